@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { transform } from "esbuild";
 import { expect, test } from "vitest";
 
 const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
@@ -50,13 +51,40 @@ test("the loops do not import each other", () => {
   ).toEqual([]);
 });
 
-test("only git/ starts git", () => {
+test("only git/ uses the git runner", () => {
   expect(imports.filter(({ file, target }) => target === "git/runner.ts" && folderOf(file) !== "git")).toEqual([]);
 });
 
-test("only cli/ prints, reads the environment or ends the process", () => {
-  const touchesProcess = /\bconsole\.|\bprocess\.(exit|stdout|stderr|stdin|argv|env|cwd)/;
-  expect(
-    files.filter(({ file, text }) => folderOf(file) !== "cli" && touchesProcess.test(text)).map(({ file }) => file),
-  ).toEqual([]);
+const filesMatching = (pattern: RegExp) =>
+  files
+    .filter(({ text }) => pattern.test(text))
+    .map(({ file }) => file)
+    .sort();
+
+test("only the runners can start a process, so nothing else starts git or an agent", () => {
+  expect(filesMatching(/["'](node:)?(child_process|cluster|worker_threads|execa)["']/)).toEqual([
+    "cli/report/open-page.ts",
+    "git/runner.ts",
+    "reviewers/sandbox/probe.ts",
+    "support/process-identity.ts",
+    "support/run-process.ts",
+    "workspace/remove.ts",
+  ]);
+});
+
+test("only cli/ prints, reads the environment or ends the process", async () => {
+  const harmless = /\bprocess\.(pid|platform|kill|getuid|execPath|features)\b/g;
+  const offenders = [];
+  for (const { file, text } of files.filter(({ file }) => folderOf(file) !== "cli")) {
+    // esbuild replaces each use of these globals, however it is written, and leaves comments and texts alone.
+    const define = {
+      process: "GLOBAL_process",
+      console: "GLOBAL_console",
+      globalThis: "GLOBAL_this",
+      global: "GLOBAL_this",
+    };
+    const { code } = await transform(text.replace(harmless, "harmless"), { loader: "ts", define });
+    if (/GLOBAL_|"(node:)?(process|console)"/.test(code)) offenders.push(file);
+  }
+  expect(offenders).toEqual([]);
 });

@@ -187,3 +187,40 @@ test("the last line counts, and a duplicate is closed only if it leads to a clos
   expect(open(duplicate("a", "b"), duplicate("b", "c"), line("c", { evidence: "no" }))).toBe("");
   expect(open(line("a", { evidence: "no" }), duplicate("b", "a"), duplicate("a", "b"))).toBe("abc");
 });
+
+test("a new candidate excuses a fix that a rebase renamed, but not one that was claimed after it started", () => {
+  const reviewers = { a: reviewerRecordOf("a", "completed") };
+  const kindsIfFixedAt = (recorded_at: string) => {
+    const fix = line("a-F1", {
+      disposition: "fix",
+      commit: "gone",
+      failed_before: "x",
+      passed_after: "y",
+      recorded_at,
+    });
+    const first = recordedRoundOf(
+      { base: "c0", head: "c1", reviewers },
+      { findings: [findingOf("a-F1")], ledger: [fix] },
+    );
+    const rebased = recordedRoundOf({
+      sequence: 2,
+      base: "c0",
+      head: "c2",
+      started_at: "2026-01-02T00:00:00Z",
+      reviewers,
+    });
+    return judge([first, rebased], "c2").reasons.map(({ kind }) => kind);
+  };
+  expect(kindsIfFixedAt("2026-01-01T12:00:00Z")).toEqual([]);
+  expect(kindsIfFixedAt("2026-01-03T00:00:00Z")).toEqual(["fix-not-in-head"]);
+});
+
+test("a reviewer cannot stand in for a required one by taking its name", () => {
+  const stateIfReviewedBy = (preset: string) => {
+    const reviewers = { claude: { ...reviewerRecordOf("claude", "completed"), preset } };
+    const recorded = recordedRoundOf({ base: "c0", head: "c1", reviewers });
+    recorded.round.config.configured_required = [{ name: "claude", preset: "claude" }];
+    return judge([recorded], "c1").state;
+  };
+  expect(["claude", "command", "native"].map(stateIfReviewedBy)).toEqual(["complete", "degraded", "degraded"]);
+});

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { ReviewerEntry } from "../../src/formats/schemas/config-files.ts";
 import { identifyProcess, isProcessAlive } from "../../src/support/process-identity.ts";
 import { gateOf, runRoundIn } from "../helpers/engine.ts";
@@ -141,4 +141,30 @@ test("each kind of reviewer sees only its variables, and no key reaches a record
     files.filter((file) => fs.statSync(file).isFile() && /dummy-value-of-\w+_KEY/.test(project.read(file))),
   ).toEqual([]);
   expect(files.filter((file) => fs.statSync(file).mode & 0o077)).toEqual([]);
+});
+
+test("an edit that leaves no time stamp, as through mmap, is found by its content", async () => {
+  const project = makeProject({
+    reviewers: [shellReviewer("edits", "chmod u+w head/app.js; echo fine > head/app.js; review"), reviewer("honest")],
+  });
+  const { lstatSync } = fs;
+  const withoutTimes = vi.spyOn(fs, "lstatSync").mockImplementation((file, options) => {
+    const stats = lstatSync(file, options);
+    return stats && Object.assign(stats, { ctimeMs: 0 });
+  });
+  onTestFinished(() => withoutTimes.mockRestore());
+  expect((await runRoundIn(project)).round.reviewers).toMatchObject({
+    edits: { status: "workspace_modified" },
+    honest: { status: "completed" },
+  });
+});
+
+test("output that is too large to hold in memory fails its reviewer, and not the round", async () => {
+  // A sparse file costs no disk space.
+  const argv = [process.execPath, "-e", "require('fs').ftruncateSync(1, 3e9)"];
+  const project = makeProject({ reviewers: [{ name: "huge", preset: "command", argv }, reviewer("a")] });
+  expect((await runRoundIn(project)).round.reviewers).toMatchObject({
+    huge: { status: "failed", reason: expect.stringContaining("256 MB") },
+    a: { status: "completed" },
+  });
 });
