@@ -9,9 +9,10 @@ const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 /** Imports point down this list only, and folders on one line do not import each other. */
 const LAYERS = [
   ["cli"],
-  ["loops"],
-  ["round"],
+  ["loops", "setup", "ci"],
   ["report"],
+  ["series"],
+  ["engine", "proof"],
   ["gate"],
   ["packet", "reviewers", "ledger"],
   ["config", "workspace"],
@@ -63,7 +64,7 @@ const filesMatching = (pattern: RegExp) =>
 
 test("only the runners can start a process, so nothing else starts git or an agent", () => {
   expect(filesMatching(/["'](node:)?(child_process|cluster|worker_threads|execa)["']/)).toEqual([
-    "cli/report/open-page.ts",
+    "cli/spar/report/open-page.ts",
     "git/runner.ts",
     "reviewers/sandbox/probe.ts",
     "support/process-identity.ts",

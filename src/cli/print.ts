@@ -3,7 +3,7 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { type GateState, isBlockingClass } from "../formats/vocabulary.ts";
 import { listGroups } from "../ledger/groups.ts";
-import { describeModel, describeOutcome, describeUsage } from "../report/wording.ts";
+import { describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
 import { oneLine, suggestedCommand } from "../support/safe-text.ts";
 import { type Output, styled } from "./terminal.ts";
 

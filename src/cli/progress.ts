@@ -1,6 +1,6 @@
+import type { OnReviewEvent, ReviewEvent } from "../engine/events.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
-import { describeOutcome } from "../report/wording.ts";
-import type { OnReviewEvent, ReviewEvent } from "../round/engine/events.ts";
+import { describeOutcome } from "../ledger/wording.ts";
 import { oneLine } from "../support/safe-text.ts";
 import { formatSeconds, truncate } from "../support/wording.ts";
 import { type Output, type Span, styled } from "./terminal.ts";

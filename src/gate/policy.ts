@@ -1,5 +1,7 @@
+import type { ProjectConfig } from "../config/project-config.ts";
 import type { Policy } from "../formats/schemas/config.ts";
 import type { DocumentRecord, Round } from "../formats/schemas/round.ts";
+import { sha256 } from "../support/hash.ts";
 
 type NamedDigest = Pick<DocumentRecord, "name" | "sha256">;
 
@@ -30,4 +32,9 @@ export function findLooseness({ config, rules, criteria }: Round, pinned: Pinned
       .filter((key) => policy[key] && !config[key])
       .map((key) => `${key} off`),
   ];
+}
+
+export function pinPolicy({ policy, rules, criteria }: ProjectConfig): PinnedPolicy {
+  const digests = (files: ProjectConfig["rules"]) => files.map(({ name, bytes }) => ({ name, sha256: sha256(bytes) }));
+  return { policy, rules: digests(rules), criteria: digests(criteria) };
 }

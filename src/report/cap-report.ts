@@ -1,7 +1,7 @@
 import type { CapReport } from "../formats/schemas/cap-report.ts";
 import { CLASSES } from "../formats/vocabulary.ts";
+import { bulletList, joinBlocks, section } from "../support/markdown.ts";
 import { markdownTable, markdownText } from "../support/safe-text.ts";
-import { bulletList, joinBlocks, section } from "./markdown.ts";
 
 export function renderCapReport(report: CapReport): string {
   const { cap, open, unrelated, check_growth: growth } = report;

@@ -1,8 +1,9 @@
 import type { ExcerptLine, Report, ReportGroup } from "../formats/schemas/report.ts";
+import { describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
+import { bulletList, joinBlocks, section } from "../support/markdown.ts";
 import { fenced, markdownTable, markdownText, oneLine, suggestedCommand, visible } from "../support/safe-text.ts";
 import { countOf, shortId, truncate } from "../support/wording.ts";
 import { DIFF_SIGNS } from "./excerpt.ts";
-import { bulletList, joinBlocks, section } from "./markdown.ts";
 import {
   describeAgreement,
   describeCapSignals,
@@ -11,7 +12,6 @@ import {
   explainNoGroups,
   STATE_MEANINGS,
 } from "./phrases.ts";
-import { describeModel, describeOutcome, describeUsage } from "./wording.ts";
 
 // Escaped and in any script, the head of a report that is cut to these fits the smallest limit that we have to keep.
 const CUT = { items: 20, characters: 500 };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { RunRequest } from "../../src/round/run/request.ts";
-import { collectRounds } from "../../src/round/sharing/collect.ts";
+import { collectRounds } from "../../src/ci/collect.ts";
+import type { RunRequest } from "../../src/series/run/request.ts";
 import { BUGGY, type Project, type ProjectOptions, SERIES } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 import { makeTeam, pull, push, review, seriesOf, verify } from "./team.ts";

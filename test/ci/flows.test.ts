@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { triageFinding } from "../../src/round/triage.ts";
+import { triageFinding } from "../../src/series/triage.ts";
 import { BUGGY, FIXED, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
 import { reviewer } from "../helpers/reviewers.ts";

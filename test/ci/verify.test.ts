@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import type { Round } from "../../src/formats/schemas/round.ts";
-import { writeGate } from "../../src/round/gate.ts";
-import { triageFinding } from "../../src/round/triage.ts";
-import { waiveReviewer } from "../../src/round/waive.ts";
+import { writeGate } from "../../src/series/gate.ts";
+import { triageFinding } from "../../src/series/triage.ts";
+import { waiveReviewer } from "../../src/series/waive.ts";
 import { BUGGY, FIXED, type Files, SERIES } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 import { editJson, makeTeam, pull, push, reject, review, verify } from "./team.ts";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import type { ConfigOverrides } from "../../src/config/applied-config.ts";
 import { loadProjectConfig } from "../../src/config/project-config.ts";
 import { workingTreeFiles } from "../../src/config/project-files.ts";
-import { loadConfig } from "../../src/round/configuration.ts";
+import { loadConfig } from "../../src/reviewers/load-config.ts";
 import { runRoundIn } from "../helpers/engine.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { BUGGY, makeProject, Project } from "../helpers/project.ts";

@@ -1,9 +1,9 @@
 import type { Gate } from "../../src/formats/schemas/gate.ts";
 import type { RecordedRound } from "../../src/ledger/series.ts";
-import { type GateRequest, gateRecordOf, viewGate } from "../../src/round/gate.ts";
-import type { RunRequest } from "../../src/round/run/request.ts";
-import { runRound } from "../../src/round/run/run-round.ts";
-import { type TriageRequest, triageFinding } from "../../src/round/triage.ts";
+import { type GateRequest, gateRecordOf, viewGate } from "../../src/series/gate.ts";
+import type { RunRequest } from "../../src/series/run/request.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { type TriageRequest, triageFinding } from "../../src/series/triage.ts";
 import type { Project } from "./project.ts";
 
 // The engine's entry points, called in the test's own process. For setting a scene, and for tests with many rounds.

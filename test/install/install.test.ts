@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { applyChange, type Change, refuseUnwritable } from "../../src/round/install/changes.ts";
-import { MARK } from "../../src/round/install/hooks.ts";
-import { LINKS_FOLDER } from "../../src/round/install/links.ts";
-import { planInstall, planUninstall } from "../../src/round/install/plan.ts";
-import { SKILLS, stamped } from "../../src/round/install/skills.ts";
+import { applyChange, type Change, refuseUnwritable } from "../../src/setup/install/changes.ts";
+import { MARK } from "../../src/setup/install/hooks.ts";
+import { LINKS_FOLDER } from "../../src/setup/install/links.ts";
+import { planInstall, planUninstall } from "../../src/setup/install/plan.ts";
+import { SKILLS, stamped } from "../../src/setup/install/skills.ts";
 import { binPath } from "../helpers/executable.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { makeProject, Project } from "../helpers/project.ts";

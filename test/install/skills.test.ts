@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import manifest from "../../package.json";
 import plugin from "../../plugin/.claude-plugin/plugin.json";
-import { SKILLS } from "../../src/round/install/skills.ts";
+import { SKILLS } from "../../src/setup/install/skills.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { Project } from "../helpers/project.ts";
 

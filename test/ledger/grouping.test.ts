@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { type Groupable, groupFindings } from "../../src/ledger/grouping/group-findings.ts";
+import { groupFindings } from "../../src/ledger/grouping/group-findings.ts";
+import type { Groupable } from "../../src/ledger/grouping/groupable.ts";
 
 const LEAK = "The file handle is never closed when parsing throws";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { postComment } from "../../src/ci/github/comment.ts";
+import { findPullRequest } from "../../src/ci/github/pull-request.ts";
 import type { Report } from "../../src/formats/schemas/report.ts";
-import { postComment } from "../../src/round/github/comment.ts";
-import { findPullRequest } from "../../src/round/github/pull-request.ts";
 import { makeProject, type Project } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
 import { GitHubStandIn, TOKEN } from "./github-stand-in.ts";

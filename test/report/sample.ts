@@ -1,8 +1,8 @@
 import type { Report } from "../../src/formats/schemas/report.ts";
 import type { ReportedFinding } from "../../src/formats/schemas/result.ts";
-import { type ReportTerms, readReport } from "../../src/round/report/read-report.ts";
-import { locateSubject } from "../../src/round/report/subject.ts";
-import { runRound } from "../../src/round/run/run-round.ts";
+import { type ReportTerms, readReport } from "../../src/report/assemble/read-report.ts";
+import { locateSubject } from "../../src/report/assemble/subject.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
 import { makeProject, type Project } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 

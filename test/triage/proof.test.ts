@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { planOverlay } from "../../src/round/proof/overlay.ts";
-import type { FixCheck } from "../../src/round/proof/prove-fix.ts";
-import { relocate } from "../../src/round/proof/relocate.ts";
-import { refuseUnequalCheck } from "../../src/round/proof/unequal-check.ts";
-import { runRound } from "../../src/round/run/run-round.ts";
-import { triageFinding } from "../../src/round/triage.ts";
+import { planOverlay } from "../../src/proof/overlay.ts";
+import type { FixCheck } from "../../src/proof/prove-fix.ts";
+import { relocate } from "../../src/proof/relocate.ts";
+import { refuseUnequalCheck } from "../../src/proof/unequal-check.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { triageFinding } from "../../src/series/triage.ts";
 import { type Files, makeProject, Project, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
 

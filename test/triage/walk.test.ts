@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
-import { runRound } from "../../src/round/run/run-round.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
 import { findExecutable } from "../../src/support/executable.ts";
 import { shellLine } from "../../src/support/safe-text.ts";
 import { binPath, waitUntil } from "../helpers/executable.ts";

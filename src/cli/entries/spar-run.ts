@@ -1,5 +1,5 @@
-import { runCommand } from "../commands/run.ts";
 import { main } from "../main.ts";
-import { SPAR } from "../spar-program.ts";
+import { SPAR } from "../spar/program.ts";
+import { runCommand } from "../spar/run/command.ts";
 
 void main({ ...SPAR, commands: [runCommand] });

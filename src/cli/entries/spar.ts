@@ -1,24 +1,28 @@
-import { CI_COMMANDS } from "../ci/spar-commands.ts";
-import { capReportCommand } from "../commands/cap-report.ts";
-import { configCommand } from "../commands/config.ts";
-import { doctorCommand } from "../commands/doctor.ts";
-import { extendCommand } from "../commands/extend.ts";
-import { gateCommand } from "../commands/gate.ts";
-import { initCommand } from "../commands/init.ts";
-import { recordCommand } from "../commands/record.ts";
-import { restartCommand } from "../commands/restart.ts";
-import { runCommand } from "../commands/run.ts";
-import { statusCommand } from "../commands/status.ts";
-import { summaryCommand } from "../commands/summary.ts";
-import { triageCommand } from "../commands/triage.ts";
-import { waiveCommand } from "../commands/waive.ts";
-import { INSTALL_COMMANDS } from "../install/spar-commands.ts";
-import { WATCH_COMMANDS } from "../jarvis/spar-commands.ts";
-import { JEFFY_COMMANDS } from "../jeffy/spar-commands.ts";
+import { defineCommandGroup } from "../command.ts";
+import { watchCommand } from "../jarvis/watch.ts";
+import { JEFFY_SUMMARY, jeffyCommands } from "../jeffy/commands.ts";
 import { main } from "../main.ts";
-import { PERSIST_COMMANDS } from "../persist/spar-commands.ts";
-import { REPORT_COMMANDS } from "../report/spar-commands.ts";
-import { SPAR } from "../spar-program.ts";
+import { capReportCommand } from "../spar/cap-report.ts";
+import { collectCommand } from "../spar/collect.ts";
+import { configCommand } from "../spar/config.ts";
+import { doctorCommand } from "../spar/doctor.ts";
+import { extendCommand } from "../spar/extend.ts";
+import { gateCommand } from "../spar/gate.ts";
+import { initCommand } from "../spar/init.ts";
+import { installCommand, uninstallCommand } from "../spar/install/command.ts";
+import { persistCommand } from "../spar/persist/command.ts";
+import { SPAR } from "../spar/program.ts";
+import { pullCommand } from "../spar/pull.ts";
+import { pushCommand } from "../spar/push.ts";
+import { recordCommand } from "../spar/record.ts";
+import { reportCommand } from "../spar/report/command.ts";
+import { restartCommand } from "../spar/restart.ts";
+import { runCommand } from "../spar/run/command.ts";
+import { statusCommand } from "../spar/status.ts";
+import { summaryCommand } from "../spar/summary.ts";
+import { triageCommand } from "../spar/triage/command.ts";
+import { verifyCommand } from "../spar/verify.ts";
+import { waiveCommand } from "../spar/waive.ts";
 
 void main({
   ...SPAR,
@@ -36,11 +40,15 @@ void main({
     capReportCommand,
     extendCommand,
     restartCommand,
-    ...REPORT_COMMANDS,
-    ...CI_COMMANDS,
-    ...WATCH_COMMANDS,
-    ...PERSIST_COMMANDS,
-    ...JEFFY_COMMANDS,
-    ...INSTALL_COMMANDS,
+    reportCommand,
+    pushCommand,
+    pullCommand,
+    verifyCommand,
+    collectCommand,
+    watchCommand,
+    persistCommand,
+    defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands()),
+    installCommand,
+    uninstallCommand,
   ],
 });

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { loadProject } from "../../config/load-project.ts";
 import { hasPlan } from "../../loops/watch/plan/files.ts";
 import { chooseReviewers } from "../../loops/watch/reviewers.ts";
 import { loadSettings, saveArguments } from "../../loops/watch/saved-settings.ts";
@@ -7,7 +8,6 @@ import { STRENGTHS, type Strength } from "../../loops/watch/settings.ts";
 import { withStateClaimed } from "../../loops/watch/state/claim.ts";
 import type { KeyValues } from "../../loops/watch/state/key-values.ts";
 import { formatSpan } from "../../loops/watch/state/status.ts";
-import { loadProject } from "../../round/configuration.ts";
 import { Refusal } from "../../support/errors.ts";
 import { isBlank } from "../../support/wording.ts";
 import type { Context } from "../context.ts";

@@ -1,6 +1,6 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
-import { loadConfig } from "../../round/configuration.ts";
+import { loadConfig } from "../../reviewers/load-config.ts";
 import type { Host } from "../../support/host.ts";
 import { findAvailableReviewers } from "../shared/available-reviewers.ts";
 

@@ -1,5 +1,5 @@
+import { loadProject } from "../../config/load-project.ts";
 import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
-import { loadProject } from "../../round/configuration.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { readTasks } from "./books/backlog.ts";
 import { readBook } from "./books/files.ts";

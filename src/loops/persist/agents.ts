@@ -5,7 +5,7 @@ import type { Job } from "../../formats/schemas/persist.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
 import { strictSchema } from "../../reviewers/result/schema.ts";
-import { settledDecisions } from "../../round/run/earlier-findings.ts";
+import { settledDecisions } from "../../series/run/earlier-findings.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { readAnswer } from "../shared/answer.ts";
 import { failureOfWork, type ImplementerStep, runImplementer } from "../shared/implementer.ts";

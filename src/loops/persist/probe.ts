@@ -1,10 +1,11 @@
+import { loadProject } from "../../config/load-project.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import type { PersistOptions } from "../../formats/schemas/persist.ts";
 import { type Commit, resolveCommit } from "../../git/commits.ts";
 import { findForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
+import { loadConfig } from "../../reviewers/load-config.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
-import { loadConfig, loadProject } from "../../round/configuration.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { countOf } from "../../support/wording.ts";

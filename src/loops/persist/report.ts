@@ -3,7 +3,7 @@ import type { PersistReport, PersistState } from "../../formats/schemas/persist.
 import type { Judgment } from "../../gate/gate-case.ts";
 import { listChanges } from "../../git/diff.ts";
 import { describeGateNotes } from "../../report/gate-notes.ts";
-import { writeGate } from "../../round/gate.ts";
+import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
 import { explainEnding } from "./endings.ts";

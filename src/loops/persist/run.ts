@@ -1,4 +1,5 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
+import type { OnReviewEvent } from "../../engine/events.ts";
 import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Criterion, EndingKind, PersistState } from "../../formats/schemas/persist.ts";
 import type { Usage } from "../../formats/schemas/round.ts";
@@ -6,7 +7,6 @@ import type { Commit } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { RecordPath } from "../../ledger/record-path.ts";
 import { totalUsage } from "../../reviewers/reviewer-record.ts";
-import type { OnReviewEvent } from "../../round/engine/events.ts";
 import type { Host } from "../../support/host.ts";
 import { identifyProcess } from "../../support/process-identity.ts";
 import { saveState } from "./store.ts";

@@ -2,7 +2,7 @@ import path from "node:path";
 import { capUse } from "../../gate/caps.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import { prepareRecordsFolder } from "../../ledger/record-path.ts";
-import type { GateRequest } from "../../round/gate.ts";
+import type { GateRequest } from "../../series/gate.ts";
 import { makePrivateFolder, writeFileAtomic } from "../../support/files.ts";
 import type { Run } from "./run.ts";
 

@@ -1,10 +1,10 @@
+import { type ReviewOutcome, reviewCommits } from "../../engine/review-commits.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { SeatReview } from "../../formats/schemas/persist.ts";
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
+import { describeOutcome } from "../../ledger/wording.ts";
 import type { Brief } from "../../packet/brief.ts";
-import { describeOutcome } from "../../report/wording.ts";
-import { type ReviewOutcome, reviewCommits } from "../../round/engine/review-commits.ts";
 import { checkWithOutput } from "./feedback.ts";
 import { describeFinding, isDefect } from "./findings.ts";
 import { addUsage, RETRY_TIME_FACTOR, type Run } from "./run.ts";

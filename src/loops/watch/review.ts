@@ -1,8 +1,8 @@
+import { loadProject } from "../../config/load-project.ts";
 import type { ProjectConfig } from "../../config/project-config.ts";
+import { reviewCommits, type ScratchReview } from "../../engine/review-commits.ts";
 import type { CriterionVerdict } from "../../formats/schemas/result.ts";
 import { listChanges } from "../../git/diff.ts";
-import { loadProject } from "../../round/configuration.ts";
-import { reviewCommits, type ScratchReview } from "../../round/engine/review-commits.ts";
 import { Refusal } from "../../support/errors.ts";
 import { type Assignment, buildBrief } from "./brief.ts";
 import { describeLeftOut, fitSubject } from "./fit.ts";

@@ -1,5 +1,5 @@
+import type { OnReviewEvent } from "../../engine/events.ts";
 import type { Repo } from "../../git/repository.ts";
-import type { OnReviewEvent } from "../../round/engine/events.ts";
 import type { Host } from "../../support/host.ts";
 import type { Settings } from "./settings.ts";
 import type { StateFolder } from "./state/folder.ts";

@@ -1,8 +1,8 @@
 import type { Report, ReportRound } from "../../formats/schemas/report.ts";
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
+import { describeModel, describeOutcome, describeStandpointReport, describeUsage } from "../../ledger/wording.ts";
 import { formatSeconds, isBlank, shortId } from "../../support/wording.ts";
 import { describeCapSignals } from "../phrases.ts";
-import { describeModel, describeOutcome, describeStandpointReport, describeUsage } from "../wording.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 
 export function renderRounds({ rounds }: Report): Content {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import type { LedgerLine } from "../../../src/formats/schemas/ledger.ts";
-import { triageFinding } from "../../../src/round/triage.ts";
+import { triageFinding } from "../../../src/series/triage.ts";
 import { SERIES } from "../../helpers/project.ts";
 import { Loop } from "./harness.ts";
 

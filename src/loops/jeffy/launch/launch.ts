@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { loadProject } from "../../../config/load-project.ts";
 import { keepOutOfGit } from "../../../git/local-settings.ts";
-import { loadProject } from "../../../round/configuration.ts";
 import type { Host } from "../../../support/host.ts";
 import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";

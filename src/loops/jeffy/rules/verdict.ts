@@ -1,8 +1,8 @@
+import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { listGroups } from "../../../ledger/groups.ts";
-import { describeOutcome } from "../../../report/wording.ts";
-import type { ReviewOutcome } from "../../../round/engine/review-commits.ts";
+import { describeOutcome } from "../../../ledger/wording.ts";
 import type { NewTask, Task } from "../books/backlog.ts";
 
 export interface Verdict {

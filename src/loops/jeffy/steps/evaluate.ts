@@ -1,10 +1,10 @@
+import { loadProject } from "../../../config/load-project.ts";
+import { reviewCommits } from "../../../engine/review-commits.ts";
 import type { Commit } from "../../../git/commits.ts";
 import type { Repo } from "../../../git/repository.ts";
 import { commitSnapshot } from "../../../git/snapshot.ts";
 import { treeWithout } from "../../../git/tree-without.ts";
 import { documentFromBytes, generatedDocument } from "../../../packet/documents.ts";
-import { loadProject } from "../../../round/configuration.ts";
-import { reviewCommits } from "../../../round/engine/review-commits.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { timestamp } from "../../../support/time.ts";
 import { fileTasks, type Task } from "../books/backlog.ts";

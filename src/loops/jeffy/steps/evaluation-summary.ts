@@ -1,5 +1,5 @@
-import { describeOutcome } from "../../../report/wording.ts";
-import type { ReviewOutcome } from "../../../round/engine/review-commits.ts";
+import type { ReviewOutcome } from "../../../engine/review-commits.ts";
+import { describeOutcome } from "../../../ledger/wording.ts";
 import { markdownText } from "../../../support/safe-text.ts";
 import { criterionId, type Verdict } from "../rules/verdict.ts";
 import type { Unevaluated } from "../unevaluated.ts";

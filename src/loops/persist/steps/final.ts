@@ -1,8 +1,8 @@
 import type { FinalRound, OpenFinding } from "../../../formats/schemas/persist.ts";
 import { completedReviews } from "../../../gate/attendance.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
-import type { RunRequest } from "../../../round/run/request.ts";
-import { runRound } from "../../../round/run/run-round.ts";
+import type { RunRequest } from "../../../series/run/request.ts";
+import { runRound } from "../../../series/run/run-round.ts";
 import { uniqueBy } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";

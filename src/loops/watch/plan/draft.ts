@@ -1,6 +1,8 @@
 import path from "node:path";
 import validateDraft from "validator:jarvis-plan-draft";
 import draftSchema from "../../../../schemas/jarvis-plan-draft.schema.json" with { type: "json" };
+import { loadProject } from "../../../config/load-project.ts";
+import { wantsSandbox } from "../../../engine/seats.ts";
 import { defineFormat } from "../../../formats/format.ts";
 import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
 import type { PlanDraft } from "../../../formats/schemas/watch.ts";
@@ -8,8 +10,6 @@ import type { AgentOutcome } from "../../../reviewers/outcome.ts";
 import { runAgent } from "../../../reviewers/run-agent.ts";
 import { probeSandbox } from "../../../reviewers/sandbox/probe.ts";
 import type { AgentTask } from "../../../reviewers/vendor.ts";
-import { loadProject } from "../../../round/configuration.ts";
-import { wantsSandbox } from "../../../round/engine/seats.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { makePrivateFolder, removeTree } from "../../../support/files.ts";
 import { sha256 } from "../../../support/hash.ts";

@@ -1,0 +1,78 @@
+// The steps that pull and push have in common.
+import type { SyncOutput } from "../formats/schemas/sharing.ts";
+import { updateRef } from "../git/refs.ts";
+import { fetchTip, type RemoteRef } from "../git/remote.ts";
+import { openRepository, type Repo } from "../git/repository.ts";
+import { refuseDamage } from "../ledger/read-series.ts";
+import { checkRecordPath, type RecordPath } from "../ledger/record-path.ts";
+import type { Series } from "../ledger/series.ts";
+import { mendSeries } from "../ledger/series-lock.ts";
+import { redactorFor } from "../ledger/sharing/machine-paths.ts";
+import { type Merge, mergeRecords } from "../ledger/sharing/merge.ts";
+import { findNews, tallyNews } from "../ledger/sharing/news.ts";
+import { MalformedRef, readRefRecords } from "../ledger/sharing/read-ref.ts";
+import { NO_RECORDS, type Records, recordsOf } from "../ledger/sharing/records.ts";
+import { renameRounds, storeRecords } from "../ledger/sharing/store.ts";
+import { locateSharedSeries, sharedRefOf } from "../series/locate-shared.ts";
+import { refreshSummary } from "../series/update-round.ts";
+import { Refusal } from "../support/errors.ts";
+import type { Host } from "../support/host.ts";
+import { shellLine } from "../support/safe-text.ts";
+
+export interface ExchangeRequest {
+  series?: string;
+  remote?: string;
+  repo?: string;
+}
+
+/** A series, and the ref that it is shared through. */
+export interface Exchange extends RemoteRef {
+  repo: Repo;
+  place: RecordPath;
+}
+
+export const NOTHING = { rounds: 0, lines: 0 };
+
+export async function openExchange(request: ExchangeRequest, host: Host): Promise<Exchange> {
+  const repo = await openRepository(host, request.repo);
+  const { series, remote = "origin" } = request;
+  const place = await locateSharedSeries(repo, series, host, { remote });
+  const [ref] = await Promise.all([sharedRefOf(repo, place), checkRecordPath(place, host)]);
+  return { repo, place, ref, remote };
+}
+
+export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; records: Records }> {
+  const { repo, remote, ref } = exchange;
+  const tip = await fetchTip(repo, exchange);
+  try {
+    return { tip, records: tip ? await readRefRecords(repo, tip) : NO_RECORDS };
+  } catch (cause) {
+    if (!(cause instanceof MalformedRef)) throw cause;
+    const deletion = shellLine(["git", "push", remote, "--delete", ref]);
+    throw new Refusal(`${ref} on ${remote} is malformed: ${cause.message}.`, {
+      hint: `No local record has changed. To replace the ref, run "${deletion}", then "spar push" in each clone that has records.`,
+      cause,
+    });
+  }
+}
+
+export function mergeInto(series: Series, theirs: Records, { repo }: Exchange, { home }: Host): Merge {
+  refuseDamage(series.damage.filter(({ isTorn }) => !isTorn));
+  const own = recordsOf(series);
+  const rounds = own.rounds.map(({ round }) => round);
+  return mergeRecords(own, theirs, redactorFor(rounds, { root: repo.root, home }));
+}
+
+/** Makes the merge the local series, and notes the tip, whose signature `spar verify` may want to check. */
+export async function takeIn(
+  series: Series,
+  { local, renames }: Merge,
+  { repo, ref, tip }: Exchange & { tip: string },
+  host: Host,
+): Promise<Omit<SyncOutput, "sent">> {
+  mendSeries(series, host);
+  const before = renameRounds(series.folder, recordsOf(series), renames, host);
+  for (const folder of storeRecords(series.folder, before, local, host)) refreshSummary(folder);
+  await updateRef(repo, ref, tip);
+  return { series: series.folder, ref, tip, received: tallyNews(findNews(before, local)) };
+}

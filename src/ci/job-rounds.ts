@@ -1,0 +1,79 @@
+import path from "node:path";
+import { readRound } from "../ledger/read-round.ts";
+import { refuseDamage } from "../ledger/read-series.ts";
+import { packetKey, type RecordedRound } from "../ledger/series.ts";
+import { SCRATCH_SERIES } from "../ledger/series-name.ts";
+import type { JobReview } from "../ledger/sharing/join-reviews.ts";
+import { policyOf } from "../ledger/sharing/same-round.ts";
+import { isRoundFolder } from "../series/locate.ts";
+import { compareText, groupBy, uniqueBy } from "../support/collections.ts";
+import { Refusal } from "../support/errors.ts";
+import { listFolder } from "../support/files.ts";
+import { digestOf } from "../support/hash.ts";
+import type { Host } from "../support/host.ts";
+import { quote } from "../support/wording.ts";
+
+// An artifact keeps the folders around what was uploaded, as in rounds/job/docs/reviews/series/round.
+const MAX_DEPTH = 5;
+
+/** Each folder is a round, or holds rounds. One that has none is a job that never reported. */
+export function readJobRounds(folders: readonly string[], host: Host): [RecordedRound, ...RecordedRound[]] {
+  const [first, ...rest] = folders.flatMap((given) => {
+    const rounds = findRoundFolders(path.resolve(host.cwd, given), MAX_DEPTH).flatMap(readJobRound);
+    if (rounds.length === 0) host.notify(`${quote(given)} holds no round.`);
+    return rounds;
+  });
+  if (first) return [first, ...rest];
+  throw new Refusal("No job has reported a round.", { hint: "See why the jobs failed, and run them again." });
+}
+
+/** The reviews that the series does not have yet, one for each reviewer. So collecting twice changes nothing. */
+export function findNewReviews(jobs: readonly RecordedRound[], known: readonly RecordedRound[]): JobReview[] {
+  const had = new Set(known.flatMap(reviewsIn).map(identityOf));
+  const reviews = uniqueBy(jobs.flatMap(reviewsIn), identityOf).filter((review) => !had.has(identityOf(review)));
+  refuseMixture(reviews.map(({ job }) => job));
+  return [...groupBy(reviews, ({ record }) => record.name.toLowerCase()).values()]
+    .map(chooseReview)
+    .sort((a, b) => compareText(a.record.name, b.record.name));
+}
+
+function findRoundFolders(folder: string, depth: number): string[] {
+  if (isRoundFolder(folder)) return [folder];
+  const names = depth > 0 ? listFolder(folder).map(({ name }) => name) : [];
+  const inner = names.filter((name) => !name.startsWith(".spar-") && name !== SCRATCH_SERIES);
+  return inner.flatMap((name) => findRoundFolders(path.join(folder, name), depth - 1));
+}
+
+function readJobRound(folder: string): RecordedRound[] {
+  const reading = readRound(folder);
+  if ("damage" in reading) refuseDamage(reading.damage);
+  if (reading.kind !== "recorded") return [];
+  if (!reading.recorded.round.dry_run && !reading.recorded.round.scratch) return [reading.recorded];
+  throw new Refusal(`${folder} is a dry run or a review of uncommitted work.`, { hint: "Leave it out." });
+}
+
+function reviewsIn(job: RecordedRound): JobReview[] {
+  return Object.values(job.round.reviewers).map((record) => ({ record, job }));
+}
+
+function identityOf({ record: { name, preset, status, attempts }, job }: JobReview): string {
+  return digestOf([packetKey(job.round), name, preset, status, attempts.map((attempt) => attempt.finished_at)]);
+}
+
+function refuseMixture(jobs: readonly RecordedRound[]): void {
+  const [one, other] = uniqueBy(jobs, ({ round }) => digestOf([packetKey(round), policyOf(round)]));
+  if (!one || !other) return;
+  const what = packetKey(one.round) === packetKey(other.round) ? "under different settings" : "different packets";
+  throw new Refusal(`${one.folder} and ${other.folder} reviewed ${what}.`, {
+    hint: "Run every job again, with the same commits, pulled records and flags but for --reviewers.",
+  });
+}
+
+/** A job that was run again after it failed reports twice. Of two finished reviews, neither may be dropped. */
+function chooseReview(reviews: [JobReview, ...JobReview[]]): JobReview {
+  const [completed, second] = reviews.filter(({ record }) => record.status === "completed");
+  if (!completed || !second) return completed ?? reviews[0];
+  throw new Refusal(`${completed.record.name} completed both ${completed.job.folder} and ${second.job.folder}.`, {
+    hint: "Give each job a reviewer of its own name.",
+  });
+}

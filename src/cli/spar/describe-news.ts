@@ -1,0 +1,26 @@
+import type { Tally } from "../../formats/schemas/sharing.ts";
+import type { News } from "../../ledger/sharing/news.ts";
+import { describeDisposition, describeOutcome } from "../../ledger/wording.ts";
+import { countOf, shortId } from "../../support/wording.ts";
+
+/** Undefined if there is nothing to tell. */
+export function describeTally({ rounds, lines }: Tally): string | undefined {
+  const parts = [rounds > 0 && countOf(rounds, "round"), lines > 0 && countOf(lines, "line")];
+  return parts.filter(Boolean).join(" and ") || undefined;
+}
+
+/** One plain phrase for each record that could move a gate. */
+export function describeNews({ rounds, ledger, waivers, extensions, restarts }: News): string[] {
+  return [
+    ...rounds.map(({ name, round }) => {
+      const reviews = Object.values(round.reviewers).map((record) => `${record.name} ${describeOutcome(record)}`);
+      return `${name}: a review of ${shortId(round.base)}..${shortId(round.head)} (${reviews.join("; ")})`;
+    }),
+    ...ledger.map(({ round, line }) => `${round}: ${line.finding} ${describeDisposition(line)}`),
+    ...waivers.map(({ round, line }) => `${round}: ${line.reviewer} waived: "${line.user_quote}"`),
+    ...extensions.map(({ stage, by, user_quote }) => `the ${stage} cap extended by ${by}: "${user_quote}"`),
+    ...restarts.map(
+      (restart) => `a restart that leaves ${countOf(restart.rounds.length, "round")} behind: "${restart.user_quote}"`,
+    ),
+  ];
+}

@@ -1,0 +1,71 @@
+import type { InferredOptionTypes } from "yargs";
+import type { PersistRequest } from "../../../loops/persist/request.ts";
+import { parseDuration } from "../../../loops/shared/duration.ts";
+import { requireText } from "../../../series/user-text.ts";
+import { UsageError } from "../../../support/errors.ts";
+import { quote } from "../../../support/wording.ts";
+import { choice, flag, JSON_OPTION, parseCount, text } from "../../options.ts";
+
+export const PERSIST_OPTIONS = {
+  criteria: text("A document with AC-n items or a list, in place of criteria drawn from the goal"),
+  verify: text('The command that has to pass; by default the project\'s tests, and "" for none'),
+  implementer: text("A configured implementer, or claude, codex, gemini or agy"),
+  reviewers: text("The verifiers, separated by commas; by default the configured reviewers"),
+  base: text("The branch that the change goes into; by default the default branch"),
+  jobs: text("How many tasks of one criterion may be built at once; by default 1"),
+  unanimous: flag("Confirm a criterion only if all three verifiers pass it"),
+  deslop: flag("At the end, remove the needless code that two verifiers report"),
+  until: choice(["gate", "consensus"], "Go on until the gate is not blocked (the default), or stop at the vote"),
+  "max-loops": text("Ask after this many failed final verifications; by default 5"),
+  "max-time": text("Stop after this long, such as 90s, 45m or 2h"),
+  yes: flag("Accept the criteria and the verify command without being asked"),
+  resume: flag("Go on with this branch's run"),
+  guidance: text("With --resume: advice for the implementer"),
+  json: JSON_OPTION,
+};
+
+type PersistArguments = InferredOptionTypes<typeof PERSIST_OPTIONS> & { goal?: string };
+
+// What "done" means is settled when a run starts.
+const FROZEN = ["goal", "criteria", "verify", "base", "unanimous", "deslop"] as const;
+
+export function persistRequestFrom(args: PersistArguments): PersistRequest {
+  const { resume, goal, criteria, verify, deslop, guidance, base, implementer, unanimous, until } = args;
+  const frozen = resume && FROZEN.find((name) => args[name] !== undefined);
+  if (frozen) {
+    throw new UsageError(`${frozen === "goal" ? "A goal" : `--${frozen}`} cannot be given with --resume.`, {
+      hint: "Advise the implementer with --guidance, or start again without --resume.",
+    });
+  }
+  if (guidance !== undefined && !resume)
+    throw new UsageError("--guidance needs --resume.", { hint: "For a new run, put it in the goal." });
+  const count = (name: "jobs" | "max-loops") => ifGiven(args[name], (value) => parseCount(value, `--${name}`));
+  return {
+    resume,
+    goal,
+    criteria,
+    verify,
+    deslop,
+    guidance: ifGiven(guidance, (value) => requireText(value, "--guidance")),
+    maxSeconds: ifGiven(args["max-time"], parseMaxTime),
+    options: {
+      base,
+      implementer,
+      reviewers: args.reviewers?.split(","),
+      jobs: count("jobs"),
+      unanimous,
+      until,
+      max_loops: count("max-loops"),
+    },
+  };
+}
+
+function parseMaxTime(value: string): number {
+  const seconds = parseDuration(value, "m");
+  if (seconds) return seconds;
+  throw new UsageError(`--max-time ${quote(value)} is no duration.`, { hint: "Write, for instance, 90s, 45m or 2h." });
+}
+
+function ifGiven<T>(value: string | undefined, parse: (value: string) => T): T | undefined {
+  return value === undefined ? undefined : parse(value);
+}

@@ -1,0 +1,69 @@
+import type { Criterion, PersistReport } from "../../../formats/schemas/persist.ts";
+import { describeUsage } from "../../../ledger/wording.ts";
+import { displayPath } from "../../../support/files.ts";
+import { oneLine } from "../../../support/safe-text.ts";
+import { countOf, shortId } from "../../../support/wording.ts";
+import type { Context } from "../../context.ts";
+import { printGateState, printList, printNextSteps } from "../../print.ts";
+import { type Output, styled } from "../../terminal.ts";
+import { printTerms } from "./terms.ts";
+
+const HEADLINES = {
+  done: styled("green", "Done. "),
+  "done-degraded": styled("yellow", "Done, but without a full review. "),
+  stopped: styled("red", "Stopped unfinished. "),
+  "needs-user": styled("yellow", "Over to you. "),
+};
+
+const DESLOP_RESULTS = {
+  wanted: "not reached",
+  listed: "not finished",
+  regressed: "caused a regression, and is not undone yet",
+  kept: "kept",
+  undone: "undone after a regression",
+  nothing: "nothing was removed",
+};
+
+export function printReport(report: PersistReport, { stdout, host }: Context): void {
+  if (report.ending === "criteria") printTerms(stdout, { ...report, verify: report.verify.command ?? "" });
+  else if (report.gate) {
+    printWork(stdout, report);
+    printGateState(
+      stdout,
+      report.gate.state,
+      report.gate.reasons,
+      `Gate (${displayPath(host.cwd, report.gate.file)}): `,
+    );
+    if (report.gate.notes.length > 0) stdout.line("Also on record:");
+    printList(stdout, report.gate.notes);
+    if (report.open_findings.length > 0) stdout.line("Open findings:");
+    printList(
+      stdout,
+      report.open_findings.map((each) => `${each.round} ${each.id}, ${each.class} at ${each.location}: ${each.claim}`),
+    );
+  }
+  stdout.line();
+  stdout.line(HEADLINES[report.outcome], report.message);
+  for (const detail of report.details) stdout.line(`  - ${detail.replaceAll("\n", "\n    ")}`);
+  printNextSteps(stdout, report.next);
+}
+
+function printWork(output: Output, report: PersistReport): void {
+  const { criteria, score, tier, verify, deslop, usage, changed_files: files } = report;
+  for (const criterion of criteria) printCriterion(output, criterion);
+  output.line(
+    `Score: ${score ?? "no final vote yet"} (tier ${tier}${tier === 3 ? ": a single model, so no consensus" : ""})`,
+  );
+  output.line(`Verify: ${verify.outcome}${verify.command ? ` (${oneLine(verify.command)})` : ""}`);
+  if (deslop) output.line(`Deslop: ${DESLOP_RESULTS[deslop.status]}`);
+  printList(output, deslop?.items ?? []);
+  output.line(`Changed from ${shortId(report.base)} to ${shortId(report.head)}: ${countOf(files.length, "file")}`);
+  printList(output, files);
+  output.line(`Usage: ${describeUsage(usage) || "none reported"}`);
+}
+
+function printCriterion(output: Output, { id, text, met, votes }: Criterion): void {
+  output.line(styled("bold", id), "  ", met ? styled("green", "met") : styled("red", "not met"), `  ${text}`);
+  for (const { seat, verdict, reason } of votes)
+    output.line(`  ${seat}: ${verdict}`, styled("dim", reason && `  ${oneLine(reason)}`));
+}

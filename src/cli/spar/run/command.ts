@@ -1,0 +1,78 @@
+import path from "node:path";
+import { NATIVE_PROMPT } from "../../../engine/run-seats.ts";
+import { ROUND_FILES } from "../../../formats/round-files.ts";
+import type { RunOutput } from "../../../formats/schemas/command-output.ts";
+import type { RecordedRound } from "../../../ledger/series.ts";
+import type { RunRequest } from "../../../series/run/request.ts";
+import { type RunResult, runRound } from "../../../series/run/run-round.ts";
+import { displayPath } from "../../../support/files.ts";
+import { suggestedCommand } from "../../../support/safe-text.ts";
+import { defineCommand } from "../../command.ts";
+import type { Context } from "../../context.ts";
+import { EXIT_CODES } from "../../exit-codes.ts";
+import { printFindings, printNextSteps, printReviewers } from "../../print.ts";
+import { withProgress } from "../../progress.ts";
+import { styled } from "../../terminal.ts";
+import { printWhatNext } from "../what-next.ts";
+import { RUN_OPTIONS, runRequestFrom } from "./options.ts";
+
+export const runCommand = defineCommand({
+  usage: "run",
+  summary: "Have the branch reviewed, and record the round",
+  examples: [
+    ["spar run", "Review what the branch needs next"],
+    ["spar run --criteria SPEC.md", "Judge the change by your own criteria"],
+    ["spar run --worktree", "Get a quick opinion on uncommitted work"],
+    ["spar run --stage plan --subject PLAN.md", "Review a plan before any code is written"],
+  ],
+  options: (parser) => parser.options(RUN_OPTIONS),
+  async run(args, context) {
+    const request = runRequestFrom(args, context.argv);
+    const result = await withProgress(context.stderr, (onEvent) => runRound(request, context.host, onEvent));
+    const { recorded, isNew } = result;
+    if (!isNew) context.stderr.line("No reviewer is left to start for this packet, so nothing was spent.");
+    if (args.json) context.stdout.json(runOutputOf(recorded));
+    else for (const each of isNew ? [recorded] : result.twins) printRound(each, context);
+    if (result.pending.length > 0) printPending(result, context);
+    else if (!args.json) await printOutlook(recorded, request, context);
+    const hasReview =
+      Object.values(recorded.round.reviewers).some(({ status }) => status === "completed") || result.pending.length > 0;
+    return hasReview || !isNew || request.dryRun ? EXIT_CODES.ok : EXIT_CODES.nobodyCompleted;
+  },
+});
+
+function runOutputOf({ folder, round, findings }: RecordedRound): RunOutput {
+  return { round: folder, reviewers: round.reviewers, findings };
+}
+
+export function printRound({ folder, round, findings }: RecordedRound, { stdout, host }: Context): void {
+  stdout.line(styled("bold", displayPath(host.cwd, folder)));
+  printReviewers(stdout, Object.values(round.reviewers));
+  if (findings.length > 0) stdout.line();
+  printFindings(stdout, findings);
+}
+
+async function printOutlook({ folder }: RecordedRound, request: RunRequest, context: Context): Promise<void> {
+  const { stderr, host } = context;
+  const shown = displayPath(host.cwd, folder);
+  if (request.dryRun) return stderr.line(`The reviewers would get ${path.join(shown, ROUND_FILES.packet)}.`);
+  if (request.snapshot) return printNextSteps(stderr, [{ argv: ["spar", "summary", shown], why: "read the details" }]);
+  const series = request.out === undefined ? request.series : path.dirname(folder);
+  await printWhatNext(context, { series, repo: request.repo });
+}
+
+function printPending({ pending }: RunResult, { stderr, host }: Context): void {
+  for (const { reviewer, folder } of pending) {
+    const record = suggestedCommand([
+      "spar",
+      "record",
+      displayPath(host.cwd, folder),
+      reviewer,
+      "--result",
+      "<a file with its answer>",
+    ]);
+    stderr.line(`${reviewer} is waiting. Have a subagent with a clean context read and follow`);
+    stderr.line(`  ${path.join(folder, reviewer, NATIVE_PROMPT)}`);
+    stderr.line("Next: ", styled("cyan", record));
+  }
+}

@@ -1,0 +1,104 @@
+import type { InferredOptionTypes } from "yargs";
+import type { Decision } from "../../../formats/schemas/round.ts";
+import { STAGES } from "../../../formats/vocabulary.ts";
+import type { RunRequest } from "../../../series/run/request.ts";
+import { Refusal, UsageError } from "../../../support/errors.ts";
+import { choice, flag, JSON_OPTION, parseAssignment, REPO_OPTION, text, texts } from "../../options.ts";
+import { REVIEWER_OPTIONS, reviewerOverrides } from "../config.ts";
+
+export const RUN_OPTIONS = {
+  stage: choice(STAGES, "What kind of round; by default, whichever the branch needs next"),
+  base: text("The commit before the change; by default the merge base, or where the last round ended"),
+  head: text("The commit to review; by default HEAD"),
+  staged: flag("Review the staged changes, in a scratch series"),
+  worktree: flag("Review all uncommitted changes, in a scratch series"),
+  criteria: texts("A document with acceptance criteria (AC-1, AC-2, ...)"),
+  rules: texts("A document with rules that the change has to keep"),
+  subject: texts("A document to review, for the plan stages"),
+  question: texts("A question for the reviewers"),
+  decision: texts("What the user has settled; follow it with --decision-quote"),
+  "decision-quote": texts("The user's own words for that decision"),
+  standpoint: texts("NAME=TEXT: one risk for one reviewer to attack"),
+  "check-path": texts("A glob of tests and checks, beside the project's"),
+  ...REVIEWER_OPTIONS,
+  "policy-from": text("Read the project's configuration and its documents at this commit"),
+  series: text("The series' folder; by default docs/reviews/<branch>"),
+  out: text("The new round's folder; by default the series' next"),
+  label: text("A name to keep in the record"),
+  "dry-run": flag("Write the packet and the workspace, and start no reviewer"),
+  repo: REPO_OPTION,
+  json: JSON_OPTION,
+};
+
+type RunArguments = InferredOptionTypes<typeof RUN_OPTIONS>;
+
+export function runRequestFrom(args: RunArguments, argv: readonly string[]): RunRequest {
+  refuseConflicts(args);
+  const { stage, base, head, series, out, label, repo, criteria, rules } = args;
+  return {
+    stage,
+    base,
+    head,
+    series,
+    out,
+    label,
+    repo,
+    criteria,
+    rules,
+    ...reviewerOverrides(args),
+    snapshot: args.staged ? "staged" : args.worktree ? "worktree" : undefined,
+    subjects: args.subject,
+    questions: args.question,
+    standpoints: args.standpoint
+      ?.map((each) => parseAssignment(each, "--standpoint"))
+      .map(([reviewer, text]) => ({ reviewer, text })),
+    decisions: pairDecisions(args, argv),
+    checkPaths: args["check-path"],
+    policyFrom: args["policy-from"],
+    dryRun: args["dry-run"],
+  };
+}
+
+function refuseConflicts(args: RunArguments): void {
+  const notWithSnapshot = [
+    "base",
+    "head",
+    "series",
+    "out",
+    ...(args.stage === "candidate" ? [] : (["stage"] as const)),
+  ] as const;
+  const conflicts = [
+    ["series", "out"],
+    ["staged", "worktree"],
+    ...notWithSnapshot.flatMap(
+      (other) =>
+        [
+          ["staged", other],
+          ["worktree", other],
+        ] as const,
+    ),
+  ] as const;
+  const conflict = conflicts.find((pair) => pair.every((key) => args[key] !== undefined));
+  if (conflict)
+    throw new UsageError(`--${conflict[0]} cannot be used with --${conflict[1]}.`, { hint: "Leave one of them out." });
+}
+
+/** yargs forgets the order of different flags, and a quote must never land on another decision. */
+function pairDecisions(
+  { decision = [], "decision-quote": quotes = [] }: RunArguments,
+  argv: readonly string[],
+): Decision[] {
+  const flags: string[] = [];
+  for (let at = 0; at < argv.length; at++) {
+    const [, name = "", hasValue] = /^--([\w-]+)(=)?/.exec(argv[at] ?? "") ?? [];
+    flags.push(name);
+    if (!hasValue && Object.entries(RUN_OPTIONS).some(([key, option]) => key === name && option.nargs === 1)) at++;
+  }
+  const pairs = flags.filter((name, index) => name === "decision" && flags[index + 1] === "decision-quote").length;
+  if (pairs !== decision.length || pairs !== quotes.length) {
+    throw new Refusal("Each --decision must be followed at once by its --decision-quote.", {
+      hint: 'Write: --decision WHAT --decision-quote "THE USER\'S WORDS"',
+    });
+  }
+  return decision.map((settles, index) => ({ settles, user_quote: quotes[index] ?? "" }));
+}

@@ -1,0 +1,42 @@
+import type { ExcerptLine, ReportGroup } from "../../../formats/schemas/report.ts";
+import { describeDisposition } from "../../../ledger/wording.ts";
+import { DIFF_SIGNS } from "../../../report/excerpt.ts";
+import { describeAgreement, describeDetails, describePlace } from "../../../report/phrases.ts";
+import type { TriageResult } from "../../../series/triage.ts";
+import { oneLine } from "../../../support/safe-text.ts";
+import { truncate } from "../../../support/wording.ts";
+import { type Output, styled } from "../../terminal.ts";
+
+const LINE_STYLES = { context: "dim", added: "green", removed: "red" } as const;
+
+export function printTriaged(output: Output, { line, duplicates }: TriageResult): void {
+  output.line(oneLine(`${line.finding}: ${describeDisposition(line)}`));
+  for (const { id, claim } of duplicates) output.line(oneLine(`${id}: duplicate of ${line.finding} (${claim})`));
+}
+
+/** The code comes first, so that on a small screen it is the words that stay in view above the question. */
+export function printGroup(output: Output, group: ReportGroup, progress: string): void {
+  const [lead, ...others] = group.findings;
+  output.line();
+  output.line(
+    styled("red", group.class),
+    "  ",
+    styled("bold", oneLine(describePlace(group))),
+    styled("dim", `  ${oneLine(group.round)}; ${describeAgreement(group)}; ${progress}`),
+  );
+  output.line();
+  for (const line of group.excerpt) printCodeLine(output, line);
+  if (group.no_excerpt) output.line(styled("dim", `  ${group.no_excerpt}`));
+  output.line();
+  output.line(styled("bold", oneLine(`${lead?.id}: ${group.claim}`)));
+  for (const [label, text] of lead ? describeDetails(lead) : [])
+    output.line(styled("dim", `  ${label}: `), oneLine(text));
+  for (const { id, claim, open, state } of others)
+    output.line(oneLine(`${id}: ${claim}`), styled("dim", open ? "" : ` (${oneLine(state)})`));
+}
+
+function printCodeLine(output: Output, { kind, base, head, text, cited }: ExcerptLine): void {
+  const row = `${String(head ?? base).padStart(5)} ${DIFF_SIGNS[kind]} ${text.replaceAll("\t", "    ")}`;
+  const style = cited && kind === "context" ? "bold" : LINE_STYLES[kind];
+  output.line(styled("cyan", cited ? ">" : " "), styled(style, truncate(row, output.columns() - 1)));
+}

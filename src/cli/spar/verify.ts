@@ -1,0 +1,62 @@
+import { verifySeries } from "../../ci/verify.ts";
+import type { VerifyOutput } from "../../formats/schemas/sharing.ts";
+import { describeGateNotes } from "../../report/gate-notes.ts";
+import { oneLine } from "../../support/safe-text.ts";
+import { defineCommand } from "../command.ts";
+import type { Context } from "../context.ts";
+import { EXIT_CODES } from "../exit-codes.ts";
+import { flag, JSON_OPTION, parseCount, REPO_OPTION, text } from "../options.ts";
+import { printGateState } from "../print.ts";
+import { parseRequired, SERIES_HELP } from "./sharing-options.ts";
+
+export const verifyCommand = defineCommand({
+  usage: "verify",
+  summary: "Check a pull request's records by the base's rules: exit 0 complete, 3 degraded, 4 blocked",
+  examples: [
+    ["spar verify --base origin/main", "Check the head, after spar pull"],
+    ["spar verify --base origin/main --require claude,codex", "Also insist on two reviewers"],
+  ],
+  options: (parser) =>
+    parser.options({
+      base: { ...text("The branch that the change goes into, whose rules apply"), demandOption: true },
+      head: text("The commit that has to be reviewed; by default HEAD"),
+      series: text(SERIES_HELP),
+      require: text("Reviewers that must have completed, separated by commas"),
+      "min-reviewers": text("How many required reviewers must have completed"),
+      "allow-degraded": flag("Exit 0 if reviewers are missing, as long as one has completed"),
+      "allowed-signers": text(
+        "The repository path of a file of SSH keys, read at --base; one must have signed the records",
+      ),
+      repo: REPO_OPTION,
+      json: JSON_OPTION,
+    }),
+  async run(args, context) {
+    const { require, "min-reviewers": minimum } = args;
+    const request = {
+      ...args,
+      require: require === undefined ? undefined : parseRequired(require),
+      minReviewers: minimum === undefined ? undefined : parseCount(minimum, "--min-reviewers"),
+      allowDegraded: args["allow-degraded"],
+      allowedSigners: args["allowed-signers"],
+    };
+    const result = await verifySeries(request, context.host);
+    if (args.json) context.stdout.json(result);
+    else printVerification(result, context);
+    return result.passed ? EXIT_CODES.ok : EXIT_CODES[result.state];
+  },
+});
+
+function printVerification(result: VerifyOutput, { stdout, stderr }: Context): void {
+  printGateState(stdout, result.state, result.reasons);
+  const notes = [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...describeGateNotes(result)];
+  if (notes.length > 0) stdout.line("Also on record:");
+  // Whoever merges reads this log, so no rejection or waiver is cut from it.
+  for (const note of notes) stdout.line(`  - ${oneLine(note)}`);
+  if (result.state === "degraded" && result.passed) stderr.line("It passes, because of --allow-degraded.");
+  if (result.passed) return;
+  stderr.line(
+    result.rounds.length === 0
+      ? 'There are no records for this head. On the branch, run "spar run" and "spar push"; here, "spar pull".'
+      : 'On the branch, run "spar pull" and "spar status", do what is left, run "spar push", and check again.',
+  );
+}

@@ -1,0 +1,87 @@
+import type { Policy, ReviewerConfig } from "../formats/schemas/config.ts";
+import type { Links } from "../formats/schemas/round.ts";
+import { isCodeStage } from "../formats/vocabulary.ts";
+import type { Repo } from "../git/repository.ts";
+import type { Brief } from "../packet/brief.ts";
+import { buildDiff, type Diff, MAX_PACKET_BYTES } from "../packet/diff.ts";
+import { renderPacket } from "../packet/render.ts";
+import { BUILT_IN_RULES, linkTargets, withBuiltInCriteria } from "../packet/requirements.ts";
+import { packetTooLarge } from "../packet/size-limit.ts";
+import { instructionFor } from "../reviewers/instruction.ts";
+import { VENDORS } from "../reviewers/presets.ts";
+import { promptOf } from "../reviewers/vendor.ts";
+import { sum } from "../support/collections.ts";
+import { Refusal } from "../support/errors.ts";
+import { sha256 } from "../support/hash.ts";
+import { formatBytes, shortId } from "../support/wording.ts";
+import { layOutWorkspace, readTrees, type Trees, type WorkspaceFile } from "../workspace/layout.ts";
+
+/** A review that is ready to start. Preparing one writes nothing, and makes every refusal that the commits call for. */
+export interface PreparedReview {
+  repo: Repo;
+  /** With the built-in documents added. */
+  brief: Brief;
+  policy: Policy;
+  diff: Diff;
+  packet: string;
+  packetDigest: string;
+  links: Links;
+  trees: Trees;
+  files: WorkspaceFile[];
+}
+
+export async function prepareReview(repo: Repo, asked: Brief, policy: Policy): Promise<PreparedReview> {
+  const { stage, base, head } = asked;
+  if (isCodeStage(stage) && base.tree === head.tree) {
+    throw new Refusal(
+      `There is nothing to review: ${shortId(head.id)} has the same content as the base ${shortId(base.id)}.`,
+      {
+        hint: "Commit the change on a branch, name an earlier --base, or review uncommitted work with --worktree.",
+        command: ["spar", "run", "--base", "<the commit before the change>"],
+      },
+    );
+  }
+  const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
+  const rules = [...(asked.rules ?? []), ...(hasBaseline ? [BUILT_IN_RULES] : [])];
+  const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules };
+  const range = { base: base.tree, head: head.tree };
+  // The workspace's limits come first, because they also bound the work of the diff.
+  const trees = await readTrees(repo, range);
+  const files = layOutWorkspace(trees);
+  const diff = await buildDiff(repo, range, policy.exclude ?? []);
+  const packet = sum([...diff.sizes.values()]) <= MAX_PACKET_BYTES && renderPacket(brief, policy, diff);
+  if (!packet || Buffer.byteLength(packet) > MAX_PACKET_BYTES) {
+    throw packetTooLarge(`the limit of ${formatBytes(MAX_PACKET_BYTES)}`, brief, diff);
+  }
+  return {
+    repo,
+    brief,
+    policy,
+    diff,
+    packet,
+    packetDigest: sha256(packet),
+    links: linkTargets(brief.criteria, rules),
+    trees,
+    files,
+  };
+}
+
+/** Better a refusal now than one reviewer failing after the others were paid. */
+export function refuseOversizedPacket(
+  { packet, brief, diff }: PreparedReview,
+  reviewers: readonly ReviewerConfig[],
+): void {
+  const bytes = Buffer.byteLength(packet);
+  for (const { name, preset, max_packet_bytes: maxBytes = Infinity } of reviewers) {
+    if (bytes > maxBytes)
+      throw packetTooLarge(`the ${formatBytes(maxBytes)} that ${name} takes (max_packet_bytes)`, brief, diff);
+    const maxCharacters = VENDORS.get(preset)?.maxInputCharacters ?? Infinity;
+    const input = promptOf({ instruction: instructionFor(name, standpointOf(brief, name)), body: packet });
+    if (input.length > maxCharacters)
+      throw packetTooLarge(`the ${maxCharacters} characters that ${name} takes`, brief, diff);
+  }
+}
+
+export function standpointOf({ standpoints }: Pick<Brief, "standpoints">, name: string): string | undefined {
+  return standpoints?.find(({ reviewer }) => reviewer === name)?.text;
+}

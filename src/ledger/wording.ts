@@ -1,0 +1,61 @@
+import type { LedgerLine } from "../formats/schemas/ledger.ts";
+import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
+import { countOf, formatSeconds, shortId } from "../support/wording.ts";
+import type { FindingState } from "./finding-states.ts";
+
+// Plain phrases that every report shares. They hold other people's text, so each format still has to escape them.
+
+export function describeOutcome({ status, reason, resets, findings, elapsed_seconds }: ReviewerRecord): string {
+  if (status === "completed")
+    return `completed, ${countOf(findings ?? 0, "finding")}, ${formatSeconds(elapsed_seconds)}`;
+  return `${status}${reason ? `: ${reason}` : ""}${resets ? ` (resets ${resets})` : ""}`;
+}
+
+export function describeModel(record: ReviewerRecord): string {
+  const withSource = (value: string, source: string | undefined) => (source ? `${value} (${source})` : value);
+  const { requested_model: requested, observed_model: observed } = record;
+  return [
+    requested && `model ${withSource(requested, record.model_source)}`,
+    record.fallback_used && `fell back to ${record.fallback_model}`,
+    observed && observed !== requested && `answered by ${observed}`,
+    record.effort_source && `effort ${withSource(record.effort || "none", record.effort_source)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function describeUsage(usage: Usage | undefined): string {
+  if (!usage) return "";
+  const cost = usage.cost_usd === undefined ? "" : `, USD ${usage.cost_usd.toFixed(usage.cost_usd < 0.1 ? 4 : 2)}`;
+  return `${usage.input_tokens} tokens in, ${usage.output_tokens} out${cost}`;
+}
+
+export function describeStandpointReport({
+  name,
+  standpoint,
+  standpoint_report: report,
+}: ReviewerRecord): string | undefined {
+  return report
+    ? `${name} ${report.checked ? "checked" : "could not check"} its standpoint "${standpoint}": ${report.detail}`
+    : undefined;
+}
+
+export function describeState({ line, isOpen, isClosed }: FindingState): string {
+  if (!line) return isOpen ? "open" : "does not block";
+  return isClosed ? describeDisposition(line) : `${isOpen ? "open, " : ""}${describeDisposition(line)}`;
+}
+
+export function describeDisposition(line: LedgerLine): string {
+  switch (line.disposition) {
+    case "fix":
+      return `fixed in ${shortId(line.commit ?? "")} (${line.proof ? "proved" : "attested"})`;
+    case "reject":
+      return `rejected: ${line.evidence ?? line.user_quote}`;
+    case "defer":
+      return line.auto ? "deferred automatically" : `deferred to ${line.to}`;
+    case "duplicate":
+      return `duplicate of ${line.of}`;
+    case "answer":
+      return `answered: ${line.user_quote}`;
+  }
+}

@@ -1,0 +1,52 @@
+import fs from "node:fs";
+import path from "node:path";
+import validateVerdict from "validator:verdict";
+import { defineFormat } from "../../formats/format.ts";
+import { SERIES_FILES } from "../../formats/round-files.ts";
+import type { Verdict } from "../../formats/schemas/report.ts";
+import { readRound } from "../../ledger/read-round.ts";
+import { checkRecordPath } from "../../ledger/record-path.ts";
+import { isRoundFolder } from "../../series/locate.ts";
+import { isOneOf } from "../../support/collections.ts";
+import { Refusal } from "../../support/errors.ts";
+import { PRIVATE_FILE, readFileIfExists, resolveSymlinks, statIfExists } from "../../support/files.ts";
+import type { Host } from "../../support/host.ts";
+import type { Subject } from "./subject.ts";
+
+const verdictFormat = defineFormat<Verdict>(validateVerdict);
+
+/** A check that left no verdict has not passed. */
+export function readVerdict(file: string, host: Host): Verdict {
+  const text = readFileIfExists(path.resolve(host.cwd, file))?.toString();
+  const reading = text === undefined ? { problem: { message: "it is missing" } } : verdictFormat.parse(text);
+  if ("value" in reading) return reading.value;
+  return {
+    state: "blocked",
+    reasons: [`the verdict ${path.basename(file)} cannot be read: ${reading.problem.message}`],
+  };
+}
+
+/** Writes to the file that the user named, unless that would harm a record. Returns its path. */
+export function writeReport(out: string, text: string, { series }: Subject, host: Host): string {
+  const file = path.resolve(host.cwd, out);
+  const refuse = (problem: string) =>
+    new Refusal(`The report cannot be written to ${file}: ${problem}.`, { hint: "Choose another --out." });
+  const { dir, base } = path.parse(resolveSymlinks(file));
+  if (statIfExists(file)?.isDirectory()) throw refuse("that is a folder");
+  if (isRoundFolder(dir) && readRound(dir).kind !== "no-round") throw refuse("that is inside a round");
+  if (dir === series.path && isOneOf(Object.values(SERIES_FILES), base))
+    throw refuse("a series keeps its own records under that name");
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  // Not by rename, which would replace a device or a pipe such as /dev/stdout.
+  fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
+  return file;
+}
+
+/** Where a page goes that is only to be opened: beside the records, which git ignores. */
+export async function defaultPagePath({ series }: Subject, host: Host): Promise<string> {
+  if (!fs.existsSync(series.path))
+    throw new Refusal(`No round is recorded in ${series.path}.`, { hint: "Run: spar run" });
+  const file = path.join(series.path, "report.html");
+  await checkRecordPath({ ...series, path: file, kind: "file" }, host);
+  return file;
+}

@@ -1,0 +1,52 @@
+import type { Report, ReportRound, Verdict } from "../../formats/schemas/report.ts";
+import { GATE_STATES } from "../../formats/vocabulary.ts";
+import { readSeries } from "../../ledger/read-series.ts";
+import type { RecordedRound } from "../../ledger/series.ts";
+import { capReportOf } from "../../series/cap-report.ts";
+import { gateRecordOf, gateViewOf } from "../../series/gate.ts";
+import { seriesRecords } from "../../series/gate-case.ts";
+import { unique } from "../../support/collections.ts";
+import { VERSION } from "../../support/version.ts";
+import { describeGateNotes } from "../gate-notes.ts";
+import { describeGroups, groupSettingOf } from "./groups.ts";
+import type { Subject } from "./subject.ts";
+
+export interface ReportTerms {
+  expectHead?: string;
+  base?: string;
+  /** What another check, such as `spar verify`, said. It can only make the report's state worse. */
+  verdict?: Verdict;
+}
+
+/** Everything that any format shows. It writes nothing. */
+export async function readReport(subject: Subject, terms: ReportTerms): Promise<Report> {
+  const { repo, only } = subject;
+  const series = readSeries(subject.series.path);
+  const view = await gateViewOf({ ...subject, records: seriesRecords(series) }, terms);
+  const gate = await gateRecordOf(view);
+  const verdicts = [gate, ...(terms.verdict ? [terms.verdict] : [])];
+  const groups = await describeGroups(only ? [only] : series.rounds, await groupSettingOf(subject, gate.expect_head));
+  const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
+  // A dry run, or a round that a restart left behind.
+  if (only && !rounds.some(({ round }) => round === only.name)) rounds.unshift(describeRound(only, true));
+  return {
+    schema: "spar-report/v1",
+    spar_version: VERSION,
+    series: series.name,
+    round: only?.name,
+    head: gate.expect_head,
+    state: GATE_STATES.findLast((state) => verdicts.some((verdict) => verdict.state === state)) ?? gate.state,
+    // A report travels, and the paths of this machine are of no use to its readers.
+    reasons: unique(verdicts.flatMap(({ reasons }) => reasons.map((text) => text.replaceAll(`${series.folder}/`, "")))),
+    notes: describeGateNotes(gate),
+    rounds,
+    groups,
+    cap_report: series.damage.length === 0 ? { ...(await capReportOf(repo, series)), series: series.name } : undefined,
+  };
+}
+
+function describeRound({ name, round }: RecordedRound, superseded: boolean): ReportRound {
+  const { stage, label, base, head, started_at, counted } = round;
+  const reviewers = Object.values(round.reviewers);
+  return { round: name, stage, label, base, head, started_at, counted, superseded, reviewers };
+}

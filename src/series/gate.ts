@@ -1,0 +1,125 @@
+import fs from "node:fs";
+import path from "node:path";
+import { loadProject } from "../config/load-project.ts";
+import { SERIES_FILES } from "../formats/round-files.ts";
+import type { Gate } from "../formats/schemas/gate.ts";
+import type { GateCase, Judgment } from "../gate/gate-case.ts";
+import { describeGate } from "../gate/gate-file.ts";
+import { judgeGate } from "../gate/judge.ts";
+import { openRepository, type Repo } from "../git/repository.ts";
+import { readRound } from "../ledger/read-round.ts";
+import { readSeries } from "../ledger/read-series.ts";
+import { checkRecordPath, prepareRecordsFolder, type RecordPath } from "../ledger/record-path.ts";
+import { Refusal, UsageError } from "../support/errors.ts";
+import { makePrivateFolder, resolveSymlinks, statIfExists, writeFileAtomic } from "../support/files.ts";
+import { sha256 } from "../support/hash.ts";
+import type { Host } from "../support/host.ts";
+import { asObject, formatJson, parseJson } from "../support/json.ts";
+import { timestamp } from "../support/time.ts";
+import { buildGateCase, findGrowth, type GateRecords, listedRecords, seriesRecords } from "./gate-case.ts";
+import { isRoundFolder, locateRound, locateSeries, repositoryOf } from "./locate.ts";
+
+export interface GateRequest {
+  /** Rounds, or one series. None means the current branch's series. */
+  targets?: readonly string[];
+  expectHead?: string;
+  base?: string;
+  repo?: string;
+}
+
+export interface GateView {
+  repo: Repo;
+  /** The series, or that of the first round. */
+  series: RecordPath;
+  gateCase: GateCase;
+  judgment: Judgment;
+}
+
+type FoundRecords = Pick<GateView, "repo" | "series"> & { records: GateRecords };
+
+/** What the gate would say. It writes nothing. */
+export async function viewGate(request: GateRequest, host: Host): Promise<GateView> {
+  return gateViewOf(await findRecords(request, host), request);
+}
+
+export async function gateViewOf({ repo, series, records }: FoundRecords, request: GateRequest): Promise<GateView> {
+  if (records.kind === "list" && request.base !== undefined) {
+    throw new UsageError("--base applies to a series, not to a list of rounds.", {
+      hint: "Name the series, or nothing.",
+    });
+  }
+  const { policy } = await loadProject(repo);
+  const gateCase = await buildGateCase(repo, records, {
+    head: request.expectHead,
+    base: request.base,
+    requireProof: policy.require_proof,
+  });
+  return { repo, series, gateCase, judgment: judgeGate(gateCase) };
+}
+
+export async function gateRecordOf(
+  { repo, gateCase, judgment }: Omit<GateView, "series">,
+  previousDigest: string | null = null,
+): Promise<Gate> {
+  const growth = await findGrowth(repo, gateCase.rounds, gateCase.existingCommits);
+  return describeGate(gateCase, judgment, { growth, previousDigest, now: timestamp() });
+}
+
+/** Writes the gate file, whatever the state. */
+export async function writeGate(
+  request: GateRequest & { out?: string },
+  host: Host,
+): Promise<GateView & { gate: Gate; file: string }> {
+  const view = await viewGate(request, host);
+  const place: RecordPath =
+    request.out === undefined
+      ? { ...view.series, path: path.join(view.series.path, SERIES_FILES.gate), kind: "file" }
+      : { path: resolveSymlinks(path.resolve(host.cwd, request.out)), kind: "file" };
+  const [gate] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
+  if (place.recordsFolder) prepareRecordsFolder(place.recordsFolder, host);
+  makePrivateFolder(path.dirname(place.path));
+  writeFileAtomic(place.path, formatJson(gate));
+  return { ...view, gate, file: place.path };
+}
+
+async function findRecords({ targets = [], repo: repoFolder }: GateRequest, host: Host): Promise<FoundRecords> {
+  const [first] = targets;
+  const named = first === undefined ? undefined : path.resolve(host.cwd, first);
+  const repo = await (repoFolder === undefined && named
+    ? repositoryNear(named, host)
+    : openRepository(host, repoFolder));
+  const series = targets.length <= 1 ? await locateSeries(repo, first, host) : undefined;
+  if (series && (first === undefined || (fs.existsSync(series.path) && !isRoundFolder(series.path)))) {
+    return { repo, series, records: seriesRecords(readSeries(series.path)) };
+  }
+  const folders = await Promise.all(targets.map((target) => locateRound(target, host, repo.root)));
+  return {
+    repo,
+    series: await locateSeries(repo, path.dirname(folders[0] ?? ""), host),
+    records: listedRecords(folders),
+  };
+}
+
+/** Records that are named by their path can be judged from outside their repository. */
+function repositoryNear(folder: string, host: Host): Promise<Repo> {
+  const reading = readRound(folder);
+  const recorded = reading.kind === "recorded" ? reading.recorded : readSeries(folder).rounds.at(-1);
+  return recorded ? repositoryOf(recorded, host) : openRepository(host);
+}
+
+/** Refuses a place where the gate would destroy or pollute something else. */
+function digestOfReplaced(file: string): string | null {
+  const refuse = (problem: string) =>
+    new Refusal(`The gate cannot be written to ${file}: ${problem}.`, { hint: "Choose another --out." });
+  for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (isRoundFolder(folder) && readRound(folder).kind !== "no-round") throw refuse("that is inside a round");
+  }
+  if ([SERIES_FILES.extensions, SERIES_FILES.restarts].some((name) => name === path.basename(file)))
+    throw refuse("a series keeps its own records under that name");
+  const stats = statIfExists(file);
+  if (!stats) return null;
+  const bytes = stats.isFile() ? fs.readFileSync(file) : Buffer.alloc(0);
+  if (asObject(parseJson(bytes.toString())).schema !== "review-gate/v1")
+    throw refuse("what is there is no review-gate/v1 file");
+  return sha256(bytes);
+}

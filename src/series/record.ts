@@ -1,0 +1,158 @@
+import path from "node:path";
+import { classifyReviews } from "../engine/classify-reviews.ts";
+import { standpointOf } from "../engine/prepare-review.ts";
+import { NATIVE_PROMPT } from "../engine/run-seats.ts";
+import { nativeCopy } from "../engine/seats.ts";
+import type { ReviewerRecord } from "../formats/schemas/round.ts";
+import { completedReviews, isSameReviewer } from "../gate/attendance.ts";
+import { automaticDeferrals } from "../ledger/classify.ts";
+import { assignGroups } from "../ledger/groups.ts";
+import { packetKey, type RecordedRound } from "../ledger/series.ts";
+import { recordRound } from "../ledger/write-round.ts";
+import { type CheckedAnswer, checkAnswer } from "../reviewers/result/check.ts";
+import { completeRecord } from "../reviewers/reviewer-record.ts";
+import { readTranscript, type TranscriptReading } from "../reviewers/transcript.ts";
+import { Refusal } from "../support/errors.ts";
+import { makePrivateFolder, removeTree, writeFileAtomic } from "../support/files.ts";
+import type { Host } from "../support/host.ts";
+import { secondsBetween, timestamp } from "../support/time.ts";
+import { quote } from "../support/wording.ts";
+import { findAltered } from "../workspace/check.ts";
+import { layOutWorkspace, readTrees } from "../workspace/layout.ts";
+import { locateRound, repositoryOf } from "./locate.ts";
+import { updateRound } from "./update-round.ts";
+
+export interface RecordRequest {
+  round: string;
+  reviewer: string;
+  from: "result" | "transcript";
+  text: string;
+  model?: string;
+  agent?: string;
+}
+
+type Ending = CheckedAnswer | { status: "workspace_modified"; reason: string };
+
+/** Records a native reviewer's answer, after the same checks as any other reviewer's. */
+export async function recordAnswer(request: RecordRequest, host: Host): Promise<RecordedRound> {
+  const folder = await locateRound(request.round, host);
+  const updated = await updateRound(folder, host, async (recorded, series) => {
+    const { round } = recorded;
+    const twins = series.rounds.filter((other) => packetKey(other.round) === packetKey(round));
+    const waiting = findWaitingReviewer(recorded, twins, request.reviewer);
+    const repo = await repositoryOf(recorded, host);
+    const trees = await readTrees(repo, { base: round.base_tree, head: round.head_tree });
+    const altered = findAltered(nativeCopy(folder, waiting.name), layOutWorkspace(trees));
+    const reading = readAnswer(request, recorded);
+    const expected = {
+      head: round.head,
+      angles: round.config.angles,
+      hasStandpoint: standpointOf(round, waiting.name) !== undefined,
+      verdictsOn: round.verdicts_on ?? [],
+    };
+    const ending: Ending =
+      altered === undefined
+        ? checkAnswer(reading.answer, expected)
+        : { status: "workspace_modified", reason: `${quote(altered)} changed in its workspace` };
+    const now = timestamp();
+    const record = settleRecord(waiting, ending, { ...request, ...reading, model: request.model ?? reading.model }, [
+      round.started_at,
+      now,
+    ]);
+    const material = {
+      repo,
+      trees,
+      documents: [...round.criteria, ...round.rules, ...round.subjects],
+      links: round.links,
+      checkPaths: round.config.check_paths,
+    };
+    const findings = await classifyReviews(
+      [{ record, result: "result" in ending ? ending.result : undefined }],
+      material,
+    );
+    const uncovered = round.standpoints_uncovered?.filter(
+      (name) => name !== record.name || record.status !== "completed",
+    );
+
+    return () => {
+      makePrivateFolder(path.join(folder, record.name));
+      writeFileAtomic(path.join(folder, record.name, `answer-${record.attempts.length}.txt`), reading.answer);
+      const settled = {
+        ...round,
+        standpoints_uncovered: uncovered,
+        reviewers: { ...round.reviewers, [record.name]: record },
+      };
+      recordRound(
+        folder,
+        settled,
+        assignGroups([...recorded.findings.filter(({ reviewer }) => reviewer !== record.name), ...findings]),
+        automaticDeferrals(findings, now),
+      );
+      // The project's test runner would find the copy. Only a corrected answer still needs it.
+      const finished =
+        record.status === "completed" ? [recorded, ...twins] : record.status === "workspace_modified" ? [recorded] : [];
+      for (const each of finished) removeTree(nativeCopy(each.folder, record.name).folder);
+    };
+  });
+  return updated.recorded;
+}
+
+function findWaitingReviewer(
+  { name: roundName, round }: RecordedRound,
+  twins: readonly RecordedRound[],
+  name: string,
+): ReviewerRecord {
+  if (round.dry_run) throw new Refusal(`${roundName} is a dry run, which takes no answers.`, { hint: "Run: spar run" });
+  const natives = Object.values(round.reviewers).filter(({ preset }) => preset === "native");
+  const record = natives.find((native) => native.name === name);
+  if (!record) {
+    throw new Refusal(`${quote(name)} is not a native reviewer of ${roundName}.`, {
+      hint:
+        natives.length > 0
+          ? `Use one of: ${natives.map((native) => native.name).join(", ")}`
+          : "Run: spar run --reviewers native",
+    });
+  }
+  if (record.status === "completed" || completedReviews(twins).some((review) => isSameReviewer(review, record))) {
+    throw new Refusal(`${name} has completed this review, and a review cannot be replaced.`, {
+      hint: "Run: spar status",
+    });
+  }
+  return record;
+}
+
+function readAnswer({ from, text, reviewer }: RecordRequest, { folder, round }: RecordedRound): TranscriptReading {
+  if (from === "result") return { answer: text, warnings: [] };
+  const own = path.join(folder, reviewer);
+  return readTranscript(text, { folder: own, promptFile: path.join(own, NATIVE_PROMPT), promptMark: round.head_tree });
+}
+
+function settleRecord(
+  waiting: ReviewerRecord,
+  ending: Ending,
+  answer: RecordRequest & TranscriptReading,
+  [startedAt, now]: [string, string],
+): ReviewerRecord {
+  const reason = "reason" in ending ? ending.reason : undefined;
+  const elapsed = Math.max(0, secondsBetween(startedAt, now));
+  const attempt = {
+    model: answer.model ?? "",
+    status: ending.status,
+    reason,
+    elapsed_seconds: elapsed,
+    started_at: startedAt,
+    finished_at: now,
+  };
+  const record = {
+    ...waiting,
+    status: ending.status,
+    reason,
+    observed_model: answer.model ?? null,
+    elapsed_seconds: elapsed,
+    attempts: [...waiting.attempts, attempt],
+    warnings: answer.warnings,
+    agent: answer.agent,
+    recorded_from: answer.from,
+  };
+  return ending.status === "completed" ? completeRecord(record, ending.result) : record;
+}

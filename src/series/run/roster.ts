@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import { nativeCopy } from "../../engine/seats.ts";
+import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
+import { completedReviews, isSameReviewer, recordIn } from "../../gate/attendance.ts";
+import { findChain } from "../../gate/chain.ts";
+import type { RecordedRound } from "../../ledger/series.ts";
+
+export interface Pending {
+  reviewer: string;
+  /** The round that waits for its answer. */
+  folder: string;
+}
+
+export interface Roster {
+  toStart: ReviewerConfig[];
+  pending: Pending[];
+  /** False for a rerun, which only asks those who have not completed the packet. */
+  counted: boolean;
+}
+
+interface Circumstances {
+  /** The earlier rounds of the same packet. */
+  twins: readonly RecordedRound[];
+  /** --out or --dry-run asks for a round with every selected reviewer. */
+  wantsEveryone: boolean;
+  /** Later rounds have replaced the twins, so their reviews no longer stand for this head. */
+  isReplaced: boolean;
+}
+
+export function chooseRoster(config: AppliedConfig, { twins, wantsEveryone, isReplaced }: Circumstances): Roster {
+  const selected = config.reviewers;
+  const reviews = completedReviews(twins);
+  if (isFalseStart(twins, config)) return { toStart: [...selected], pending: [], counted: true };
+  // A review that was optional when it was made does not count toward the gate.
+  const isDone = (reviewer: ReviewerConfig) =>
+    reviews.some((review) => isSameReviewer(review, reviewer) && (review.required || !reviewer.required));
+  const left = selected.filter((reviewer) => !isDone(reviewer));
+  if (wantsEveryone || (isReplaced && left.length === 0)) {
+    return { toStart: [...selected], pending: [], counted: twins.length === 0 || left.length < selected.length };
+  }
+  const pending = left.flatMap((reviewer) => {
+    const waits = ({ round, folder }: RecordedRound) =>
+      recordIn(round, reviewer)?.status === "pending" && fs.existsSync(nativeCopy(folder, reviewer.name).folder);
+    const twin = twins.findLast(waits);
+    return twin ? [{ reviewer: reviewer.name, folder: twin.folder }] : [];
+  });
+  return {
+    toStart: left.filter(({ name }) => !pending.some(({ reviewer }) => reviewer === name)),
+    pending,
+    counted: twins.length === 0,
+  };
+}
+
+/**
+ * Nobody completed the candidate, and the user has since configured other reviewers, as after a first run without
+ * `spar init`. A rerun would leave the old reviewers required, so a new candidate takes its place.
+ */
+function isFalseStart(twins: readonly RecordedRound[], { configured_required: required = [] }: AppliedConfig): boolean {
+  const chain = findChain(twins);
+  if (!chain || completedReviews(twins).length > 0) return false;
+  return (chain.candidate.round.config.configured_required ?? []).some(
+    (old) => !required.some((each) => isSameReviewer(each, old)),
+  );
+}
