@@ -1,18 +1,10 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
-import { compileValidator, VALIDATOR_PREFIX } from "./build/validators.mjs";
 
 const vendors = "test/vendors/**/*.test.ts";
 const testsVendors = process.env.SPAR_TEST_VENDORS === "1";
 
 export default defineConfig({
-  plugins: [
-    {
-      name: "validators",
-      resolveId: (id) => (id.startsWith(VALIDATOR_PREFIX) ? `\0${id}` : undefined),
-      load: (id) => (id.startsWith(`\0${VALIDATOR_PREFIX}`) ? compileValidator(id.slice(1)) : undefined),
-    },
-  ],
   test: {
     include: [testsVendors ? vendors : "test/**/*.test.ts"],
     exclude: ["**/node_modules/**", ...(testsVendors ? [] : [vendors])],

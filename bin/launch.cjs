@@ -2,6 +2,7 @@
 // So the first run bundles the sources: into dist/, or into the user's cache if the package is read-only.
 const fs = require("node:fs");
 const path = require("node:path");
+const stampOf = require("./stamp.cjs");
 
 const WORTH_CACHING_BYTES = 100_000;
 
@@ -24,9 +25,8 @@ module.exports = function launch(entry) {
 function currentBundle(folder, entry) {
   const bundled = path.join(folder, `${entry}.cjs`);
   try {
-    const sources = Object.entries(JSON.parse(fs.readFileSync(`${bundled}.sources`, "utf8")));
-    const isCurrent = sources.every(([file, changed]) => fs.statSync(`${root}/${file}`).ctimeMs === changed);
-    return isCurrent && fs.existsSync(bundled) ? bundled : undefined;
+    const { folders, stamp } = JSON.parse(fs.readFileSync(`${bundled}.stamp`, "utf8"));
+    return stamp === stampOf(folders) && fs.existsSync(bundled) ? bundled : undefined;
   } catch {
     return undefined;
   }
@@ -52,10 +52,11 @@ function bundle(folder) {
   process.exit(70);
 }
 
-/** One folder per installation. */
+/** One folder per installation. The cache outlives a reinstall of the same version, which the change time tells. */
 function cacheFolder() {
   const cache = process.env.XDG_CACHE_HOME || path.join(require("node:os").homedir(), ".cache");
-  const id = require("node:crypto").createHash("sha256").update(root).digest("hex").slice(0, 16);
+  const installation = `${root} ${fs.statSync(path.join(root, "package.json")).ctimeMs}`;
+  const id = require("node:crypto").createHash("sha256").update(installation).digest("hex").slice(0, 16);
   return path.join(cache, "spar-review", id);
 }
 

@@ -1,27 +1,15 @@
 // Usage: node build/bundle.mjs [FOLDER]
 // Bundles each file of src/cli/entries/ into FOLDER (default dist/), as CommonJS because that starts fastest.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { compileValidator, VALIDATOR_PREFIX } from "./validators.mjs";
+import stampOf from "../bin/stamp.cjs";
+import { precompiledValidators } from "./validators.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const entries = path.join(root, "src/cli/entries");
 const outdir = path.resolve(process.argv[2] ?? path.join(root, "dist"));
-
-/** @type {import("esbuild").Plugin} */
-const validators = {
-  name: "validators",
-  setup(bundler) {
-    const filter = new RegExp(`^${VALIDATOR_PREFIX}`);
-    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: "validator" }));
-    bundler.onLoad({ filter, namespace: "validator" }, ({ path }) => ({
-      contents: compileValidator(path),
-      resolveDir: root,
-    }));
-  },
-};
 
 /**
  * esbuild copies a built-in module's properties for every file that imports its default. Through a shim, it does so once.
@@ -64,7 +52,7 @@ const { outputFiles, metafile } = await build({
   // yargs reads import.meta.url, which CommonJS lacks.
   define: { "import.meta.url": "importMetaUrl" },
   banner: { js: '"use strict";const importMetaUrl=require("node:url").pathToFileURL(__filename).href;' },
-  plugins: [validators, sharedBuiltins],
+  plugins: [precompiledValidators, sharedBuiltins],
   logLevel: "error",
   write: false,
   metafile: true,
@@ -73,8 +61,10 @@ const { outputFiles, metafile } = await build({
 rmSync(path.join(outdir, "compiled"), { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
 for (const file of outputFiles) writeWhole(file.path, file.contents);
-for (const [output, { entryPoint = "" }] of Object.entries(metafile.outputs))
-  writeWhole(path.join(outdir, `${path.basename(output)}.sources`), JSON.stringify(changeTimes(inputsOf(entryPoint))));
+for (const [output, { entryPoint = "" }] of Object.entries(metafile.outputs)) {
+  const folders = sourceFolders(inputsOf(entryPoint));
+  writeWhole(path.join(outdir, `${path.basename(output)}.stamp`), JSON.stringify({ folders, stamp: stampOf(folders) }));
+}
 
 /**
  * All that an entry imports. An output's own list leaves out files whose constants were inlined.
@@ -87,16 +77,12 @@ function inputsOf(entryPoint) {
 }
 
 /**
- * bin/launch.cjs compares these on every start, so they are few: those of the folders, which change when git or npm
- * replaces a file. Modification times would not do, because npm packs one fixed date.
+ * The launcher looks at these on every start, so they are few: a folder changes when git replaces a file in it.
  * @param {string[]} inputs As esbuild names them.
  */
-function changeTimes(inputs) {
-  const sources = inputs
-    .map((input) => input.replace(/^validator:/, "schemas/"))
-    .filter((file) => /^(src|plugin|schemas)\//.test(file));
-  const paths = new Set(["package.json", "build", ...sources.map(path.dirname)]);
-  return Object.fromEntries([...paths].map((each) => [each, statSync(path.join(root, each)).ctimeMs]));
+function sourceFolders(inputs) {
+  const sources = inputs.filter((file) => /^(src|plugin|schemas)\//.test(file));
+  return [...new Set(["build", ...sources.map(path.dirname)])];
 }
 
 /**

@@ -74,10 +74,11 @@ use() {
   expect 0 'Wrote .*SKILL.md' as_user "${bin}spar" install codex
 }
 
-# Replaces a file of the installed package, as git does in a clone.
+# Replaces files of the installed package, as unpacking a later version over it would.
 add_to_skill() {
   local skill=$package/plugin/skills/spar-review-code-or-plan/SKILL.md
   { cat "$skill" && echo "$1"; } >"$skill.new" && mv "$skill.new" "$skill"
+  (cd "$package" && npm pkg set version="$2")
 }
 
 step "pack the working tree, with a stale bundle in it"
@@ -106,12 +107,12 @@ step "an upgrade, by npm and then in place, never runs the bundle before it"
 (cd "$work/source" && npm pkg set version=99.0.0 && expect 0 '' npm pack --pack-destination "$home")
 expect 0 '' as_user_npm npm install --global "$home/spar-review-99.0.0.tgz"
 expect 0 '^99\.0\.0$' as_user spar --version
-add_to_skill 'A newer line.'
+add_to_skill 'A newer line.' 99.0.1
 expect 0 'from another version' as_user spar install codex
 
 step "a read-only package with a stale bundle, as a user who is not root"
 new_user read-only
-add_to_skill 'A later line.'
+add_to_skill 'A later line.' 99.0.2
 chmod -R a+rX "$work" && chmod -R a-w "$prefix"
 if [ "$(id -u)" = 0 ]; then
   # Root's node may lie where others cannot reach it.

@@ -56,6 +56,19 @@ test("only git/ uses the git runner", () => {
   expect(imports.filter(({ file, target }) => target === "git/runner.ts" && folderOf(file) !== "git")).toEqual([]);
 });
 
+test("no agent can be started except through the confined runner", () => {
+  const usersOf = (module: string) =>
+    imports
+      .filter(({ target }) => target === module)
+      .map(({ file }) => file)
+      .sort();
+  expect(filesMatching(/\blaunchAgent\b/)).toEqual(["reviewers/agent-runner.ts", "reviewers/launch-agent.ts"]);
+  expect(usersOf("support/run-process.ts").filter((file) => folderOf(file) !== "reviewers")).toEqual([
+    "setup/doctor.ts",
+    "support/run-check.ts",
+  ]);
+});
+
 const filesMatching = (pattern: RegExp) =>
   files
     .filter(({ text }) => pattern.test(text))
@@ -66,7 +79,7 @@ test("only the runners can start a process, so nothing else starts git or an age
   expect(filesMatching(/["'](node:)?(child_process|cluster|worker_threads|execa)["']/)).toEqual([
     "cli/spar/report/open-page.ts",
     "git/runner.ts",
-    "reviewers/sandbox/probe.ts",
+    "reviewers/sandbox/bubblewrap.ts",
     "support/process-identity.ts",
     "support/run-process.ts",
     "workspace/remove.ts",

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import os from "node:os";
 import { addAbortSignal } from "node:stream";
 import type { Host } from "../support/host.ts";
@@ -21,6 +22,8 @@ export interface Context {
 export function createContext(): Context {
   const { env, stdout, stderr } = process;
   const interruption = new AbortController();
+  // Every running git call and agent listens to it.
+  setMaxListeners(0, interruption.signal);
   for (const signal of STOP_SIGNALS) process.on(signal, () => interruption.abort(signal));
   // A reader that has gone, as after `| head`, must not cost a review that is under way.
   for (const stream of [stdout, stderr]) stream.on("error", () => {});

@@ -1,4 +1,4 @@
-import validateProjectFile from "validator:project-config";
+import projectFileSchema from "../../schemas/project-config.schema.json" with { type: "json" };
 import { defineFormat, type KeyPath } from "../formats/format.ts";
 import type { AppliedConfig, Policy } from "../formats/schemas/config.ts";
 import type { ProjectFile as ProjectToml } from "../formats/schemas/config-files.ts";
@@ -18,7 +18,7 @@ const DEFAULT_CAPS = { plan: 1, plan_delta: 1, code: 3 };
 const PROGRAM_KEY =
   /^(reviewers|implementers|preset|command|argv|binary|(fallback_)?model|effort|allowed_(models|efforts))$/;
 
-const projectFileFormat = defineFormat<ProjectToml>(validateProjectFile);
+const projectFileFormat = defineFormat<ProjectToml>(projectFileSchema);
 
 export interface ProjectConfig {
   policy: Required<Policy>;

@@ -1,6 +1,6 @@
 import path from "node:path";
-import validateCleanReview from "validator:clean-review";
-import validateUserFile from "validator:user-config";
+import cleanReviewSchema from "../../schemas/clean-review.schema.json" with { type: "json" };
+import userFileSchema from "../../schemas/user-config.schema.json" with { type: "json" };
 import { defineFormat } from "../formats/format.ts";
 import type { PresetTable } from "../formats/presets.ts";
 import type { AppliedConfig } from "../formats/schemas/config.ts";
@@ -16,8 +16,8 @@ import { MAX_CONFIG_BYTES, parseTomlFile } from "./toml-file.ts";
 
 const DEFAULT_REVIEWERS = ["claude", "codex", "agy"];
 
-const userFileFormat = defineFormat<UserFile>(validateUserFile);
-const cleanReviewFormat = defineFormat<CleanReviewFile>(validateCleanReview);
+const userFileFormat = defineFormat<UserFile>(userFileSchema);
+const cleanReviewFormat = defineFormat<CleanReviewFile>(cleanReviewSchema);
 
 /** The only configuration that may name a program. */
 export interface UserConfig extends UserFile, Pick<AppliedConfig, "source" | "files"> {

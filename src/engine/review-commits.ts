@@ -3,6 +3,7 @@ import type { AppliedConfig } from "../formats/schemas/config.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import type { Repo } from "../git/repository.ts";
+import { withSignal } from "../git/repository.ts";
 import { assignGroups } from "../ledger/groups.ts";
 import type { Brief } from "../packet/brief.ts";
 import { Refusal } from "../support/errors.ts";
@@ -12,7 +13,7 @@ import { withTempFolder } from "../support/temp-folder.ts";
 import { classifyReviews } from "./classify-reviews.ts";
 import type { OnReviewEvent } from "./events.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "./prepare-review.ts";
-import { runSeats, type Sitting } from "./run-seats.ts";
+import { type ReviewRun, runReviewers } from "./run-reviewers.ts";
 
 export interface ReviewOutcome {
   reviewers: ReviewerRecord[];
@@ -48,11 +49,13 @@ export async function reviewCommits(
   });
 }
 
-export async function conductReview(review: PreparedReview, sitting: Sitting, host: Host): Promise<ReviewOutcome> {
-  const reviews = await runSeats(review, sitting, host);
+export async function conductReview(review: PreparedReview, run: ReviewRun, host: Host): Promise<ReviewOutcome> {
+  const reviews = await runReviewers(review, run, host);
   const { criteria, rules = [], subjects = [] } = review.brief;
+  // After Ctrl-C, the reviews that were paid for still have to be classified and kept.
   const material = {
     ...review,
+    repo: withSignal(review.repo, undefined),
     documents: [...criteria, ...rules, ...subjects],
     checkPaths: review.policy.check_paths,
   };

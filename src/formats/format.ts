@@ -1,5 +1,7 @@
-import type { ErrorObject, ValidateFunction } from "ajv";
+import type { ErrorObject } from "ajv";
+import type { JsonObject } from "../support/json.ts";
 import { parseJson } from "../support/json.ts";
+import { compileSchema } from "./compile-schema.ts";
 
 export type KeyPath = readonly (string | number)[];
 
@@ -13,15 +15,19 @@ interface FormatProblem {
 export type Checked<T> = { value: T } | { problem: FormatProblem };
 
 export interface Format<T> {
+  schema: JsonObject;
   check(data: unknown): Checked<T>;
   parse(json: string): Checked<T>;
 }
 
-/** Pairs a compiled validator with the type that was derived from the same schema. */
-export function defineFormat<T>(validate: ValidateFunction): Format<T> {
-  const check = (data: unknown): Checked<T> =>
-    validate(data) ? { value: data as T } : { problem: explain(validate.errors?.[0]) };
+/** Pairs a schema from schemas/ with the type that was derived from the same definition. */
+export function defineFormat<T>(schema: JsonObject): Format<T> {
+  function check(data: unknown): Checked<T> {
+    const validate = compileSchema(schema);
+    return validate(data) ? { value: data as T } : { problem: explain(validate.errors?.[0]) };
+  }
   return {
+    schema,
     check,
     parse(json) {
       const data = parseJson(json);

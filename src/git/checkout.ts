@@ -32,7 +32,7 @@ export async function checkOutElsewhere(repo: Repo, commit: string, folder: stri
   const gitDir = await makeBorrowingRepository(repo, commit, folder);
   const env = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: path.join(gitDir, "index") };
   const run = (args: string[], input?: string) =>
-    git({ root: folder, env: repo.env }, [...ISOLATED, ...args], { env, input });
+    git({ ...repo, root: folder }, [...ISOLATED, ...args], { env, input });
   await run(["read-tree", "--no-recurse-submodules", commit]);
   const entries = [
     ...(overlay?.remove ?? []).map(({ id, path }) => `0 ${id}\t${path}\0`),
@@ -60,17 +60,17 @@ async function makeBorrowingRepository(repo: Repo, commit: string, folder: strin
   const gitDir = path.join(folder, ".git");
   const format = commit.length === 64 ? "sha256" : "sha1";
   fs.mkdirSync(folder, { recursive: true });
-  await git({ root: folder, env: repo.env }, ["init", "--quiet", "--template=", `--object-format=${format}`]);
+  await git({ ...repo, root: folder }, ["init", "--quiet", "--template=", `--object-format=${format}`]);
   fs.writeFileSync(path.join(gitDir, "objects/info/alternates"), `${path.join(repo.commonDir, "objects")}\n`);
   if (repo.isShallow) fs.copyFileSync(path.join(repo.commonDir, "shallow"), path.join(gitDir, "shallow"));
-  await git({ root: folder, env: repo.env }, [...ISOLATED, "update-ref", "--no-deref", "HEAD", commit]);
+  await git({ ...repo, root: folder }, [...ISOLATED, "update-ref", "--no-deref", "HEAD", commit]);
   return gitDir;
 }
 
 /** Those that the user has checked out. Nothing is fetched. */
 async function checkOutSubmodules(repo: Repo, commit: string, folder: string): Promise<void> {
   for (const { path: name, id } of (await listTree(repo, commit)).filter(({ kind }) => kind === "submodule")) {
-    const submodule = await findRepository({ cwd: repo.root, env: repo.env }, name);
+    const submodule = await findRepository({ ...repo, cwd: repo.root }, name);
     if ("root" in submodule && submodule.root !== repo.root && (await findCommit(submodule, id)))
       await checkOutElsewhere(submodule, id, path.join(folder, name));
   }

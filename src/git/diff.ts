@@ -62,7 +62,7 @@ function withNeutralGit<T>(repo: Repo, anyId: string, use: (neutral: GitPlace) =
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_ATTR_NOSYSTEM: "1",
     };
-    return use({ root, env });
+    return use({ ...repo, root, env });
   });
 }
 

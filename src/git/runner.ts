@@ -1,5 +1,7 @@
 // The one place that starts git. Only files of this folder import it; everything else uses their named operations.
+
 import { spawn } from "node:child_process";
+import { endProcessTree } from "../support/end-processes.ts";
 import { errorCode, Refusal } from "../support/errors.ts";
 import { type Environment, filterEnvironment } from "../support/host.ts";
 
@@ -12,6 +14,8 @@ const KEPT_GIT_VARIABLE =
 export interface GitPlace {
   root: string;
   env: Environment;
+  /** Ends a running call with all that it started, such as hooks and ssh, and refuses new ones. */
+  signal?: AbortSignal;
 }
 
 export interface GitOptions {
@@ -57,8 +61,19 @@ export async function askGit(place: GitPlace, args: readonly string[]): Promise<
 
 export function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn("git", args, { cwd: place.root, env: { ...place.env, ...options.env } });
-    const deadline = setTimeout(() => child.kill("SIGKILL"), DEADLINE_MS);
+    const { root, env, signal } = place;
+    signal?.throwIfAborted();
+    // No process group of its own: that would cut ssh and gpg off from the terminal, where they ask for passwords.
+    const child = spawn("git", args, { cwd: root, env: { ...env, ...options.env } });
+    const deadline = setTimeout(() => void endProcessTree(child.pid), DEADLINE_MS);
+    let cancelled: Promise<void> | undefined;
+    const cancel = () => {
+      cancelled = endProcessTree(child.pid).finally(() => {
+        // A daemon that a hook started may still hold the pipes.
+        for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      });
+    };
+    signal?.addEventListener("abort", cancel);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     const onOutput = options.onOutput ?? ((chunk: Buffer) => stdout.push(chunk));
@@ -76,7 +91,9 @@ export function tryGit(place: GitPlace, args: readonly string[], options: GitOpt
     child.on("error", (cause) => reject(errorCode(cause) === "ENOENT" ? missingGit(cause) : cause));
     child.on("close", (exitCode) => {
       clearTimeout(deadline);
-      resolve({ exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
+      signal?.removeEventListener("abort", cancel);
+      if (cancelled) cancelled.then(() => reject(signal?.reason), reject);
+      else resolve({ exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString().trim() });
     });
   });
 }

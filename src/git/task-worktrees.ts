@@ -12,7 +12,7 @@ export async function openTaskWorktree(repo: Repo, folder: string, commit: strin
   // --force, because git still lists a worktree whose folder went with the temporary files.
   if (!fs.existsSync(path.join(folder, ".git")))
     await git(repo, ["worktree", "add", "--quiet", "--force", "--detach", folder, commit]);
-  return openRepository({ cwd: folder, env: repo.env });
+  return openRepository({ ...repo, cwd: folder });
 }
 
 /** git leaves alone a folder that is no worktree of this repository. */

@@ -1,16 +1,11 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { RECORDS_FOLDER } from "../config/records-folder.ts";
 import { type Exposure, findExposure } from "../git/ignored.ts";
 import { Refusal } from "../support/errors.ts";
-import { listFolder, makePrivateFolder, removeTree, resolveSymlinks } from "../support/files.ts";
+import { listFolder, makePrivateFolder, removeTree } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
-
-export const RECORDS_FOLDER = "docs/reviews";
-
-export function recordsFolderOf(root: string): string {
-  return resolveSymlinks(path.join(root, RECORDS_FOLDER));
-}
 
 export interface RecordPath {
   path: string;

@@ -1,12 +1,12 @@
 import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
+import { recordsFolderOf } from "../config/records-folder.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { Proof } from "../formats/schemas/ledger.ts";
 import { checkOutElsewhere, type Overlay } from "../git/checkout.ts";
 import { resolveCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
 import { listTree } from "../git/trees.ts";
-import { recordsFolderOf } from "../ledger/record-path.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { redactSecrets } from "../reviewers/environment.ts";
 import { Refusal } from "../support/errors.ts";

@@ -3,26 +3,28 @@ import type { Attempt, ReviewerRecord } from "../formats/schemas/round.ts";
 import { sum } from "../support/collections.ts";
 import type { Host } from "../support/host.ts";
 import { secondsBetween, timestamp } from "../support/time.ts";
+import type { AgentRunner } from "./agent-runner.ts";
 import { invocationOf } from "./invocation.ts";
+import type { AgentCall } from "./launch-agent.ts";
 import type { AgentFailure, AgentOutcome } from "./outcome.ts";
 import { type CheckedAnswer, checkAnswer, type Expectation } from "./result/check.ts";
 import { completeRecord, type Review, totalUsage } from "./reviewer-record.ts";
-import { type AgentRun, runAgent } from "./run-agent.ts";
 
 /** Runs one reviewer to a checked result. A quota or rate refusal gets one more try with the fallback model. */
 export async function runReviewer(
-  run: AgentRun,
+  runner: AgentRunner,
+  run: AgentCall,
   start: ReviewerRecord,
   expected: Expectation,
   host: Host,
 ): Promise<Review> {
-  const first = await attemptReview(run, expected, host);
+  const first = await attemptReview(runner, run, expected, host);
   const fallback = run.agent.fallback_model;
   const tries = [first];
   if ("cause" in first.ending && first.ending.cause === "quota" && fallback && fallback !== run.task.model) {
     run.onActivity?.(`falling back to ${fallback}`);
     const task = { ...run.task, model: fallback, folder: path.join(run.task.folder, "fallback") };
-    tries.push(await attemptReview({ ...run, task }, expected, host));
+    tries.push(await attemptReview(runner, { ...run, task }, expected, host));
   }
   const { ending, attempt, outcome } = tries.at(-1) ?? first;
   const record: ReviewerRecord = {
@@ -32,7 +34,7 @@ export async function runReviewer(
     resets: attempt.resets,
     observed_model: outcome.model ?? null,
     fallback_used: tries.length > 1,
-    sandbox: run.sandbox ? "bubblewrap" : "none",
+    sandbox: runner.sandboxOf(run.agent)?.name ?? "none",
     elapsed_seconds: sum(tries.map(({ attempt }) => attempt.elapsed_seconds)),
     attempts: tries.map(({ attempt }) => attempt),
     usage: totalUsage(tries.map(({ outcome }) => outcome.usage)),
@@ -48,9 +50,9 @@ function judgeAnswer(outcome: AgentOutcome, expected: Expectation): CheckedAnswe
   return (checked.status === "invalid_output" && outcome.otherwise) || checked;
 }
 
-async function attemptReview(run: AgentRun, expected: Expectation, host: Host) {
+async function attemptReview(runner: AgentRunner, run: AgentCall, expected: Expectation, host: Host) {
   const startedAt = timestamp();
-  const outcome = await runAgent(run, host);
+  const outcome = await runner.run(run, host);
   const finishedAt = timestamp();
   const ending = judgeAnswer(outcome, expected);
   const attempt: Attempt = {

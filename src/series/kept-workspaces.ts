@@ -1,4 +1,4 @@
-import { nativeCopy } from "../engine/seats.ts";
+import { nativeCopy } from "../engine/assignments.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { removeTree } from "../support/files.ts";
 

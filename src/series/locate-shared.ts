@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import { RECORDS_FOLDER, recordsFolderOf } from "../config/records-folder.ts";
 import { findCommit } from "../git/commits.ts";
 import { isValidRef, listBranchesAt } from "../git/refs.ts";
 import { listRemoteRefs } from "../git/remote.ts";
 import { currentBranch, type Repo } from "../git/repository.ts";
-import { RECORDS_FOLDER, type RecordPath, recordsFolderOf } from "../ledger/record-path.ts";
+import type { RecordPath } from "../ledger/record-path.ts";
 import { SCRATCH_SERIES, seriesNameOf } from "../ledger/series-name.ts";
 import { Refusal } from "../support/errors.ts";
 import { isInside, listFolder, resolveSymlinks } from "../support/files.ts";

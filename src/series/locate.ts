@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { recordsFolderOf } from "../config/records-folder.ts";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import { findCommit } from "../git/commits.ts";
 import { currentBranch, findRepository, openRepository, type Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
 import { refuseDamage } from "../ledger/read-series.ts";
-import { type RecordPath, recordsFolderOf } from "../ledger/record-path.ts";
+import type { RecordPath } from "../ledger/record-path.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { seriesNameOf } from "../ledger/series-name.ts";
 import { Refusal } from "../support/errors.ts";

@@ -1,8 +1,8 @@
 import path from "node:path";
+import { nativeCopy } from "../engine/assignments.ts";
 import { classifyReviews } from "../engine/classify-reviews.ts";
 import { standpointOf } from "../engine/prepare-review.ts";
-import { NATIVE_PROMPT } from "../engine/run-seats.ts";
-import { nativeCopy } from "../engine/seats.ts";
+import { NATIVE_PROMPT } from "../engine/run-reviewers.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { completedReviews, isSameReviewer } from "../gate/attendance.ts";
 import { automaticDeferrals } from "../ledger/classify.ts";

@@ -3,11 +3,12 @@ import { loadProject } from "../config/load-project.ts";
 import type { Check, Diagnosis } from "../formats/schemas/command-output.ts";
 import type { AppliedConfig, ReviewerConfig } from "../formats/schemas/config.ts";
 import { findRepository, gitVersion } from "../git/repository.ts";
+import { needsSandbox } from "../reviewers/agent-runner.ts";
 import { agentEnvironment } from "../reviewers/environment.ts";
 import { findProgram, programOf } from "../reviewers/invocation.ts";
 import { loadConfig } from "../reviewers/load-config.ts";
 import { VENDORS } from "../reviewers/presets.ts";
-import { probeSandbox } from "../reviewers/sandbox/probe.ts";
+import { findBubblewrap } from "../reviewers/sandbox/bubblewrap.ts";
 import { UserError } from "../support/errors.ts";
 import { isExecutableFile } from "../support/executable.ts";
 import { readFileEnd } from "../support/files.ts";
@@ -91,9 +92,9 @@ async function checkReviewer(reviewer: ReviewerConfig, host: Host): Promise<Chec
 }
 
 async function checkSandbox({ reviewers }: AppliedConfig, host: Host): Promise<Check> {
-  const support = await probeSandbox(host.env);
-  if ("bwrap" in support) return { name: "sandbox", status: "ok", detail: support.bwrap };
-  const isNeeded = reviewers.some(({ sandbox, network }) => sandbox === "required" || network === false);
+  const support = await findBubblewrap(host.env);
+  if ("sandbox" in support) return { name: "sandbox", status: "ok", detail: support.sandbox.program };
+  const isNeeded = reviewers.some(needsSandbox);
   return {
     name: "sandbox",
     status: isNeeded ? "problem" : "warning",

@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
+import { recordsFolderOf } from "../config/records-folder.ts";
 import { loadUserConfig, tomlSources } from "../config/user-config.ts";
 import { findRepository } from "../git/repository.ts";
-import { checkRecordPath, prepareRecordsFolder, recordsFolderOf } from "../ledger/record-path.ts";
+import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
 import { PRESETS, VENDORS } from "../reviewers/presets.ts";
 import { findExecutable } from "../support/executable.ts";
 import { PRIVATE_FILE } from "../support/files.ts";

@@ -1,6 +1,5 @@
 import fs from "node:fs";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "./errors.ts";
+import { signalGroup } from "./end-processes.ts";
 import { PRIVATE_FILE } from "./files.ts";
 import { followLines } from "./follow-lines.ts";
 import type { Environment } from "./host.ts";
@@ -57,9 +56,11 @@ async function supervise(request: ProcessRequest, stdio: [number, number, number
   const deadline = performance.now() + request.timeoutSeconds * 1000;
   const output = watchOutput(request, stdio);
   let end: ProcessEnd | undefined;
+  let wake = () => {};
   void ended.then((result) => {
     end = result;
     signalGroup(pid, "SIGKILL");
+    wake();
   });
   try {
     request.onSpawn?.(pid);
@@ -71,7 +72,12 @@ async function supervise(request: ProcessRequest, stdio: [number, number, number
       if (hadEnded && !hasMore) return hadEnded;
       if (request.signal.aborted) return { kind: "aborted" };
       if (!hadEnded && performance.now() > deadline) return { kind: "timed-out" };
-      await (hasMore ? nextTurn() : Promise.race([ended, sleep(POLL_MS)]));
+      // Not a race with `ended`, which would hold on to every turn's promise until the program exits.
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        if (hasMore) setImmediate(resolve);
+        else setTimeout(resolve, POLL_MS);
+      });
     }
   } finally {
     if (!end) await stopGroup(pid, ended, output.isTooLarge() ? 0 : GRACE_MS);
@@ -115,13 +121,4 @@ async function stopGroup(pid: number, ended: Promise<unknown>, graceMs: number):
   const timer = setTimeout(() => signalGroup(pid, "SIGKILL"), graceMs);
   await ended;
   clearTimeout(timer);
-}
-
-export function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch (error) {
-    // macOS says EPERM for a group that holds only zombies.
-    if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
-  }
 }

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import validateReport from "validator:report";
 import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json" with { type: "json" };
 import { validate as validateRdjson } from "@umbrelladocs/rdformat-validator";
 import Ajv from "ajv";
@@ -15,6 +14,7 @@ import { waitUntil } from "../helpers/executable.ts";
 import { makeProject, Project, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
 import { reviewer } from "../helpers/reviewers.ts";
+import { expectToMatchSchema } from "../helpers/schemas.ts";
 import { makeReviewedProject, numbered, reportOf } from "./sample.ts";
 
 interface SarifResult {
@@ -46,7 +46,7 @@ test("JSON, SARIF and rdjson are valid, and follow triage and moved lines", asyn
   const project = await makeReviewedProject();
   const { stdout } = await project.ok("report", "01-candidate", "--format", "json");
   const report: Report = JSON.parse(stdout);
-  expect(validateReport(report), JSON.stringify(validateReport.errors)).toBe(true);
+  expectToMatchSchema("report", report);
   expect(stdout).not.toContain(project.machine.folder);
   expect(report).toMatchObject({ state: "blocked", round: "01-candidate", series: "feature" });
   expect(report.groups.map(({ id, reviewers, status }) => `${id} ${reviewers} ${status}`)).toEqual([

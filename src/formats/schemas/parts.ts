@@ -21,6 +21,11 @@ export function OneOf<const Values extends readonly string[]>(values: Values) {
   return Type.Unsafe<Values[number]>({ type: "string", enum: values });
 }
 
+/** Like `OneOf`, but later versions may add values, so a reader accepts any. */
+export function Extensible(values: readonly string[]) {
+  return Type.String({ examples: values });
+}
+
 export function Nullable<Schema extends TSchema>(schema: Schema) {
   return Type.Union([schema, Type.Null()]);
 }

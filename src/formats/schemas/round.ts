@@ -5,6 +5,7 @@ import {
   Amount,
   Count,
   Dictionary,
+  Extensible,
   Fields,
   Flag,
   List,
@@ -57,7 +58,7 @@ export const ReviewerRecord = Fields({
   fallback_used: Flag,
   effort: Optional(Text),
   effort_source: Optional(SettingSource),
-  sandbox: Optional(OneOf(["bubblewrap", "none"])),
+  sandbox: Optional(Extensible(["bubblewrap", "none"])),
   elapsed_seconds: Amount,
   timeout_seconds: Count,
   attempts: List(Attempt),
@@ -86,7 +87,7 @@ export type Decision = Static<typeof Decision>;
 const Standpoint = Fields({ reviewer: Text, text: Text });
 export type Standpoint = Static<typeof Standpoint>;
 
-export const omissionFields = { path: Text, reason: OneOf(["lock-file", "excluded", "binary", "submodule"]) };
+export const omissionFields = { path: Text, reason: Extensible(["lock-file", "excluded", "binary", "submodule"]) };
 const Omission = Fields(omissionFields);
 export type Omission = Static<typeof Omission>;
 

@@ -1,5 +1,5 @@
 // What a commit of refs/spar/<series> holds. docs/contracts/shared-ref.md describes it.
-import validateSharedRef from "validator:shared-ref";
+import sharedRefSchema from "../../../schemas/shared-ref.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import { ROUND_FILES, SERIES_FILES } from "../../formats/round-files.ts";
 import type { SharedRef } from "../../formats/schemas/sharing.ts";
@@ -13,7 +13,7 @@ export const FORMAT_FILE = "format.json";
 export const MAX_REF_BYTES = 64 * MEGABYTE;
 export const MAX_REF_FILES = 4000;
 
-export const sharedRefFormat = defineFormat<SharedRef>(validateSharedRef);
+export const sharedRefFormat = defineFormat<SharedRef>(sharedRefSchema);
 
 const FORMAT: SharedRef = { schema: "spar-shared-ref/v1" };
 const TOP_FILES = [FORMAT_FILE, SERIES_FILES.extensions, SERIES_FILES.restarts];

@@ -1,7 +1,7 @@
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { AgentOutcome } from "../../reviewers/outcome.ts";
 import { identifyProcess } from "../../support/process-identity.ts";
-import { runImplementer } from "../shared/implementer.ts";
+import { callAgent } from "../shared/call-agent.ts";
 import { advance } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import type { Report } from "./report.ts";
@@ -18,7 +18,7 @@ export async function drive(run: Run, implementer: ReviewerConfig): Promise<Repo
       const onSpawn = (pid: number) => remember(run, { turn: { ...turn, agent_process: identifyProcess(pid) } });
       const step = { instruction, ...prompt, cwd: run.project.root, onActivity: run.onActivity, onSpawn };
       run.onActivity?.(`${implementer.name} is working`);
-      const outcome = await runImplementer(implementer, step, run.host);
+      const outcome = await callAgent(run.project.repo, implementer, { ...step, access: "write" }, run.host);
       run.host.signal.throwIfAborted();
       const refusal = findRefusal(outcome);
       if (refusal) return await endRun(run, { reason: "implementer", detail: `${implementer.name}: ${refusal}` });

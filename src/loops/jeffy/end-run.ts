@@ -1,4 +1,4 @@
-import { endLeftovers } from "../shared/leftovers.ts";
+import { endProcessGroups } from "../../support/end-processes.ts";
 import { removePartialBooks } from "./books/files.ts";
 import { deleteLoopState, readLoopState } from "./books/loop-state.ts";
 import { checkpoint } from "./checkpoint.ts";
@@ -30,7 +30,7 @@ export async function endOrphanedAgent(project: Project): Promise<void> {
   const agent = readMemory(project)?.turn?.agent_process;
   if (agent === undefined) return;
   const lock = lockProject(project);
-  if ("release" in lock) await endLeftovers([agent]).finally(lock.release);
+  if ("release" in lock) await endProcessGroups([agent]).finally(lock.release);
 }
 
 function abandonTurn(run: Run): void {

@@ -1,5 +1,5 @@
 import path from "node:path";
-import validateMemory from "validator:jeffy-memory";
+import memorySchema from "../../../schemas/jeffy-memory.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import type { Memory, Mode } from "../../formats/schemas/jeffy.ts";
 import { makePrivateFolder, readFileIfExists, statIfExists, writeFileAtomic } from "../../support/files.ts";
@@ -10,7 +10,7 @@ import type { Project } from "./project.ts";
 
 // What must not be taken from the project, where the agent works and which may be someone else's.
 
-const memoryFormat = defineFormat<Memory>(validateMemory);
+const memoryFormat = defineFormat<Memory>(memorySchema);
 
 export function blankMemory(runId: string, mode: Mode, baseHead: string | undefined): Memory {
   return { schema: "jeffy-memory/v1", run_id: runId, mode, base_head: baseHead, notes: [], rejected_checkpoints: 0 };

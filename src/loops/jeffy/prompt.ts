@@ -1,6 +1,6 @@
-import auditSchema from "../../../schemas/jeffy-audit.schema.json";
-import sweepSchema from "../../../schemas/jeffy-sweep.schema.json";
-import taskSchema from "../../../schemas/jeffy-task.schema.json";
+import auditSchema from "../../../schemas/jeffy-audit.schema.json" with { type: "json" };
+import sweepSchema from "../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
+import taskSchema from "../../../schemas/jeffy-task.schema.json" with { type: "json" };
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { strictSchema } from "../../reviewers/result/schema.ts";
 import type { JsonObject } from "../../support/json.ts";

@@ -4,21 +4,20 @@ import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Job } from "../../formats/schemas/persist.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
-import { strictSchema } from "../../reviewers/result/schema.ts";
 import { settledDecisions } from "../../series/run/earlier-findings.ts";
-import type { JsonObject } from "../../support/json.ts";
 import { readAnswer } from "../shared/answer.ts";
-import { failureOfWork, type ImplementerStep, runImplementer } from "../shared/implementer.ts";
+import type { AgentRequest } from "../shared/call-agent.ts";
+import { callAgent } from "../shared/call-agent.ts";
+import { failureOfWork } from "../shared/implementer.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
 import { addUsage, RETRY_TIME_FACTOR, type Run, supervised } from "./run.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
-type Call = Pick<ImplementerStep, "instruction" | "body" | "schema" | "access" | "cwd">;
+type Call = Pick<AgentRequest, "instruction" | "body" | "schema" | "access" | "cwd">;
 
 export interface Question<T> extends Pick<Call, "instruction" | "body"> {
-  schema: JsonObject;
   format: Format<T>;
 }
 
@@ -33,7 +32,12 @@ export async function work(
   job: Job,
   { agent = firstImplementer(run), cwd = run.repo.root, part }: { agent?: ReviewerConfig; cwd?: string; part?: string },
 ): Promise<{ status: "worked"; said: string } | AgentFailure> {
-  const outcome = await call(run, agent, { instruction: implementText, body: briefingFor(run, job, part), cwd });
+  const outcome = await call(run, agent, {
+    access: "write",
+    instruction: implementText,
+    body: briefingFor(run, job, part),
+    cwd,
+  });
   const said = outcome.status === "answered" ? outcome.answer : "";
   return noteLoss(run, agent, failureOfWork(outcome) ?? { status: "worked", said });
 }
@@ -41,12 +45,12 @@ export async function work(
 /** Asks the implementer, in its read-only mode, for an answer in JSON. */
 export async function ask<T>(
   run: Run,
-  { schema, format, ...prompt }: Question<T>,
+  { format, ...prompt }: Question<T>,
 ): Promise<{ status: "answered"; value: T } | AgentFailure> {
   const agent = firstImplementer(run);
   const outcome = await call(run, agent, {
     ...prompt,
-    schema: strictSchema(schema),
+    schema: format.schema,
     access: "read",
     cwd: run.repo.root,
   });
@@ -78,7 +82,7 @@ async function callOnce(run: Run, agent: ReviewerConfig, step: Call, timeoutSeco
   const folder = path.join(store, AGENTS_FOLDER, `${String(++state.agent_calls).padStart(3, "0")}-${agent.name}`);
   const onActivity = (text: string) => listener.onActivity(`${agent.name} (${text})`);
   const outcome = await supervised(run, agent.name, (onSpawn) =>
-    runImplementer(agent, { ...step, folder, timeoutSeconds, onActivity, onSpawn }, host),
+    callAgent(run.repo, agent, { ...step, folder, timeoutSeconds, onActivity, onSpawn }, host),
   );
   addUsage(state, [outcome.usage]);
   return outcome;

@@ -5,9 +5,9 @@ import { findCommit, resolveCommit } from "../../git/commits.ts";
 import { currentBranch, hasUncommittedChanges, openRepository } from "../../git/repository.ts";
 import { checkRecordPath } from "../../ledger/record-path.ts";
 import { locateSeries } from "../../series/locate.ts";
+import { endProcessGroups } from "../../support/end-processes.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { endLeftovers } from "../shared/leftovers.ts";
 import { driveRun } from "./drive.ts";
 import { announceProbe } from "./probe.ts";
 import { writeReport } from "./report.ts";
@@ -53,7 +53,7 @@ async function openRun(request: PersistRequest, where: Omit<Place, "head">): Pro
   const found = readState(where.store);
   const saved = found instanceof Refusal ? undefined : found;
   // What a killed run left running could still be writing and committing.
-  await endLeftovers(saved?.processes ?? []);
+  await endProcessGroups(saved?.processes ?? []);
   const place = { ...where, head: await resolveCommit(where.repo, "HEAD", "HEAD") };
   if (!request.resume) return startRun(request, place, saved);
   if (saved) return resumeRun(request, place, saved);

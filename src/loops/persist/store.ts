@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import validateState from "validator:persist-state";
+import stateSchema from "../../../schemas/persist-state.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import type { PersistState } from "../../formats/schemas/persist.ts";
 import type { Repo } from "../../git/repository.ts";
@@ -10,7 +10,7 @@ import { ifExists, makePrivateFolder, readFileIfExists, removeTree, writeFileAto
 import { formatJson } from "../../support/json.ts";
 import { tryLock } from "../../support/lock.ts";
 
-const stateFormat = defineFormat<PersistState>(validateState);
+const stateFormat = defineFormat<PersistState>(stateSchema);
 
 const STATE_FILE = "state.json";
 export const AGENTS_FOLDER = "agents";

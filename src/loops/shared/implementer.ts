@@ -1,4 +1,3 @@
-import path from "node:path";
 import { resolveReviewer } from "../../config/resolve-reviewer.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
@@ -6,11 +5,8 @@ import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import { findProgram, programOf } from "../../reviewers/invocation.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
-import { runAgent } from "../../reviewers/run-agent.ts";
-import type { AgentTask } from "../../reviewers/vendor.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { withTempFolder } from "../../support/temp-folder.ts";
 import { quote } from "../../support/wording.ts";
 
 export const IMPLEMENTER_WARNING =
@@ -22,7 +18,8 @@ const DEFAULT_IMPLEMENTERS = ["codex", "claude", "gemini"];
 export function findImplementers(host: Host, preferred?: string): [ReviewerConfig, ...ReviewerConfig[]] {
   const user = loadUserConfig(host, PRESETS);
   const configured = user.implementers ?? [];
-  const resolve = (entry: { preset: string }) => resolveReviewer(entry, user, PRESETS);
+  // An implementer needs the user's rights for its work, so confining its questions would protect nothing.
+  const resolve = (entry: { preset: string }) => resolveReviewer({ ...entry, sandbox: "off" }, user, PRESETS);
   const isInstalled = (agent: ReviewerConfig) => findProgram(agent, host.env) !== undefined;
   const others = configured
     .filter((entry) => nameOf(entry) !== preferred)
@@ -52,37 +49,6 @@ export function findImplementers(host: Host, preferred?: string): [ReviewerConfi
   if (isInstalled(agent)) return [agent, ...others];
   throw new Refusal(`The implementer ${programOf(agent)} is not installed.`, {
     hint: "Install it, or choose another with --implementer.",
-  });
-}
-
-export interface ImplementerStep extends Pick<AgentTask, "instruction" | "body" | "schema" | "cwd"> {
-  /** `read` for a step that only asks a question. A `command` implementer is on its honour. */
-  access?: AgentTask["access"];
-  /** Keeps the prompt and the raw output there. Without it they are thrown away. */
-  folder?: string;
-  timeoutSeconds?: number;
-  onActivity?(text: string): void;
-  onSpawn?(pid: number): void;
-}
-
-/** One fresh headless process that may edit the working tree. The loop commits; the agent does not. */
-export function runImplementer(agent: ReviewerConfig, step: ImplementerStep, host: Host): Promise<AgentOutcome> {
-  const { instruction, body, schema, cwd, timeoutSeconds = agent.timeout_seconds, onActivity, onSpawn } = step;
-  return withTempFolder((temp) => {
-    const folder = step.folder ?? path.join(temp, agent.name);
-    const task: AgentTask = {
-      access: step.access ?? "write",
-      instruction,
-      body,
-      schema,
-      cwd,
-      folder,
-      timeoutSeconds,
-      model: agent.model,
-      effort: agent.effort,
-      host,
-    };
-    return runAgent({ agent, task, onActivity, onSpawn }, host);
   });
 }
 

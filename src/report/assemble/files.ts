@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import validateVerdict from "validator:verdict";
+import verdictSchema from "../../../schemas/verdict.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import { SERIES_FILES } from "../../formats/round-files.ts";
 import type { Verdict } from "../../formats/schemas/report.ts";
@@ -13,7 +13,7 @@ import { PRIVATE_FILE, readFileIfExists, resolveSymlinks, statIfExists } from ".
 import type { Host } from "../../support/host.ts";
 import type { Subject } from "./subject.ts";
 
-const verdictFormat = defineFormat<Verdict>(validateVerdict);
+const verdictFormat = defineFormat<Verdict>(verdictSchema);
 
 /** A check that left no verdict has not passed. */
 export function readVerdict(file: string, host: Host): Verdict {

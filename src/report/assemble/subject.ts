@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { recordsFolderOf } from "../../config/records-folder.ts";
 import { currentBranch, openRepository, type Repo } from "../../git/repository.ts";
-import { type RecordPath, recordsFolderOf } from "../../ledger/record-path.ts";
+import type { RecordPath } from "../../ledger/record-path.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { isRoundFolder, loadRound, locateSeries } from "../../series/locate.ts";
 import { locateSharedSeries } from "../../series/locate-shared.ts";

@@ -1,4 +1,4 @@
-import validateResult from "validator:result";
+import resultSchema from "../../../schemas/result.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import { MAX_FINDINGS } from "../../formats/round-files.ts";
 import type { ReviewResult } from "../../formats/schemas/result.ts";
@@ -11,7 +11,7 @@ import type { ResultExtras } from "./schema.ts";
 const RESULT_KEY = /["'](reviewed_head|verdict|findings|claim)["']\s*:\s*["'[]/;
 const FINDING_KEY = /["']claim["']\s*:\s*["']/g;
 
-const resultFormat = defineFormat<ReviewResult>(validateResult);
+const resultFormat = defineFormat<ReviewResult>(resultSchema);
 
 export interface Expectation extends ResultExtras {
   head: string;

@@ -1,4 +1,4 @@
-import resultSchema from "../../../schemas/result.schema.json";
+import resultSchema from "../../../schemas/result.schema.json" with { type: "json" };
 import { asObject, isPlainObject, type JsonObject } from "../../support/json.ts";
 
 export interface ResultExtras {

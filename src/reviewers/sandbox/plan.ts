@@ -6,7 +6,7 @@ import { makePrivateFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { certificatePaths } from "../environment.ts";
 import { VENDORS } from "../presets.ts";
-import type { SandboxPlan } from "./arguments.ts";
+import type { SandboxPlan } from "./sandbox.ts";
 
 const SECRETS_IN_HOME = [
   ".ssh",

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { nativeCopy } from "../../engine/seats.ts";
+import { nativeCopy } from "../../engine/assignments.ts";
 import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
 import { completedReviews, isSameReviewer, recordIn } from "../../gate/attendance.ts";
 import { findChain } from "../../gate/chain.ts";

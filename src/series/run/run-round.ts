@@ -2,7 +2,7 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { OnReviewEvent } from "../../engine/events.ts";
 import { conductReview, type ReviewOutcome } from "../../engine/review-commits.ts";
-import { rehearseSeats } from "../../engine/run-seats.ts";
+import { writeDryRun } from "../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import { hasUncommittedChanges } from "../../git/repository.ts";
 import { automaticDeferrals } from "../../ledger/classify.ts";
@@ -72,15 +72,15 @@ async function holdRound(
   onEvent?: OnReviewEvent,
 ): Promise<RecordedRound> {
   const { folder, review } = plan;
-  const sitting = { reviewers: plan.roster.toStart, folder, onEvent };
+  const run = { reviewers: plan.roster.toStart, folder, onEvent };
   const startedAt = timestamp();
   startRoundFolder(folder);
   try {
     if (review.brief.evidence?.length)
       writeFileAtomic(path.join(folder, ROUND_FILES.evidence), formatJson(review.brief.evidence));
     const { reviewers, findings }: ReviewOutcome = request.dryRun
-      ? { reviewers: (await rehearseSeats(review, sitting, host)).map(({ record }) => record), findings: [] }
-      : await conductReview(review, sitting, host);
+      ? { reviewers: (await writeDryRun(review, run, host)).map(({ record }) => record), findings: [] }
+      : await conductReview(review, run, host);
     const finishedAt = timestamp();
     const round = describeRound(plan, request, reviewers, { started_at: startedAt, finished_at: finishedAt });
     recordRound(folder, round, findings, automaticDeferrals(findings, finishedAt));

@@ -1,8 +1,9 @@
 import path from "node:path";
+import { recordsFolderOf } from "../../config/records-folder.ts";
 import { resolveCommit } from "../../git/commits.ts";
 import { openRepository, type Repo } from "../../git/repository.ts";
 import { commitSnapshot, snapshotTree } from "../../git/snapshot.ts";
-import { checkRecordPath, type RecordPath, recordsFolderOf } from "../../ledger/record-path.ts";
+import { checkRecordPath, type RecordPath } from "../../ledger/record-path.ts";
 import { SCRATCH_SERIES } from "../../ledger/series-name.ts";
 import { Refusal } from "../../support/errors.ts";
 import { resolveSymlinks } from "../../support/files.ts";

@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
-import validateReport from "validator:persist-report";
-import { expect } from "vitest";
 import type { ReviewerEntry } from "../../../src/formats/schemas/config-files.ts";
 import type { PersistReport, PersistState } from "../../../src/formats/schemas/persist.ts";
 import { persist } from "../../../src/loops/persist/persist.ts";
 import type { PersistRequest } from "../../../src/loops/persist/request.ts";
 import { type Files, makeProject, type Project } from "../../helpers/project.ts";
+import { expectToMatchSchema } from "../../helpers/schemas.ts";
 
 const VERIFIER = fileURLToPath(new URL("verifier.sh", import.meta.url));
 
@@ -72,7 +71,7 @@ export class Loop {
       onActivity: () => {},
       accept: async (terms) => terms,
     });
-    expect(validateReport(report), JSON.stringify(validateReport.errors)).toBe(true);
+    expectToMatchSchema("persist-report", report);
     return report;
   }
 

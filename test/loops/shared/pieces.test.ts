@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import validateTasks from "validator:persist-tasks";
 import { describe, expect, test } from "vitest";
+import tasksSchema from "../../../schemas/persist-tasks.schema.json" with { type: "json" };
 import { defineFormat } from "../../../src/formats/format.ts";
 import { makeCheckpoint, restoreFiles, restorePaths } from "../../../src/git/checkpoint.ts";
 import { openRepository } from "../../../src/git/repository.ts";
 import { readAnswer } from "../../../src/loops/shared/answer.ts";
-import { failureOfWork, findImplementers, runImplementer } from "../../../src/loops/shared/implementer.ts";
+import { callAgent } from "../../../src/loops/shared/call-agent.ts";
+import { failureOfWork, findImplementers } from "../../../src/loops/shared/implementer.ts";
 import { makeProject, type Project } from "../../helpers/project.ts";
 
 function install({ machine }: Project, name: string, script = ""): void {
@@ -40,7 +41,12 @@ describe("the implementer", () => {
     project.configure({ implementers: [{ preset: "command", argv }] });
     const step = { instruction: "Do it.", body: "Now.", schema: { type: "object" }, cwd: project.root };
 
-    const outcome = await runImplementer(findImplementers(project.host)[0], step, project.host);
+    const outcome = await callAgent(
+      await openRepository(project.host),
+      findImplementers(project.host)[0],
+      { ...step, access: "write" },
+      project.host,
+    );
 
     expect(failureOfWork(outcome)?.status).toBe(status);
     expect(project.read("seen")).toMatch(/^Do it\.\n\nNow\.\{\s+"type": "object"/);
@@ -59,7 +65,12 @@ describe("the implementer", () => {
     );
     const step = { instruction: "Do it.", body: "Now.", cwd: project.root };
 
-    const outcome = await runImplementer(findImplementers(project.host, "agy")[0], step, project.host);
+    const outcome = await callAgent(
+      await openRepository(project.host),
+      findImplementers(project.host, "agy")[0],
+      { ...step, access: "write" },
+      project.host,
+    );
 
     expect(outcome).toMatchObject({ status: "answered", answer: "Edited." });
     expect(project.read("arguments")).toContain("--dangerously-skip-permissions");
@@ -73,7 +84,7 @@ test.each([
   ['{"tasks": "a"}', { status: "invalid_output", reason: "tasks must be an array" }],
   ["No idea.", { status: "invalid_output" }],
 ])("the answer %j", (answer, expected) => {
-  expect(readAnswer({ status: "answered", answer }, defineFormat(validateTasks))).toMatchObject(expected);
+  expect(readAnswer({ status: "answered", answer }, defineFormat(tasksSchema))).toMatchObject(expected);
 });
 
 describe("a checkpoint", () => {

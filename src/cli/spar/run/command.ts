@@ -1,5 +1,5 @@
 import path from "node:path";
-import { NATIVE_PROMPT } from "../../../engine/run-seats.ts";
+import { NATIVE_PROMPT } from "../../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import type { RunOutput } from "../../../formats/schemas/command-output.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";

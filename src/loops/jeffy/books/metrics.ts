@@ -1,5 +1,5 @@
 import path from "node:path";
-import validateMetrics from "validator:jeffy-metrics";
+import metricsSchema from "../../../../schemas/jeffy-metrics.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { formatJsonLines, readJsonLines } from "../../../ledger/json-lines.ts";
@@ -8,7 +8,7 @@ import { listFolder } from "../../../support/files.ts";
 import { editBook } from "./files.ts";
 import { METRICS } from "./paths.ts";
 
-const metricsFormat = defineFormat<MetricsLine>(validateMetrics);
+const metricsFormat = defineFormat<MetricsLine>(metricsSchema);
 
 /** One file per run, relative to the project. Run ids start with the time, so the oldest comes first. */
 export function listMetricsFiles(root: string): string[] {

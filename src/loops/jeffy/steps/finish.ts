@@ -1,6 +1,6 @@
-import validateAudit from "validator:jeffy-audit";
-import validateSweep from "validator:jeffy-sweep";
-import validateTask from "validator:jeffy-task";
+import auditSchema from "../../../../schemas/jeffy-audit.schema.json" with { type: "json" };
+import sweepSchema from "../../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
+import taskSchema from "../../../../schemas/jeffy-task.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { AuditAnswer, SweepAnswer, TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
@@ -17,9 +17,9 @@ import { settleSweep } from "./sweep.ts";
 import { settleTask } from "./task.ts";
 import { endTurn, verifyTurn } from "./turn.ts";
 
-const auditFormat = defineFormat<AuditAnswer>(validateAudit);
-const sweepFormat = defineFormat<SweepAnswer>(validateSweep);
-const taskFormat = defineFormat<TaskAnswer>(validateTask);
+const auditFormat = defineFormat<AuditAnswer>(auditSchema);
+const sweepFormat = defineFormat<SweepAnswer>(sweepSchema);
+const taskFormat = defineFormat<TaskAnswer>(taskSchema);
 
 type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals"> };
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import os from "node:os";
 import path from "node:path";
-import validateTasks from "validator:persist-tasks";
-import tasksSchema from "../../../../schemas/persist-tasks.schema.json";
+import tasksSchema from "../../../../schemas/persist-tasks.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
 import type { Job, Task, TasksAnswer } from "../../../formats/schemas/persist.ts";
@@ -16,12 +15,12 @@ import type { Run } from "../run.ts";
 import { saveState } from "../store.ts";
 import splitText from "../texts/split.md?raw";
 
-const tasksFormat = defineFormat<TasksAnswer>(validateTasks);
+const tasksFormat = defineFormat<TasksAnswer>(tasksSchema);
 
 /** Splitting only saves time, so any answer but a usable one means that the criterion is built in one piece. */
 export async function splitJob(run: Run, job: Job): Promise<undefined> {
   const instruction = `${splitText}Up to ${run.state.options.jobs} parts can be built at once.`;
-  const answer = await ask(run, { instruction, body: briefingFor(run, job), schema: tasksSchema, format: tasksFormat });
+  const answer = await ask(run, { instruction, body: briefingFor(run, job), format: tasksFormat });
   if (answer.status === "unavailable") return;
   const texts = answer.status === "answered" && answer.value.tasks.length > 1 ? answer.value.tasks : [];
   // Not under .git, where the vendors' CLIs refuse to write; and not removed after a kill, so that no work is lost.

@@ -1,5 +1,4 @@
-import validateCriteria from "validator:persist-criteria";
-import criteriaSchema from "../../../../schemas/persist-criteria.schema.json";
+import criteriaSchema from "../../../../schemas/persist-criteria.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { CriteriaAnswer } from "../../../formats/schemas/persist.ts";
 import { hasUncommittedChanges } from "../../../git/repository.ts";
@@ -11,13 +10,13 @@ import { askForRepair } from "../keep-work.ts";
 import type { Ending, Run } from "../run.ts";
 import draftText from "../texts/draft.md?raw";
 
-const criteriaFormat = defineFormat<CriteriaAnswer>(validateCriteria);
+const criteriaFormat = defineFormat<CriteriaAnswer>(criteriaSchema);
 
 export async function draftCriteria(run: Run): Promise<Ending | undefined> {
   const { state, repo, listener } = run;
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
-  const answer = await ask(run, { instruction: draftText, body, schema: criteriaSchema, format: criteriaFormat });
+  const answer = await ask(run, { instruction: draftText, body, format: criteriaFormat });
   if (await hasUncommittedChanges(repo))
     return askForRepair("Files changed while the agent was only to read. Commit or undo that.");
   if (answer.status === "unavailable") return undefined;

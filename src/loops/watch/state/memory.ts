@@ -1,4 +1,4 @@
-import validateMemory from "validator:jarvis-reviewed";
+import memorySchema from "../../../../schemas/jarvis-reviewed.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { Memory } from "../../../formats/schemas/watch.ts";
 import type { Host } from "../../../support/host.ts";
@@ -7,7 +7,7 @@ import { writeStateFile } from "./claim.ts";
 import { readStateFile, type StateFolder } from "./folder.ts";
 
 const MAX_REMEMBERED = 2000;
-const memoryFormat = defineFormat<Memory>(validateMemory);
+const memoryFormat = defineFormat<Memory>(memorySchema);
 
 function emptyMemory(): Memory {
   return { files: [], contents: [], heads: [], remarks: [] };

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
-import { recordsFolderOf } from "../ledger/record-path.ts";
+import type { AgentRunner } from "../reviewers/agent-runner.ts";
+import { openAgentRunner } from "../reviewers/agent-runner.ts";
 import { nativePrompt } from "../reviewers/instruction.ts";
 import { invocationOf, writeInputs } from "../reviewers/invocation.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
 import type { Review } from "../reviewers/reviewer-record.ts";
 import { runReviewer } from "../reviewers/run-reviewer.ts";
-import { probeSandbox, type SandboxSupport } from "../reviewers/sandbox/probe.ts";
 import { AGENT_FILES } from "../reviewers/vendor.ts";
 import { unique } from "../support/collections.ts";
 import { writeFileAtomic } from "../support/files.ts";
@@ -20,13 +20,13 @@ import { buildWorkspaces } from "../workspace/build.ts";
 import { findAltered, findTouched, markTime } from "../workspace/check.ts";
 import { findCaseCollisions } from "../workspace/layout.ts";
 import { emptyWorkspaces } from "../workspace/remove.ts";
+import { type Assignment, assignReviewers } from "./assignments.ts";
 import type { OnReviewEvent } from "./events.ts";
 import type { PreparedReview } from "./prepare-review.ts";
-import { assignSeats, type Seat, wantsSandbox } from "./seats.ts";
 
 export const NATIVE_PROMPT = "prompt.md";
 
-export interface Sitting {
+export interface ReviewRun {
   reviewers: readonly ReviewerConfig[];
   /** Receives the packet and a folder per reviewer. It exists already. */
   folder: string;
@@ -34,39 +34,49 @@ export interface Sitting {
 }
 
 /** Builds the workspaces, starts all reviewers at once, and throws away the results of any whose workspace changed. */
-export async function runSeats(review: PreparedReview, sitting: Sitting, host: Host): Promise<Review[]> {
-  const { reviewers, folder: roundFolder, onEvent } = sitting;
+export async function runReviewers(review: PreparedReview, run: ReviewRun, host: Host): Promise<Review[]> {
+  const { reviewers, folder: roundFolder, onEvent } = run;
   sweepTempFolders();
   writePacket(review, roundFolder, host);
-  const sandbox = await findSandbox(reviewers, host);
+  const runner = await openAgentRunner(review.repo, reviewers, host, [path.dirname(roundFolder)]);
   return withTempFolder(async (tempFolder) => {
-    const seats = assignSeats(review, reviewers, { roundFolder, tempFolder, sandbox }, host);
-    await buildWorkspaces(review.repo, review.files, unique(seats.map(({ copy }) => copy)), host.signal);
+    const assignments = assignReviewers(
+      review,
+      reviewers,
+      { roundFolder, tempFolder, sandboxOf: runner.sandboxOf },
+      host,
+    );
+    await buildWorkspaces(review.repo, review.files, unique(assignments.map(({ copy }) => copy)), host.signal);
     const mark = markTime(tempFolder);
     onEvent?.({ type: "started", reviewers: reviewers.map(({ name }) => name) });
     // If one of them throws, the others must be gone before their workspace is.
     const failure = new AbortController();
-    const seatHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
-    const runs = seats.map(async (seat) => {
-      const outcome = await runSeat(seat, review, sitting, seatHost);
+    const reviewerHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
+    const runs = assignments.map(async (assignment) => {
+      const outcome =
+        assignment.reviewer.preset === "native"
+          ? writeNativePrompt(assignment, review)
+          : await runAssignment(runner, assignment, run, reviewerHost);
       onEvent?.({ type: "finished", record: outcome.record });
-      return { seat, outcome };
+      return { assignment, outcome };
     });
     await Promise.allSettled(runs.map((run) => run.catch(() => failure.abort())));
     const outcomes = await Promise.all(runs);
-    const changes = findChanges(seats, review, mark);
+    const changes = findChanges(assignments, review, mark);
     await emptyWorkspaces(
       review.files,
       [...changes].flatMap(([copy, changedPath]) => (changedPath === undefined ? [copy] : [])),
     );
-    return outcomes.map(({ seat, outcome }) => discardIfChanged(outcome, seat, changes.get(seat.copy)));
+    return outcomes.map(({ assignment, outcome }) =>
+      discardIfChanged(outcome, assignment, changes.get(assignment.copy)),
+    );
   });
 }
 
 /** Writes what the reviewers would get, and starts none. */
-export async function rehearseSeats(
+export async function writeDryRun(
   review: PreparedReview,
-  { reviewers, folder }: Sitting,
+  { reviewers, folder }: ReviewRun,
   host: Host,
 ): Promise<Review[]> {
   writePacket(review, folder, host);
@@ -76,8 +86,8 @@ export async function rehearseSeats(
     [{ folder: path.join(folder, ROUND_FILES.workspace), isPrivate: true, isKept: true }],
     host.signal,
   );
-  const venue = { roundFolder: folder, tempFolder: folder, sandbox: { problem: "dry run" } };
-  return assignSeats(review, reviewers, venue, host).map(({ reviewer, task, record }) => {
+  const places = { roundFolder: folder, tempFolder: folder, sandboxOf: () => undefined };
+  return assignReviewers(review, reviewers, places, host).map(({ reviewer, task, record }) => {
     writeInputs(task, invocationOf(reviewer, task));
     return { record: { ...record, reason: "dry run" } };
   });
@@ -92,40 +102,20 @@ function writePacket({ packet, brief, trees }: PreparedReview, folder: string, h
   }
 }
 
-async function findSandbox(reviewers: readonly ReviewerConfig[], host: Host): Promise<SandboxSupport> {
-  if (!reviewers.some(wantsSandbox)) return { problem: "no reviewer wants it" };
-  const support = await probeSandbox(host.env);
-  if ("problem" in support) host.notify(`There is no OS sandbox for the reviewers: ${support.problem}.`);
-  return support;
-}
-
-async function runSeat(seat: Seat, review: PreparedReview, { folder, onEvent }: Sitting, host: Host): Promise<Review> {
-  const { reviewer, record, task, bwrap } = seat;
-  if (reviewer.preset === "native") return awaitHost(seat, review);
-  // Only the sandbox can take the network away.
-  if (!bwrap && (reviewer.sandbox === "required" || reviewer.network === false)) {
-    return {
-      record: {
-        ...record,
-        status: "unavailable",
-        reason: "its configuration needs the OS sandbox, which is off or does not work here",
-      },
-    };
-  }
-  const { root, gitDir, commonDir } = review.repo;
-  const mainWorktree = path.basename(commonDir) === ".git" ? [path.dirname(commonDir)] : [];
-  const privatePaths = [root, gitDir, commonDir, ...mainWorktree, recordsFolderOf(root), path.dirname(folder)];
+function runAssignment(
+  runner: AgentRunner,
+  assignment: Assignment,
+  { onEvent }: ReviewRun,
+  host: Host,
+): Promise<Review> {
+  const { reviewer, record, task, expected } = assignment;
   const onActivity = (text: string) =>
     onEvent?.({ type: "activity", reviewer: reviewer.name, text: text.replaceAll(`${task.cwd}/`, "") });
-  return runReviewer(
-    { agent: reviewer, task, sandbox: bwrap ? { bwrap, privatePaths } : undefined, onActivity },
-    record,
-    seat.expected,
-    host,
-  );
+  return runReviewer(runner, { agent: reviewer, task, onActivity }, record, expected, host);
 }
 
-function awaitHost({ reviewer, task, record }: Seat, { brief }: PreparedReview): Review {
+/** A native reviewer is the host agent's subagent, so it stays pending until `spar record` brings its answer. */
+function writeNativePrompt({ reviewer, task, record }: Assignment, { brief }: PreparedReview): Review {
   const invocation = invocationOf(reviewer, task);
   const places = { workspace: task.cwd, schemaFile: path.join(task.folder, AGENT_FILES.schema) };
   writeInputs(task, { ...invocation, files: { [NATIVE_PROMPT]: nativePrompt(invocation.input, places) } });
@@ -134,23 +124,23 @@ function awaitHost({ reviewer, task, record }: Seat, { brief }: PreparedReview):
 }
 
 /** The first changed path of each copy. A native reviewer's is checked when its answer is recorded. */
-function findChanges(seats: readonly Seat[], { files }: PreparedReview, mark: number) {
-  const running = seats.filter(({ reviewer }) => reviewer.preset !== "native");
+function findChanges(assignments: readonly Assignment[], { files }: PreparedReview, mark: number) {
+  const running = assignments.filter(({ reviewer }) => reviewer.preset !== "native");
   return new Map(
     unique(running.map(({ copy }) => copy)).map((copy) => {
-      const wasWritable = running.some((seat) => seat.copy === copy && !seat.bwrap);
+      const wasWritable = running.some((assignment) => assignment.copy === copy && !assignment.isSandboxed);
       return [copy, findTouched(copy, files, mark) ?? (wasWritable ? findAltered(copy, files) : undefined)];
     }),
   );
 }
 
-function discardIfChanged(review: Review, seat: Seat, changedPath: string | undefined): Review {
+function discardIfChanged(review: Review, assignment: Assignment, changedPath: string | undefined): Review {
   if (changedPath === undefined) return review;
   const { observed_model, fallback_used, sandbox, elapsed_seconds, attempts, usage } = review.record;
   const ran = { observed_model, fallback_used, sandbox, elapsed_seconds, attempts, usage };
   return {
     record: {
-      ...seat.record,
+      ...assignment.record,
       ...ran,
       status: "workspace_modified",
       reason: `${quote(changedPath)} changed in its workspace`,

@@ -1,25 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../support/collections.ts";
+import type { SandboxPlan } from "./sandbox.ts";
 
 export const ISOLATION_ARGUMENTS = [
   ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
   // Without its own pid namespace, a grandchild would survive the sandbox's end.
   ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
 ];
-
-/** Absolute paths. Those that do not exist are skipped. */
-export interface SandboxPlan {
-  cwd: string;
-  network: boolean;
-  /** The process sees itself as the user nobody. What it may read and write stays the same. */
-  appearsAsNobody: boolean;
-  /** Replaced by empty folders that only this process sees. */
-  scratch: readonly string[];
-  hidden: readonly string[];
-  readable: readonly string[];
-  writable: readonly string[];
-}
 
 type Access = "scratch" | "hidden" | "readable" | "writable";
 
@@ -31,7 +19,7 @@ interface Mount {
 }
 
 /** The arguments of `bwrap` up to the command. The rule for the deepest path wins. */
-export function sandboxArguments(plan: SandboxPlan): string[] {
+export function bubblewrapArguments(plan: SandboxPlan): string[] {
   const mounts: Mount[] = [];
   for (const mount of wantedMounts(plan)) {
     if (changesAccess(mount, enclosingAccess(mounts, mount.target))) mounts.push(mount);

@@ -10,22 +10,25 @@ import { findProgram, invocationOf, programOf, writeInputs } from "./invocation.
 import { type AgentOutcome, INTERRUPTED, judgeOutcome } from "./outcome.ts";
 import { VENDORS } from "./presets.ts";
 import { MAX_ANSWER_BYTES } from "./result/find-json.ts";
-import { sandboxArguments } from "./sandbox/arguments.ts";
 import { planSandbox } from "./sandbox/plan.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import { watchStream } from "./stream-watcher.ts";
 import { AGENT_FILES, type AgentTask, type Invocation } from "./vendor.ts";
 
-export interface AgentRun {
+export interface AgentCall {
   agent: ReviewerConfig;
   task: AgentTask;
-  /** Without it the process runs with the user's rights. */
-  sandbox?: { bwrap: string; privatePaths: readonly string[] };
   onActivity?(text: string): void;
   onSpawn?(pid: number): void;
 }
 
-/** Runs a vendor's CLI or a user's program once, as a reviewer or as an implementer. */
-export async function runAgent(run: AgentRun, host: Host): Promise<AgentOutcome> {
+interface ConfinedCall extends AgentCall {
+  sandbox: Sandbox | undefined;
+  privatePaths: readonly string[];
+}
+
+/** Starts the agent's program and reads how it went. Only agent-runner.ts calls this. */
+export async function launchAgent(run: ConfinedCall, host: Host): Promise<AgentOutcome> {
   const { agent, task } = run;
   const invocation = invocationOf(agent, task);
   const inputs = writeInputs(task, invocation);
@@ -42,12 +45,12 @@ export async function runAgent(run: AgentRun, host: Host): Promise<AgentOutcome>
 }
 
 async function launch(
-  run: AgentRun,
+  run: ConfinedCall,
   invocation: Invocation,
   { program, inputs }: { program: string; inputs: string[] },
   host: Host,
 ) {
-  const { agent, task, sandbox } = run;
+  const { agent, task, sandbox, privatePaths } = run;
   const [stdoutFile, stderrFile] = [
     path.join(task.folder, AGENT_FILES.stdout),
     path.join(task.folder, AGENT_FILES.stderr),
@@ -55,15 +58,13 @@ async function launch(
   for (const file of [stdoutFile, stderrFile]) writeFileAtomic(file, "");
   const argv = [program, ...invocation.args];
   const ownFiles = [...inputs, stdoutFile, stderrFile];
-  const wrapper = sandbox
-    ? [sandbox.bwrap, ...sandboxArguments(planSandbox({ ...task, ...sandbox, agent, argv, ownFiles }, host))]
-    : [];
+
   const lost = new AbortController();
   const parser = VENDORS.get(agent.preset)?.createParser(invocation);
   const watcher =
     parser && watchStream(parser, task.access, { onActivity: run.onActivity, onLost: () => lost.abort() });
   const end = await runProcess({
-    argv: [...wrapper, ...argv],
+    argv: sandbox?.wrap(argv, planSandbox({ ...task, agent, argv, ownFiles, privatePaths }, host)) ?? argv,
     cwd: task.cwd,
     env: { ...agentEnvironment(agent, task.access, host.env), ...invocation.env, PWD: task.cwd },
     stdinFile: invocation.transport === "stdin" ? path.join(task.folder, AGENT_FILES.input) : undefined,
