@@ -102,3 +102,10 @@ test("only cli/ prints, reads the environment or ends the process", async () => 
   }
   expect(offenders).toEqual([]);
 });
+
+test("only the store takes a series' lock", () => {
+  expect(filesMatching(/\bacquireLock\b/).filter((file) => folderOf(file) !== "loops")).toEqual([
+    "series/store.ts",
+    "support/lock.ts",
+  ]);
+});

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { renderSchemas } from "../scripts/render-schemas.ts";
+import { runRoundIn } from "./helpers/engine.ts";
 import { BUGGY, FIXED, makeProject, SERIES } from "./helpers/project.ts";
 import { reviewer } from "./helpers/reviewers.ts";
 import { expectToMatchSchema } from "./helpers/schemas.ts";
@@ -33,4 +34,16 @@ test("everything that the commands write or print matches its schema", async () 
   expectToMatchSchema("cap-report", JSON.parse((await project.ok("cap-report", "--format", "json")).stdout));
   await project.ok("restart", ...quote);
   expectToMatchSchema("restart", lastLine("restarts.jsonl"));
+});
+
+test("a round that names a later sandbox, or a later reason to leave a file out, can be read", async () => {
+  const project = makeProject();
+  const { round } = await runRoundIn(project);
+  const later = {
+    ...round,
+    omitted: [{ path: "x", reason: "a later reason" }],
+    reviewers: { a: { ...round.reviewers.a, sandbox: "a later sandbox" } },
+  };
+  project.write({ [`${SERIES}/01-candidate/round.json`]: JSON.stringify(later) });
+  expect(await project.gate()).toMatchObject({ state: "complete", not_reviewed: later.omitted });
 });

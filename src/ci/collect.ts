@@ -3,19 +3,16 @@ import { withDigest } from "../config/applied-config.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import { completedReviews, requiredReviewers } from "../gate/attendance.ts";
 import { openRepository } from "../git/repository.ts";
-import { readSeries, refuseDamage } from "../ledger/read-series.ts";
-import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
-import { packetKey, type RecordedRound, type Series } from "../ledger/series.ts";
-import { mendSeries, withSeriesLock } from "../ledger/series-lock.ts";
-import { joinReviews } from "../ledger/sharing/join-reviews.ts";
+import { type RecordedRound, type Series, withSamePacket } from "../ledger/series.ts";
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import type { SharedRound } from "../ledger/sharing/records.ts";
-import { addRound } from "../ledger/sharing/store.ts";
+import { addRound } from "../ledger/sharing/write-records.ts";
 import { VENDORS } from "../reviewers/presets.ts";
-import { locateSharedSeries } from "../series/locate-shared.ts";
-import { refreshSummary } from "../series/update-round.ts";
+import { locateSeries } from "../series/locate-series.ts";
+import { refreshSummary, updateSeries } from "../series/store.ts";
 import type { Host } from "../support/host.ts";
 import { findNewReviews, readJobRounds } from "./job-rounds.ts";
+import { joinReviews } from "./join-reviews.ts";
 
 export interface CollectRequest {
   folders: readonly string[];
@@ -27,50 +24,56 @@ export interface CollectRequest {
 /** Records the rounds of several jobs as one. Undefined if that would add nothing to the series. */
 export async function collectRounds(request: CollectRequest, host: Host): Promise<RecordedRound | undefined> {
   const repo = await openRepository(host, request.repo);
-  const place = await locateSharedSeries(repo, request.series, host);
-  await checkRecordPath(place, host);
+  const place = await locateSeries(repo, request.series, host, {});
+
   const jobs = readJobRounds(request.folders, host);
-  // Planning comes before the lock, so that a refusal has not even made the series' folder.
-  if (!planRound(jobs, readSeries(place.path), request.require)) return undefined;
-  if (place.recordsFolder) prepareRecordsFolder(place.recordsFolder, host);
-  return withSeriesLock(place.path, host, (series) => {
-    const joined = planRound(jobs, series, request.require);
-    if (!joined) return undefined;
-    // The joined round no longer says where the jobs ran, so their paths have to leave its texts now.
-    const rounds = jobs.map(({ round }) => round);
-    mendSeries(series, host);
-    addRound(series.folder, redactorFor(rounds, host)(joined), host);
-    return refreshSummary(path.join(series.folder, joined.name));
+  return updateSeries(place, host, (series) => {
+    const joined = planJoinedRound(jobs, series, request.require);
+    return () => {
+      if (!joined) return undefined;
+      // The joined round no longer says where the jobs ran, so their paths have to leave its texts now.
+      const rounds = jobs.map(({ round }) => round);
+      addRound(series.folder, redactorFor(rounds, host)(joined), host);
+      return refreshSummary(path.join(series.folder, joined.name));
+    };
   });
 }
 
-function planRound(jobs: readonly RecordedRound[], series: Series, names: readonly string[]): SharedRound | undefined {
-  refuseDamage(series.damage.filter(({ isTorn }) => !isTorn));
+function planJoinedRound(
+  jobs: readonly RecordedRound[],
+  series: Series,
+  names: readonly string[],
+): SharedRound | undefined {
   const reviews = findNewReviews(jobs, [...series.retired, ...series.rounds]);
   // With no new review, the jobs have handed in what they pulled.
   const model = (reviews[0]?.job ?? series.rounds.at(-1))?.round;
   if (!model) return undefined;
-  const isTwin = ({ round }: RecordedRound) => packetKey(round) === packetKey(model);
-  const twins = series.rounds.filter(isTwin);
-  if (reviews.length === 0 && (!jobs.some(isTwin) || names.every((name) => isAccountedFor(name, twins))))
+  const samePacketRounds = withSamePacket(series.rounds, model);
+  if (
+    reviews.length === 0 &&
+    (withSamePacket(jobs, model).length === 0 || names.every((name) => isAccountedFor(name, samePacketRounds)))
+  )
     return undefined;
-  const witnesses = [...reviews.map(({ job }) => job), ...series.rounds.toReversed()];
-  const required = names.map((name) => identify(name, witnesses));
-  const joined = joinReviews(reviews, { model, sequence: series.lastNumber + 1, required, twins });
+  const knownRounds = [...reviews.map(({ job }) => job), ...series.rounds.toReversed()];
+  const required = names.map((name) => identify(name, knownRounds));
+  const joined = joinReviews(reviews, { model, sequence: series.lastNumber + 1, required, samePacketRounds });
   return { ...joined, round: { ...joined.round, config: withDigest(joined.round.config) } };
 }
 
 /** Otherwise a round has to say that the reviewer is required, or the gate would not miss a job that never reported. */
-function isAccountedFor(name: string, twins: readonly RecordedRound[]): boolean {
-  const known = [...completedReviews(twins), ...twins.flatMap(({ round }) => requiredReviewers(round))];
+function isAccountedFor(name: string, samePacketRounds: readonly RecordedRound[]): boolean {
+  const known = [
+    ...completedReviews(samePacketRounds),
+    ...samePacketRounds.flatMap(({ round }) => requiredReviewers(round)),
+  ];
   return known.some((reviewer) => reviewer.name === name);
 }
 
 /** The gate knows a reviewer by name and preset, and a job that never reported has not told its preset. */
-function identify(name: string, witnesses: readonly RecordedRound[]): ReviewerIdentity {
+function identify(name: string, knownRounds: readonly RecordedRound[]): ReviewerIdentity {
   const known = [
-    ...witnesses.flatMap(({ round }) => Object.values(round.reviewers)),
-    ...witnesses.flatMap(({ round }) => round.config.configured_required ?? []),
+    ...knownRounds.flatMap(({ round }) => Object.values(round.reviewers)),
+    ...knownRounds.flatMap(({ round }) => round.config.configured_required ?? []),
   ].find((reviewer) => reviewer.name === name);
   return { name, preset: known?.preset ?? (VENDORS.has(name) || name === "native" ? name : "command") };
 }

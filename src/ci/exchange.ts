@@ -3,18 +3,17 @@ import type { SyncOutput } from "../formats/schemas/sharing.ts";
 import { updateRef } from "../git/refs.ts";
 import { fetchTip, type RemoteRef } from "../git/remote.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
-import { refuseDamage } from "../ledger/read-series.ts";
-import { checkRecordPath, type RecordPath } from "../ledger/record-path.ts";
+import type { RecordPath } from "../ledger/record-path.ts";
 import type { Series } from "../ledger/series.ts";
-import { mendSeries } from "../ledger/series-lock.ts";
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import { type Merge, mergeRecords } from "../ledger/sharing/merge.ts";
 import { findNews, tallyNews } from "../ledger/sharing/news.ts";
 import { MalformedRef, readRefRecords } from "../ledger/sharing/read-ref.ts";
 import { NO_RECORDS, type Records, recordsOf } from "../ledger/sharing/records.ts";
-import { renameRounds, storeRecords } from "../ledger/sharing/store.ts";
-import { locateSharedSeries, sharedRefOf } from "../series/locate-shared.ts";
-import { refreshSummary } from "../series/update-round.ts";
+import { renameRounds, storeRecords } from "../ledger/sharing/write-records.ts";
+import { locateSeries } from "../series/locate-series.ts";
+import { sharedRefOf } from "../series/series-ref.ts";
+import { refreshSummary } from "../series/store.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { shellLine } from "../support/safe-text.ts";
@@ -36,9 +35,8 @@ export const NOTHING = { rounds: 0, lines: 0 };
 export async function openExchange(request: ExchangeRequest, host: Host): Promise<Exchange> {
   const repo = await openRepository(host, request.repo);
   const { series, remote = "origin" } = request;
-  const place = await locateSharedSeries(repo, series, host, { remote });
-  const [ref] = await Promise.all([sharedRefOf(repo, place), checkRecordPath(place, host)]);
-  return { repo, place, ref, remote };
+  const place = await locateSeries(repo, series, host, { remote });
+  return { repo, place, ref: await sharedRefOf(repo, place), remote };
 }
 
 export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; records: Records }> {
@@ -57,7 +55,6 @@ export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; 
 }
 
 export function mergeInto(series: Series, theirs: Records, { repo }: Exchange, { home }: Host): Merge {
-  refuseDamage(series.damage.filter(({ isTorn }) => !isTorn));
   const own = recordsOf(series);
   const rounds = own.rounds.map(({ round }) => round);
   return mergeRecords(own, theirs, redactorFor(rounds, { root: repo.root, home }));
@@ -70,7 +67,6 @@ export async function takeIn(
   { repo, ref, tip }: Exchange & { tip: string },
   host: Host,
 ): Promise<Omit<SyncOutput, "sent">> {
-  mendSeries(series, host);
   const before = renameRounds(series.folder, recordsOf(series), renames, host);
   for (const folder of storeRecords(series.folder, before, local, host)) refreshSummary(folder);
   await updateRef(repo, ref, tip);

@@ -7,7 +7,7 @@ import { type Redact, redactorFor } from "../ledger/sharing/machine-paths.ts";
 import { sharedFormOf } from "../ledger/sharing/merge.ts";
 import { MalformedRef, readRefRecords } from "../ledger/sharing/read-ref.ts";
 import { type Records, recordsOf } from "../ledger/sharing/records.ts";
-import { sharedRefOf } from "../series/locate-shared.ts";
+import { sharedRefOf } from "../series/series-ref.ts";
 import { Refusal } from "../support/errors.ts";
 import { digestOf } from "../support/hash.ts";
 import type { Host } from "../support/host.ts";

@@ -1,17 +1,16 @@
 import path from "node:path";
-import { readRound } from "../ledger/read-round.ts";
+import { isRoundFolder, readRound } from "../ledger/read-round.ts";
 import { refuseDamage } from "../ledger/read-series.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
 import { SCRATCH_SERIES } from "../ledger/series-name.ts";
-import type { JobReview } from "../ledger/sharing/join-reviews.ts";
 import { policyOf } from "../ledger/sharing/same-round.ts";
-import { isRoundFolder } from "../series/locate.ts";
 import { compareText, groupBy, uniqueBy } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { listFolder } from "../support/files.ts";
 import { digestOf } from "../support/hash.ts";
 import type { Host } from "../support/host.ts";
 import { quote } from "../support/wording.ts";
+import type { JobReview } from "./join-reviews.ts";
 
 // An artifact keeps the folders around what was uploaded, as in rounds/job/docs/reviews/series/round.
 const MAX_DEPTH = 5;

@@ -1,6 +1,5 @@
 import type { SyncOutput } from "../formats/schemas/sharing.ts";
-import { prepareRecordsFolder } from "../ledger/record-path.ts";
-import { withSeriesLock } from "../ledger/series-lock.ts";
+import { updateSeries } from "../series/store.ts";
 import type { Host } from "../support/host.ts";
 import { type ExchangeRequest, fetchRecords, mergeInto, NOTHING, openExchange, takeIn } from "./exchange.ts";
 
@@ -10,8 +9,7 @@ export async function pullSeries(request: ExchangeRequest, host: Host): Promise<
   const { place, ref } = exchange;
   const { tip, records } = await fetchRecords(exchange);
   if (!tip) return { series: place.path, ref, tip: null, received: NOTHING, sent: NOTHING };
-  if (place.recordsFolder) prepareRecordsFolder(place.recordsFolder, host);
-  return withSeriesLock(place.path, host, async (series) => {
+  return updateSeries(place, host, (series) => async () => {
     const merge = mergeInto(series, records, exchange, host);
     return { ...(await takeIn(series, merge, { ...exchange, tip }, host)), sent: NOTHING };
   });

@@ -3,13 +3,12 @@ import type { SyncOutput } from "../formats/schemas/sharing.ts";
 import { commitFiles } from "../git/commit-files.ts";
 import { readRef, updateRef } from "../git/refs.ts";
 import { pushCommit } from "../git/remote.ts";
-import { readSeries, refuseDamage } from "../ledger/read-series.ts";
 import type { Series } from "../ledger/series.ts";
-import { withSeriesLock } from "../ledger/series-lock.ts";
 import { findNews, type News, tallyNews } from "../ledger/sharing/news.ts";
 import { readRefRecords } from "../ledger/sharing/read-ref.ts";
 import { NO_RECORDS, type Records, recordsOf } from "../ledger/sharing/records.ts";
 import { MAX_REF_BYTES, MAX_REF_FILES, refFilesOf } from "../ledger/sharing/ref-format.ts";
+import { updateSeries } from "../series/store.ts";
 import { sum } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
@@ -26,17 +25,19 @@ export interface PushRequest extends ExchangeRequest {
 /** Adds the local records to the ref. Once that has worked, the local series takes in what the ref had. */
 export async function pushSeries(request: PushRequest, host: Host): Promise<SyncOutput> {
   const exchange = await openExchange(request, host);
-  // Refuse a wrong path before the lock makes a folder for it.
-  refuseEmpty(readSeries(exchange.place.path));
-  return withSeriesLock(exchange.place.path, host, async (series) => {
-    for (let tries = 1; tries <= MAX_TRIES; tries++) {
-      const pushed = await tryPush(series, exchange, request, host);
-      if (pushed) return pushed;
-      await sleep(Math.random() * 100 * tries, undefined, { signal: host.signal });
-    }
-    throw new Refusal(`${exchange.ref} on ${exchange.remote} was busy ${MAX_TRIES} times in a row.`, {
-      hint: "Run spar push again.",
-    });
+  return updateSeries(exchange.place, host, (series) => {
+    if (recordsOf(series).rounds.length === 0)
+      throw new Refusal(`No round is recorded in ${series.folder}.`, { hint: "Run: spar run" });
+    return async () => {
+      for (let tries = 1; tries <= MAX_TRIES; tries++) {
+        const pushed = await tryPush(series, exchange, request, host);
+        if (pushed) return pushed;
+        await sleep(Math.random() * 100 * tries, undefined, { signal: host.signal });
+      }
+      throw new Refusal(`${exchange.ref} on ${exchange.remote} was busy ${MAX_TRIES} times in a row.`, {
+        hint: "Run spar push again.",
+      });
+    };
   });
 }
 
@@ -63,12 +64,6 @@ async function tryPush(
   if (!(await pushCommit(repo, exchange, tip, parent))) return undefined;
   if (vouch) await updateRef(repo, signedRef, tip);
   return { ...(await takeIn(series, merge, { ...exchange, tip }, host)), sent };
-}
-
-function refuseEmpty(series: Series): void {
-  refuseDamage(series.damage.filter(({ isTorn }) => !isTorn));
-  if (recordsOf(series).rounds.length > 0) return;
-  throw new Refusal(`No round is recorded in ${series.folder}.`, { hint: "Run: spar run" });
 }
 
 /** A ref that no pull accepts would lock everyone out of the series. */

@@ -3,8 +3,8 @@ import { loadProject } from "../config/load-project.ts";
 import type { VerifyOutput } from "../formats/schemas/sharing.ts";
 import { findChain } from "../gate/chain.ts";
 import { judgeGate } from "../gate/judge.ts";
-import { pinPolicy } from "../gate/policy.ts";
-import { judgeVerification, underPolicy } from "../gate/verify.ts";
+import { pinPolicy, policyInForce } from "../gate/policy.ts";
+import { judgeVerification } from "../gate/verify.ts";
 import { findCommits, findMergeBase, resolveCommit } from "../git/commits.ts";
 import { UNSHALLOW } from "../git/fork-point.ts";
 import { findExposure } from "../git/ignored.ts";
@@ -13,7 +13,7 @@ import { listTree } from "../git/trees.ts";
 import { readSeries } from "../ledger/read-series.ts";
 import { gateRecordOf } from "../series/gate.ts";
 import { buildGateCase, seriesRecords } from "../series/gate-case.ts";
-import { locateSharedSeries } from "../series/locate-shared.ts";
+import { locateSeries } from "../series/locate-series.ts";
 import { Refusal } from "../support/errors.ts";
 import { isInside } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -35,7 +35,7 @@ export interface VerifyRequest {
 export async function verifySeries(request: VerifyRequest, host: Host): Promise<VerifyOutput> {
   const repo = await openRepository(host, request.repo);
   const { base, head, isHeadInBase } = await resolveRange(repo, request);
-  const place = await locateSharedSeries(repo, request.series, host, { head: request.head });
+  const place = await locateSeries(repo, request.series, host, { head: request.head });
   const series = readSeries(place.path);
   const chain = findChain(series.rounds);
   const [project, commits, areRecordsTracked, vouching] = await Promise.all([
@@ -46,9 +46,13 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
       ? undefined
       : findSigner(repo, series, { file: request.allowedSigners, base }, host),
   ]);
-  const records = seriesRecords(underPolicy(series, project.policy));
-  const terms = { head, base: request.base, requireProof: project.policy.require_proof };
-  const gateCase = await buildGateCase(repo, records, terms);
+  const policy = { ...policyInForce(series.rounds, project.policy), caps: project.policy.caps };
+  const gateCase = await buildGateCase(repo, seriesRecords(series), {
+    head,
+    base: request.base,
+    policy,
+    trustsRecordedCaps: false,
+  });
   const judgment = judgeGate(gateCase);
   const verdict = judgeVerification(judgment, {
     base: request.base,

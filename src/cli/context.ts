@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import fs from "node:fs";
 import os from "node:os";
 import { addAbortSignal } from "node:stream";
 import type { Host } from "../support/host.ts";
@@ -17,6 +18,8 @@ export interface Context {
   /** A person can be asked questions. */
   isInteractive: boolean;
   readStdin(maxBytes: number): Promise<Buffer>;
+  /** Throws if some of the result could not be written to the file that stdout leads to. */
+  checkOutput(): void;
 }
 
 export function createContext(): Context {
@@ -27,6 +30,7 @@ export function createContext(): Context {
   for (const signal of STOP_SIGNALS) process.on(signal, () => interruption.abort(signal));
   // A reader that has gone, as after `| head`, must not cost a review that is under way.
   for (const stream of [stdout, stderr]) stream.on("error", () => {});
+  const results = checkedStdout();
   const errors = createOutput(stderr, env);
   return {
     host: {
@@ -36,8 +40,9 @@ export function createContext(): Context {
       signal: interruption.signal,
       notify: (message) => errors.line(styled("dim", message)),
     },
-    stdout: createOutput(stdout, env),
+    stdout: createOutput(results.stream, env),
     stderr: errors,
+    checkOutput: results.check,
     argv: process.argv.slice(2),
     get isInteractive() {
       return stdout.isTTY === true && process.stdin.isTTY === true;
@@ -50,6 +55,25 @@ export function createContext(): Context {
 export function interruptionCode({ signal }: Host): number | undefined {
   const name = STOP_SIGNALS.find((each) => each === signal.reason);
   return name && 128 + os.constants.signals[name];
+}
+
+/** Node's own stream drops the rest of a write that a full disk cuts short, so a file is written to directly. */
+function checkedStdout() {
+  const stats = fs.fstatSync(1);
+  const isFile = !process.stdout.isTTY && (stats.isFile() || stats.isCharacterDevice());
+  let failure: unknown;
+  function write(text: string): void {
+    try {
+      if (!failure) fs.writeFileSync(1, text);
+    } catch (error) {
+      // Thrown later, because a review or a loop that is under way has to get to its end.
+      failure = error;
+    }
+  }
+  function check(): void {
+    if (failure) throw failure;
+  }
+  return { stream: isFile ? { write } : process.stdout, check };
 }
 
 async function readStdin(maxBytes: number, signal: AbortSignal): Promise<Buffer> {

@@ -70,7 +70,11 @@ async function dispatch({ name, description, commands, epilogue = "" }: Program,
     () => void parser.showCompletionScript(),
   );
   await parser.parseAsync();
-  if (chosen.action) return chosen.action(context);
+  if (chosen.action) {
+    const exitCode = await chosen.action(context);
+    context.checkOutput();
+    return exitCode;
+  }
   if (context.argv.length > 0) return EXIT_CODES.ok;
   context.stderr.line(await parser.getHelp());
   return EXIT_CODES.usage;

@@ -29,7 +29,7 @@ export function styled(style: Style, text: string): Span {
 interface Stream {
   isTTY?: boolean;
   columns?: number;
-  write(text: string): boolean;
+  write(text: string): unknown;
 }
 
 export function createOutput(stream: Stream, env: Environment): Output {

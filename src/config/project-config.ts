@@ -1,27 +1,28 @@
 import projectFileSchema from "../../schemas/project-config.schema.json" with { type: "json" };
 import { defineFormat, type KeyPath } from "../formats/format.ts";
-import type { AppliedConfig, Policy } from "../formats/schemas/config.ts";
-import type { ProjectFile as ProjectToml } from "../formats/schemas/config-files.ts";
+import type { AppliedConfig } from "../formats/schemas/config.ts";
+import type { ProjectToml } from "../formats/schemas/config-files.ts";
 import { ANGLES } from "../formats/vocabulary.ts";
 import { unique, uniqueBy } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { globProblem } from "../support/glob.ts";
-import { asObject } from "../support/json.ts";
+import { asArray, asObject, asText } from "../support/json.ts";
 import { MAX_DOCUMENT_BYTES } from "../support/text-file.ts";
 import { quote } from "../support/wording.ts";
+import type { FullPolicy } from "./policy-keys.ts";
+import { mapPolicy, POLICY_KEY_NAMES, policyKey } from "./policy-keys.ts";
 import type { ProjectFile, ReadProjectFile } from "./project-files.ts";
 import { MAX_CONFIG_BYTES, parseTomlFile, type TomlFile } from "./toml-file.ts";
 
 export const PROJECT_CONFIG = ".jaekit/spar.toml";
 
-const DEFAULT_CAPS = { plan: 1, plan_delta: 1, code: 3 };
 const PROGRAM_KEY =
   /^(reviewers|implementers|preset|command|argv|binary|(fallback_)?model|effort|allowed_(models|efforts))$/;
 
 const projectFileFormat = defineFormat<ProjectToml>(projectFileSchema);
 
 export interface ProjectConfig {
-  policy: Required<Policy>;
+  policy: FullPolicy;
   rules: ProjectFile[];
   criteria: ProjectFile[];
   files: AppliedConfig["files"];
@@ -35,17 +36,16 @@ export async function loadProjectConfig(read: ReadProjectFile): Promise<ProjectC
   const data = file.as(projectFileFormat);
   const rules = await readDocuments(file, "rules", data.rules ?? [], read);
   const criteria = await readDocuments(file, "criteria", data.criteria ?? [], read);
-  const policy = {
-    angles: ANGLES.filter((angle) => data.angles?.includes(angle) ?? true),
-    caps: { ...DEFAULT_CAPS, ...data.caps },
-    check_paths: checkGlobs(file, "check_paths", data.check_paths ?? []),
+  const written: Partial<FullPolicy> = {
+    ...data,
+    angles: data.angles && ANGLES.filter((angle) => data.angles?.includes(angle)),
+    caps: { ...policyKey("caps").byDefault, ...data.caps },
     rules: rules.map(({ name }) => name),
     criteria: criteria.map(({ name }) => name),
-    exclude: checkGlobs(file, "exclude", data.exclude ?? []),
-    baseline_rules: data.baseline_rules ?? true,
-    require_proof: data.require_proof ?? false,
-    require_quote_to_reject: data.require_quote_to_reject ?? false,
   };
+  for (const key of POLICY_KEY_NAMES.filter((key) => policyKey(key).holds === "globs"))
+    Object.assign(written, { [key]: checkGlobs(file, key, asArray(written[key]).map(asText)) });
+  const policy = mapPolicy((key) => written[key] ?? policyKey(key).byDefault);
   return { policy, rules, criteria, files: found ? [file.record] : [] };
 }
 

@@ -1,3 +1,4 @@
+import type { Policy } from "../formats/schemas/config.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { DocumentRecord, Links } from "../formats/schemas/round.ts";
 import { streamBlobs } from "../git/blobs.ts";
@@ -15,13 +16,16 @@ import type { Trees } from "../workspace/layout.ts";
 export interface ReviewedMaterial {
   repo: Repo;
   trees: Trees;
-  documents: readonly DocumentRecord[];
+  criteria: readonly DocumentRecord[];
+  rules?: readonly DocumentRecord[];
+  subjects?: readonly DocumentRecord[];
   links: Links;
-  checkPaths: readonly string[];
+  config: Pick<Policy, "check_paths">;
 }
 
 export async function classifyReviews(reviews: readonly Review[], material: ReviewedMaterial): Promise<Finding[]> {
-  const { repo, trees, documents, links, checkPaths } = material;
+  const { repo, trees, criteria, rules = [], subjects = [], links, config } = material;
+  const documents = [...criteria, ...rules, ...subjects];
   const reported = reviews.flatMap(({ result }) => result?.findings ?? []);
   if (reported.length === 0) return [];
   const cited = contractPaths(reported);
@@ -31,7 +35,7 @@ export async function classifyReviews(reviews: readonly Review[], material: Revi
   const context = {
     places: { head: pathsWithFolders(trees.head), base: pathsWithFolders(trees.base), documents },
     links: { ...links, headLines: await countLinesOf(repo, contracts) },
-    isCheckPath: matchGlobs(checkPaths),
+    isCheckPath: matchGlobs(config.check_paths),
   };
   return reviews.flatMap(({ record, result }) => classifyFindings(record.name, result?.findings ?? [], context));
 }

@@ -4,7 +4,8 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import type { Repo } from "../git/repository.ts";
 import { withSignal } from "../git/repository.ts";
-import { assignGroups } from "../ledger/groups.ts";
+import { finaliseFindings } from "../ledger/classify.ts";
+import type { RecordedRound } from "../ledger/series.ts";
 import type { Brief } from "../packet/brief.ts";
 import { Refusal } from "../support/errors.ts";
 import { makePrivateFolder } from "../support/files.ts";
@@ -49,18 +50,16 @@ export async function reviewCommits(
   });
 }
 
-export async function conductReview(review: PreparedReview, run: ReviewRun, host: Host): Promise<ReviewOutcome> {
+export async function conductReview(
+  review: PreparedReview,
+  run: ReviewRun,
+  host: Host,
+): Promise<ReviewOutcome & Pick<RecordedRound, "ledger">> {
   const reviews = await runReviewers(review, run, host);
-  const { criteria, rules = [], subjects = [] } = review.brief;
   // After Ctrl-C, the reviews that were paid for still have to be classified and kept.
-  const material = {
-    ...review,
-    repo: withSignal(review.repo, undefined),
-    documents: [...criteria, ...rules, ...subjects],
-    checkPaths: review.policy.check_paths,
-  };
+  const material = { ...review, ...review.brief, config: review.policy, repo: withSignal(review.repo, undefined) };
   return {
     reviewers: reviews.map(({ record }) => record),
-    findings: assignGroups(await classifyReviews(reviews, material)),
+    ...finaliseFindings(await classifyReviews(reviews, material)),
   };
 }

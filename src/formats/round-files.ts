@@ -1,3 +1,6 @@
+import type { Stage } from "./vocabulary.ts";
+import { STAGES } from "./vocabulary.ts";
+
 /** What a round folder holds beside one folder per reviewer. No reviewer may take one of these names. */
 export const ROUND_FILES = {
   round: "round.json",
@@ -20,3 +23,9 @@ export const SERIES_FILES = {
 export const REVIEWER_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 
 export const MAX_FINDINGS = 2000;
+
+export const ROUND_FOLDER_NAME = new RegExp(`^\\d+-(${STAGES.join("|")})$`);
+
+export function roundFolderName({ sequence, stage }: { sequence: number; stage: Stage }): string {
+  return `${String(sequence).padStart(2, "0")}-${stage}`;
+}

@@ -1,6 +1,6 @@
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import type { Waiver } from "../formats/schemas/ledger.ts";
-import type { ReviewerRecord, Round } from "../formats/schemas/round.ts";
+import type { ReviewerRecord, Round, Standpoint } from "../formats/schemas/round.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
 import { groupBy, uniqueBy } from "../support/collections.ts";
 
@@ -13,14 +13,14 @@ export interface Attendance {
   /** Waivers or not, some required reviewer has to have completed the packet. */
   hasReview: boolean;
   /** Every round of the same packet, this one included. */
-  twins: RecordedRound[];
+  samePacketRounds: RecordedRound[];
 }
 
 export function takeAttendance(rounds: readonly RecordedRound[]): (recorded: RecordedRound) => Attendance {
   const byPacket = groupBy(rounds, ({ round }) => packetKey(round));
   return (recorded) => {
-    const twins = byPacket.get(packetKey(recorded.round)) ?? [recorded];
-    const reviews = completedReviews(twins).filter(({ required }) => required);
+    const samePacketRounds = byPacket.get(packetKey(recorded.round)) ?? [recorded];
+    const reviews = completedReviews(samePacketRounds).filter(({ required }) => required);
     const required = requiredReviewers(recorded.round);
     const completed = required.filter((reviewer) => reviews.some((review) => isSameReviewer(review, reviewer)));
     const absent = required.filter((reviewer) => !completed.includes(reviewer));
@@ -32,7 +32,7 @@ export function takeAttendance(rounds: readonly RecordedRound[]): (recorded: Rec
       waived: absent.flatMap((reviewer) => waiverFor(reviewer) ?? []),
       missing: absent.filter((reviewer) => !waiverFor(reviewer)),
       hasReview: reviews.length > 0,
-      twins,
+      samePacketRounds,
     };
   };
 }
@@ -62,4 +62,13 @@ export function recordIn(round: Round, reviewer: ReviewerIdentity): ReviewerReco
 
 export function isSameReviewer(a: ReviewerIdentity, b: ReviewerIdentity): boolean {
   return a.name === b.name && a.preset === b.preset;
+}
+
+export function hasCompleted(name: string, records: readonly ReviewerRecord[]): boolean {
+  return records.some((record) => record.name === name && record.status === "completed");
+}
+
+/** The reviewers that have a standpoint and have not completed. */
+export function uncoveredStandpoints(standpoints: readonly Standpoint[], records: readonly ReviewerRecord[]): string[] {
+  return standpoints.map(({ reviewer }) => reviewer).filter((name) => !hasCompleted(name, records));
 }

@@ -2,7 +2,6 @@ import type { Policy } from "../formats/schemas/config.ts";
 import { type CapGroup, capGroupOf } from "../formats/vocabulary.ts";
 import type { Series } from "../ledger/series.ts";
 import { sum } from "../support/collections.ts";
-import { USER_QUOTE } from "./placeholders.ts";
 
 export interface CapUse {
   stage: CapGroup;
@@ -17,10 +16,4 @@ export function capUse(series: Pick<Series, "rounds" | "extensions">, stage: Cap
   const extensions = sum(series.extensions.filter((extension) => extension.stage === stage).map(({ by }) => by));
   const counted = series.rounds.filter(({ round }) => round.counted && capGroupOf(round.stage) === stage).length;
   return { stage, cap, extensions, allowed: cap + extensions, counted };
-}
-
-/** The command that adds rounds. Words in angle brackets are for the user to fill in. */
-export function extendCommand(series: string, stage: CapGroup, by: number): string[] {
-  const cause = stage === "code" ? ["--cause", "<cause>", ...(by > 1 ? ["--reason", "<why>"] : [])] : [];
-  return ["spar", "extend", series, "--stage", stage, "--by", String(by), ...cause, ...USER_QUOTE];
 }

@@ -1,5 +1,5 @@
 import { isCodeStage } from "../formats/vocabulary.ts";
-import { hasSameSubject, packetKey, type RecordedRound } from "../ledger/series.ts";
+import { hasSameStageAndRange, packetKey, type RecordedRound } from "../ledger/series.ts";
 import { uniqueBy } from "../support/collections.ts";
 
 /** The rounds that together cover a branch: the newest candidate, its reruns, and the fixes rounds after it. */
@@ -15,11 +15,11 @@ export interface Chain {
 export function findChain(rounds: readonly RecordedRound[]): Chain | undefined {
   const newest = rounds.findLast(({ round }) => round.stage === "candidate");
   if (!newest) return undefined;
-  const isTwin = ({ round }: RecordedRound) => packetKey(round) === packetKey(newest.round);
-  const candidate = rounds.findLast((recorded) => isTwin(recorded) && recorded.round.counted) ?? newest;
+  const hasSamePacket = ({ round }: RecordedRound) => packetKey(round) === packetKey(newest.round);
+  const candidate = rounds.findLast((recorded) => hasSamePacket(recorded) && recorded.round.counted) ?? newest;
   let followsCandidate = true;
   const members = rounds.slice(rounds.indexOf(candidate)).filter((recorded) => {
-    if (recorded.round.stage === "candidate") followsCandidate = isTwin(recorded);
+    if (recorded.round.stage === "candidate") followsCandidate = hasSamePacket(recorded);
     return isCodeStage(recorded.round.stage) && followsCandidate;
   });
   const steps = uniqueBy(members, ({ round }) => packetKey(round));
@@ -41,6 +41,8 @@ export function findGaps(rounds: readonly RecordedRound[]): RecordedRound[] {
   const codeRounds = rounds.filter(({ round }) => isCodeStage(round.stage));
   return codeRounds.filter(({ round }, index) => {
     const previous = codeRounds[index - 1]?.round;
-    return round.stage === "fixes" && !(previous && (round.base === previous.head || hasSameSubject(round, previous)));
+    return (
+      round.stage === "fixes" && !(previous && (round.base === previous.head || hasSameStageAndRange(round, previous)))
+    );
   });
 }

@@ -1,3 +1,4 @@
+import type { FullPolicy } from "../config/policy-keys.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import type { GateState } from "../formats/vocabulary.ts";
 import type { FindingState } from "../ledger/finding-states.ts";
@@ -23,7 +24,9 @@ export interface GateCase {
   existingCommits: ReadonlySet<string>;
   /** Those of the fix commits that the head contains. */
   fixesInHead: ReadonlySet<string>;
-  requireProof: boolean;
+  policy: FullPolicy;
+  /** Whether a round that its own caps allowed stays allowed under lower ones. `verify` trusts only the base's. */
+  trustsRecordedCaps: boolean;
 }
 
 export interface JudgedRound extends RecordedRound {

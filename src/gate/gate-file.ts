@@ -3,7 +3,7 @@ import type { Gate, GateRound } from "../formats/schemas/gate.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
 import { uniqueBy } from "../support/collections.ts";
 import { VERSION } from "../support/version.ts";
-import { completedReviews } from "./attendance.ts";
+import { completedReviews, hasCompleted } from "./attendance.ts";
 import type { GateCase, JudgedRound, Judgment } from "./gate-case.ts";
 
 export interface GateExtras {
@@ -37,7 +37,7 @@ export function describeGate(
         ? restarts.map((restart) => ({ ...restart, rounds: restart.rounds.map(({ round }) => round) }))
         : undefined,
     uncovered_standpoints: rounds.some(({ round }) => round.standpoints?.length)
-      ? uncoveredStandpoints(rounds)
+      ? describeUncoveredStandpoints(rounds)
       : undefined,
     growth,
     written_at: now,
@@ -99,11 +99,11 @@ function describeFindings(rounds: readonly JudgedRound[]) {
   };
 }
 
-function uncoveredStandpoints(rounds: readonly JudgedRound[]): Gate["uncovered_standpoints"] {
-  return uniqueBy(rounds, ({ round }) => packetKey(round)).flatMap(({ round, attendance: { twins } }) =>
+function describeUncoveredStandpoints(rounds: readonly JudgedRound[]): Gate["uncovered_standpoints"] {
+  return uniqueBy(rounds, ({ round }) => packetKey(round)).flatMap(({ round, attendance: { samePacketRounds } }) =>
     (round.standpoints ?? [])
-      .filter(({ reviewer }) => !completedReviews(twins).some(({ name }) => name === reviewer))
-      .map(({ reviewer, text }) => ({ reviewer, text, rounds: twins.map(nameRound) })),
+      .filter(({ reviewer }) => !hasCompleted(reviewer, completedReviews(samePacketRounds)))
+      .map(({ reviewer, text }) => ({ reviewer, text, rounds: samePacketRounds.map(nameRound) })),
   );
 }
 

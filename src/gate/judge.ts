@@ -4,6 +4,7 @@ import { describeDamage } from "../ledger/read-series.ts";
 import { takeAttendance } from "./attendance.ts";
 import { findChain, findSuperseded } from "./chain.ts";
 import type { GateCase, Judgment, Reason } from "./gate-case.ts";
+import { underPolicy } from "./policy.ts";
 import { attendanceReasons } from "./reasons/attendance.ts";
 import { coverageReasons } from "./reasons/coverage.ts";
 import { findingReasons } from "./reasons/findings.ts";
@@ -15,12 +16,15 @@ export function judgeGate(gateCase: GateCase): Judgment {
   const chain = gateCase.scope.kind === "series" ? findChain(gateCase.rounds) : undefined;
   const superseded = findSuperseded(gateCase.rounds, chain);
   const attendanceOf = takeAttendance(gateCase.rounds);
-  const rounds = gateCase.rounds.map((recorded) => ({
-    ...recorded,
-    states: findingStates(recorded),
-    attendance: attendanceOf(recorded),
-    isSuperseded: superseded.has(recorded),
-  }));
+  const rounds = gateCase.rounds.map((recorded) => {
+    const judged = underPolicy(recorded, gateCase.policy);
+    return {
+      ...judged,
+      states: findingStates(judged),
+      attendance: attendanceOf(recorded),
+      isSuperseded: superseded.has(recorded),
+    };
+  });
   const last = chain?.tip ?? rounds.findLast(({ round }) => isCodeStage(round.stage)) ?? rounds.at(-1);
   const blocking = [
     ...gateCase.damage.map((damage): Reason => ({ kind: "damage", damage, message: describeDamage(damage) })),
@@ -28,7 +32,7 @@ export function judgeGate(gateCase: GateCase): Judgment {
     ...rounds.flatMap((round) => (round.folder === last?.folder ? [...verdictReasons(round)] : [])),
     ...coverageReasons(gateCase, chain, last),
     ...roundReasons(rounds, gateCase),
-    ...gateCase.series.flatMap(capReasons),
+    ...gateCase.series.flatMap((series) => capReasons(series, gateCase)),
   ];
   const degrading = rounds.flatMap((round) => (round.isSuperseded ? [] : [...attendanceReasons(round)]));
   const state = blocking.length > 0 ? "blocked" : degrading.length > 0 ? "degraded" : "complete";

@@ -1,37 +1,45 @@
+import type { FullPolicy } from "../config/policy-keys.ts";
+import { POLICY_KEY_NAMES, policyKey } from "../config/policy-keys.ts";
 import type { ProjectConfig } from "../config/project-config.ts";
-import type { Policy } from "../formats/schemas/config.ts";
 import type { DocumentRecord, Round } from "../formats/schemas/round.ts";
+import type { RecordedRound } from "../ledger/series.ts";
 import { sha256 } from "../support/hash.ts";
 
 type NamedDigest = Pick<DocumentRecord, "name" | "sha256">;
 
 /** A project's policy at some commit, with the documents that it names. */
 export interface PinnedPolicy {
-  policy: Required<Policy>;
+  policy: FullPolicy;
   rules: readonly NamedDigest[];
   criteria: readonly NamedDigest[];
 }
 
 /** Each way in which a round was reviewed under looser terms than the policy's. */
-export function findLooseness({ config, rules, criteria }: Round, pinned: PinnedPolicy): string[] {
-  const { policy } = pinned;
-  const beyond = (items: readonly string[], allowed: readonly string[]) =>
-    items.filter((item) => !allowed.includes(item));
-  const lacking = (wanted: readonly NamedDigest[], had: readonly NamedDigest[]) =>
-    wanted.filter(({ sha256 }) => !had.some((document) => document.sha256 === sha256)).map(({ name }) => name);
-  return [
-    ...beyond(config.check_paths, policy.check_paths).map((glob) => `the extra check path ${glob}`),
-    ...beyond(config.exclude ?? [], policy.exclude).map((glob) => `the extra exclude ${glob}`),
-    ...beyond(policy.angles, config.angles).map((angle) => `no ${angle} angle`),
-    ...lacking(pinned.rules, rules).map((name) => `the rules ${name} missing or different`),
-    ...lacking(pinned.criteria, criteria).map((name) => `the criteria ${name} missing or different`),
-    ...(["plan", "plan_delta", "code"] as const)
-      .filter((key) => config.caps[key] > policy.caps[key])
-      .map((key) => `a higher ${key} cap`),
-    ...(["baseline_rules", "require_proof", "require_quote_to_reject"] as const)
-      .filter((key) => policy[key] && !config[key])
-      .map((key) => `${key} off`),
-  ];
+export function findLooseness(round: Round, pinned: PinnedPolicy): string[] {
+  const unchanged = (role: "rules" | "criteria") =>
+    pinned[role].filter(({ sha256 }) => round[role].some((had) => had.sha256 === sha256)).map(({ name }) => name);
+  const had: Partial<FullPolicy> = { ...round.config, rules: unchanged("rules"), criteria: unchanged("criteria") };
+  return POLICY_KEY_NAMES.flatMap((key) => policyKey(key).looseness(had[key], pinned.policy[key]));
+}
+
+/** The round as it is judged today: a key that the project has tightened since applies to it too. */
+export function underPolicy(recorded: RecordedRound, policy: FullPolicy): RecordedRound {
+  const had: Partial<FullPolicy> = recorded.round.config;
+  const tightened = POLICY_KEY_NAMES.map((key) => [key, policyKey(key).stricter?.(had[key], policy[key]) ?? had[key]]);
+  return {
+    ...recorded,
+    round: { ...recorded.round, config: { ...recorded.round.config, ...Object.fromEntries(tightened) } },
+  };
+}
+
+/** The project's policy, with what the newest round adds: its demand for proof, and its caps if they were pinned. */
+export function policyInForce(rounds: readonly RecordedRound[], project: FullPolicy): FullPolicy {
+  const newest = rounds.at(-1)?.round;
+  return {
+    ...project,
+    caps: newest?.policy_from ? newest.config.caps : project.caps,
+    require_proof: project.require_proof || (newest?.config.require_proof ?? false),
+  };
 }
 
 export function pinPolicy({ policy, rules, criteria }: ProjectConfig): PinnedPolicy {

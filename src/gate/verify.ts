@@ -1,6 +1,4 @@
-import type { Policy } from "../formats/schemas/config.ts";
 import type { GateState } from "../formats/vocabulary.ts";
-import type { RecordedRound, Series } from "../ledger/series.ts";
 import { unique } from "../support/collections.ts";
 import { shellLine } from "../support/safe-text.ts";
 import { countOf, shortId } from "../support/wording.ts";
@@ -13,7 +11,7 @@ import { findLooseness, type PinnedPolicy } from "./policy.ts";
 export interface VerifyCase {
   /** As it was typed. */
   base: string;
-  /** The chain as it was recorded, before `underPolicy`. */
+  /** The chain as it was recorded, with its own terms. */
   chain?: Chain;
   pinned: PinnedPolicy;
   /** The tree of each of the chain's commits that the repository has. */
@@ -27,14 +25,14 @@ export interface VerifyCase {
   allowDegraded: boolean;
 }
 
-export interface Verdict {
+export interface Verification {
   state: GateState;
   /** Those that block come first. */
   reasons: string[];
   passed: boolean;
 }
 
-export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): Verdict {
+export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): Verification {
   const blocking = [...provenanceReasons(verifyCase), ...chainReasons(verifyCase)];
   const degrading = [...reviewerReasons(judgment, verifyCase)];
   const gateState = judgment.state === "complete" && degrading.length > 0 ? "degraded" : judgment.state;
@@ -46,21 +44,6 @@ export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): V
     reasons: [...blocking, ...judgment.reasons.map(({ message }) => message), ...degrading],
     passed: state === "complete" || (state === "degraded" && verifyCase.allowDegraded && isReviewed),
   };
-}
-
-/** The gate takes caps and the rule for rejections from each round, and rounds outside the chain may be loose. */
-export function underPolicy(series: Series, policy: Required<Policy>): Series {
-  const tighten = (recorded: RecordedRound): RecordedRound => {
-    const { config } = recorded.round;
-    const cap = (key: keyof Policy["caps"]) => Math.min(config.caps[key], policy.caps[key]);
-    const tightened = {
-      ...config,
-      caps: { plan: cap("plan"), plan_delta: cap("plan_delta"), code: cap("code") },
-      require_quote_to_reject: config.require_quote_to_reject || policy.require_quote_to_reject,
-    };
-    return { ...recorded, round: { ...recorded.round, config: tightened } };
-  };
-  return { ...series, rounds: series.rounds.map(tighten) };
 }
 
 function* provenanceReasons(verifyCase: VerifyCase): Generator<string> {
@@ -87,7 +70,7 @@ function* chainReasons({ chain, trees, pinned, base }: VerifyCase): Generator<st
 /** These are the check's own demands, so no waiver in the records lifts them. */
 function* reviewerReasons({ chain, rounds }: Judgment, { require, minReviewers }: VerifyCase): Generator<string> {
   for (const step of rounds.filter(({ name }) => chain?.steps.some((each) => each.name === name))) {
-    const reviews = completedReviews(step.attendance.twins).filter(
+    const reviews = completedReviews(step.attendance.samePacketRounds).filter(
       ({ name, required }) => required || require.includes(name),
     );
     const names = unique(reviews.map(({ name }) => name));

@@ -23,9 +23,15 @@ export async function updateRef(repo: Repo, ref: string, commit: string): Promis
   await git(repo, ["update-ref", "--no-deref", ref, commit]);
 }
 
-/** The local and remote branches whose tip is the commit, without the remote's name. */
-export async function listBranchesAt(repo: Repo, commit: string): Promise<string[]> {
-  const args = ["for-each-ref", "--format=%(refname)", `--points-at=${commit}`, "refs/heads", "refs/remotes"];
+/** The local and remote branches, without the remote's name. With `commit`, only those whose tip it is. */
+export async function listBranches(repo: Repo, commit?: string): Promise<string[]> {
+  const args = [
+    "for-each-ref",
+    "--format=%(refname)",
+    ...(commit ? [`--points-at=${commit}`] : []),
+    "refs/heads",
+    "refs/remotes",
+  ];
   const names = (await git(repo, args)).split("\n").map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""));
   return unique(names).filter((name) => name !== "" && name !== "HEAD");
 }

@@ -2,20 +2,23 @@ import type { ReportedFinding } from "../formats/schemas/result.ts";
 import type { FindingClass } from "../formats/vocabulary.ts";
 
 /** What was established about a finding, as opposed to what its reviewer said. */
-export interface Standing {
+export interface ConfirmedFacts {
   place: "check-path" | "elsewhere" | "unreadable";
   link: "confirmed" | "contract-in-check-path" | "unconfirmed";
 }
 
-type Claim = Pick<ReportedFinding, "proposed_class" | "check_impact" | "introduced_by_change" | "regression">;
+type ClaimedFacts = Pick<ReportedFinding, "proposed_class" | "check_impact" | "introduced_by_change" | "regression">;
 
 /** The first rule that matches gives the class. docs/contracts/result.md has the table. */
-export function decideClass(claim: Claim, standing: Standing): { class: FindingClass; class_reason: string } {
-  const [decided, reason] = firstRule(claim, standing);
-  return { class: decided, class_reason: standing.place === "unreadable" ? `unreadable location: ${reason}` : reason };
+export function decideClass(
+  claim: ClaimedFacts,
+  confirmed: ConfirmedFacts,
+): { class: FindingClass; class_reason: string } {
+  const [decided, reason] = firstRule(claim, confirmed);
+  return { class: decided, class_reason: confirmed.place === "unreadable" ? `unreadable location: ${reason}` : reason };
 }
 
-function firstRule(claim: Claim, { place, link }: Standing): [FindingClass, string] {
+function firstRule(claim: ClaimedFacts, { place, link }: ConfirmedFacts): [FindingClass, string] {
   const { proposed_class: proposed, check_impact: impact } = claim;
   const isLinked = link !== "unconfirmed";
   // An unreadable location might be anywhere, so it gets each rule that makes a defect and none that softens one.

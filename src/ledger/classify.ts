@@ -1,9 +1,12 @@
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
 import type { ReportedFinding } from "../formats/schemas/result.ts";
-import { decideClass, type Standing } from "./classes.ts";
+import { timestamp } from "../support/time.ts";
+import { type ConfirmedFacts, decideClass } from "./classes.ts";
+import { assignGroups } from "./groups.ts";
 import { type ConfirmedLink, confirmLink, type LinkTargets } from "./links.ts";
 import { type Places, resolveLocation } from "./locations.ts";
+import type { RecordedRound } from "./series.ts";
 
 export interface ClassifyContext {
   places: Places;
@@ -26,7 +29,7 @@ export function classifyFindings(
       id: `${reviewer}-F${index + 1}`,
       reviewer,
       reviewer_id: id,
-      ...decideClass(claim, { place, link: linkStanding(claim, link, context) }),
+      ...decideClass(claim, { place, link: describeLink(claim, link, context) }),
       ...claim,
       path: path ?? "",
       in_check_paths: inCheckPaths,
@@ -40,8 +43,21 @@ export function classifyFindings(
   });
 }
 
+/** Readies a round's classified findings for the record: groups them, and adds the automatic lines to its ledger. */
+export function finaliseFindings(
+  findings: readonly Finding[],
+  ledger: readonly LedgerLine[] = [],
+): Pick<RecordedRound, "findings" | "ledger"> {
+  const decided = new Set(ledger.map(({ finding }) => finding));
+  const deferrals = automaticDeferrals(
+    findings.filter(({ id }) => !decided.has(id)),
+    timestamp(),
+  );
+  return { findings: assignGroups(findings), ledger: [...ledger, ...deferrals] };
+}
+
 /** Hardening with a readable location needs nobody's attention. */
-export function automaticDeferrals(findings: readonly Finding[], now: string): LedgerLine[] {
+function automaticDeferrals(findings: readonly Finding[], now: string): LedgerLine[] {
   return findings
     .filter((finding) => finding.class === "hardening" && !finding.location_unreadable)
     .map(({ id, class_reason }) => ({
@@ -54,11 +70,11 @@ export function automaticDeferrals(findings: readonly Finding[], now: string): L
     }));
 }
 
-function linkStanding(
+function describeLink(
   { link_kind }: Pick<ReportedFinding, "link_kind">,
   link: ConfirmedLink | undefined,
   { isCheckPath }: ClassifyContext,
-): Standing["link"] {
+): ConfirmedFacts["link"] {
   if (!link) return "unconfirmed";
   return link_kind === "contract" && link.path && isCheckPath(link.path) ? "contract-in-check-path" : "confirmed";
 }

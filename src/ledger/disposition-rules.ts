@@ -90,6 +90,6 @@ function duplicateProblem(
   };
 }
 
-function flagOf(field: TextField): string {
+export function flagOf(field: keyof LedgerLine): string {
   return `--${field.replace("_", "-")}`;
 }

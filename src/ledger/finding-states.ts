@@ -3,6 +3,7 @@ import type { LedgerLine } from "../formats/schemas/ledger.ts";
 import { isBlockingClass } from "../formats/vocabulary.ts";
 import { groupBy } from "../support/collections.ts";
 import { dispositionProblem } from "./disposition-rules.ts";
+import { groupIdOf } from "./groups.ts";
 import type { RecordedRound } from "./series.ts";
 
 export interface FindingState extends Finding {
@@ -39,4 +40,18 @@ function closedIds(lines: ReadonlyMap<string, LedgerLine>): Set<string> {
     for (const duplicate of duplicates.get(id) ?? []) closed.add(duplicate.finding);
   }
   return closed;
+}
+
+/** The findings that `--group` closes with this one: those of its group and class that nobody has decided about. */
+export function untriagedPeers(recorded: RecordedRound, id: string): Finding[] {
+  const states = findingStates(recorded);
+  const named = states.find((state) => state.id === id);
+  return states.filter(
+    (state) =>
+      named &&
+      state !== named &&
+      groupIdOf(state) === groupIdOf(named) &&
+      state.class === named.class &&
+      (!state.line || state.line.auto),
+  );
 }

@@ -3,7 +3,7 @@ import type { ReportedFinding } from "../formats/schemas/result.ts";
 import type { Links } from "../formats/schemas/round.ts";
 import { parseReference, type Reference } from "./reference.ts";
 
-type Claim = Pick<ReportedFinding, "link_kind" | "link">;
+type ClaimedLink = Pick<ReportedFinding, "link_kind" | "link">;
 
 export interface LinkTargets extends Links {
   /** The number of lines of each regular file of the head that `contractPaths` asked for. */
@@ -13,7 +13,7 @@ export interface LinkTargets extends Links {
 /** `path` is the document or file that a rule or contract link names. */
 export type ConfirmedLink = { path?: string };
 
-export function confirmLink({ link_kind: kind, link }: Claim, targets: LinkTargets): ConfirmedLink | undefined {
+export function confirmLink({ link_kind: kind, link }: ClaimedLink, targets: LinkTargets): ConfirmedLink | undefined {
   if (kind === "none") return undefined;
   if (kind === "criterion") {
     const ids = findCriterionIds(link);
@@ -27,7 +27,7 @@ export function confirmLink({ link_kind: kind, link }: Claim, targets: LinkTarge
 }
 
 /** The files of the head whose lines have to be counted before these links can be confirmed. */
-export function contractPaths(claims: readonly Claim[]): Set<string> {
+export function contractPaths(claims: readonly ClaimedLink[]): Set<string> {
   const references = claims.flatMap(({ link_kind, link }) =>
     link_kind === "contract" ? parseReference(link, "link") : [],
   );

@@ -6,7 +6,7 @@ import { ROUND_FILES } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { Round } from "../formats/schemas/round.ts";
 import { errorCode, errorMessage } from "../support/errors.ts";
-import { readFileIfExists } from "../support/files.ts";
+import { listFolder, readFileIfExists } from "../support/files.ts";
 import { asObject, parseJson } from "../support/json.ts";
 import { readJsonLines } from "./json-lines.ts";
 import type { Damage, RecordedRound } from "./series.ts";
@@ -84,4 +84,14 @@ function damaged(folder: string, file: string, problem: string): RoundReading {
     kind: "damaged",
     damage: [{ path: path.join(folder, file), round: path.basename(folder), problem, isTorn: false }],
   };
+}
+
+export function isRoundFolder(folder: string): boolean {
+  return [ROUND_FILES.round, ROUND_FILES.packet, ROUND_FILES.findings].some((name) =>
+    fs.existsSync(path.join(folder, name)),
+  );
+}
+
+export function holdsRounds(folder: string): boolean {
+  return listFolder(folder).some(({ name }) => isRoundFolder(path.join(folder, name)));
 }

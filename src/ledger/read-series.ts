@@ -67,6 +67,11 @@ export function refuseDamage([first]: readonly Damage[]): void {
   throw new Refusal(`${describeDamage(first)}.`, { hint });
 }
 
+/** Like `refuseDamage`, but it lets a torn last line pass, which the next write mends. */
+export function refuseLastingDamage({ damage }: Series): void {
+  refuseDamage(damage.filter(({ isTorn }) => !isTorn));
+}
+
 function isSameRound(entry: Restart["rounds"][number], { name, round }: RecordedRound): boolean {
   if (entry.started_at === undefined) return entry.round === name;
   return entry.sequence === round.sequence && entry.started_at === round.started_at;

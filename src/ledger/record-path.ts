@@ -2,10 +2,13 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { RECORDS_FOLDER } from "../config/records-folder.ts";
+import { SERIES_FILES } from "../formats/round-files.ts";
 import { type Exposure, findExposure } from "../git/ignored.ts";
+import { isOneOf } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { listFolder, makePrivateFolder, removeTree } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
+import { isRoundFolder, readRound } from "./read-round.ts";
 
 export interface RecordPath {
   path: string;
@@ -16,9 +19,26 @@ export interface RecordPath {
 
 /** Packets hold private text, so records may go only where no repository would commit them. */
 export async function checkRecordPath({ path: target, kind, recordsFolder }: RecordPath, host: Host): Promise<void> {
+  // Looked at before git is asked: another run may make the folder while git answers that it is not ignored.
+  const isYetToBeMade = recordsFolder !== undefined && isUnused(recordsFolder);
   const exposure = await findExposure(host.env, target, kind);
-  const willBeIgnored = exposure?.kind === "unignored" && recordsFolder !== undefined && isUnused(recordsFolder);
+  const willBeIgnored = exposure?.kind === "unignored" && isYetToBeMade;
   if (exposure && !willBeIgnored) throw explain(exposure, target);
+}
+
+/** Why writing a gate or a report to this symlink-free path would harm a record, if it would. */
+export function findRecordClash(file: string): string | undefined {
+  for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (isRoundFolder(folder) && readRound(folder).kind !== "no-round") return "that is inside a round";
+  }
+  const isSeriesFile = isOneOf([SERIES_FILES.extensions, SERIES_FILES.restarts], path.basename(file));
+  return isSeriesFile ? "a series keeps its own records under that name" : undefined;
+}
+
+/** Makes the folder that the path is or lies in. */
+export function prepareRecordPath({ path: target, kind, recordsFolder }: RecordPath, host: Host): void {
+  if (recordsFolder) prepareRecordsFolder(recordsFolder, host);
+  makePrivateFolder(kind === "folder" ? target : path.dirname(target));
 }
 
 /** Makes the default records folder, with its own .gitignore, unless it is there. */

@@ -50,8 +50,16 @@ export function packetKey({
   return `${stage} ${base} ${head} ${packet_sha256}`;
 }
 
-type Subject = Pick<Round, "stage" | "base" | "head">;
+export type StageAndRange = Pick<Round, "stage" | "base" | "head">;
 
-export function hasSameSubject(a: Subject, b: Subject): boolean {
+export function hasSameStageAndRange(a: StageAndRange, b: StageAndRange): boolean {
   return a.stage === b.stage && a.base === b.base && a.head === b.head;
+}
+
+/** The rounds that reviewed the same text as this one. */
+export function withSamePacket<T extends { round: Round }>(
+  rounds: readonly T[],
+  model: Parameters<typeof packetKey>[0],
+): T[] {
+  return rounds.filter(({ round }) => packetKey(round) === packetKey(model));
 }

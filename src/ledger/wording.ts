@@ -59,3 +59,11 @@ export function describeDisposition(line: LedgerLine): string {
       return `answered: ${line.user_quote}`;
   }
 }
+
+/** No findings is good news only if somebody looked. */
+export function explainNoFindings(records: readonly ReviewerRecord[]): string {
+  const someoneCompleted = records.some(({ status }) => status === "completed");
+  return someoneCompleted
+    ? "The reviewers that completed found nothing."
+    : "No reviewer completed, so nothing is known.";
+}

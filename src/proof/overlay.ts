@@ -5,7 +5,7 @@ import { Refusal } from "../support/errors.ts";
 import { matchGlobs } from "../support/glob.ts";
 import { quote } from "../support/wording.ts";
 
-export interface Trees {
+export interface FixTrees {
   before: readonly TreeEntry[];
   after: readonly TreeEntry[];
 }
@@ -26,7 +26,7 @@ export interface RunFiles {
 }
 
 /** What makes the checks of the reviewed commit those of the fix. */
-export function planOverlay({ before, after }: Trees, { globs, named, folder, faulty }: CheckFiles): Overlay {
+export function planOverlay({ before, after }: FixTrees, { globs, named, folder, faulty }: CheckFiles): Overlay {
   const places = named.map((given) => findNamed(given, folder, after));
   const inCheckPaths = matchGlobs(globs);
   const isCheck = (entry: TreeEntry) =>
@@ -42,7 +42,7 @@ export function planOverlay({ before, after }: Trees, { globs, named, folder, fa
 }
 
 /** The files of the first run, and those that only the fix has. */
-export function splitFiles({ before, after }: Trees, { put, remove }: Overlay): RunFiles {
+export function splitFiles({ before, after }: FixTrees, { put, remove }: Overlay): RunFiles {
   const present = new Set([...before, ...put].map((entry) => entry.path));
   for (const entry of remove) present.delete(entry.path);
   return { present: [...present], absent: after.map((entry) => entry.path).filter((name) => !present.has(name)) };

@@ -33,7 +33,7 @@ export interface FixCheck {
   timeoutSeconds?: number;
 }
 
-interface Claim {
+interface FixToProve {
   recorded: RecordedRound;
   finding: Finding;
   /** A commit id. */
@@ -48,7 +48,7 @@ interface Trial {
 }
 
 /** Sees the check fail at the round's head and pass at the fix, or refuses. The user's files are only read. */
-export async function proveFix(repo: Repo, { recorded, finding, fix, check }: Claim, host: Host): Promise<Proof> {
+export async function proveFix(repo: Repo, { recorded, finding, fix, check }: FixToProve, host: Host): Promise<Proof> {
   const { round, folder } = recorded;
   const { command, files = [] } = check;
   refuseWorkingTreePath(command, repo);

@@ -21,7 +21,7 @@ export interface FirstRun extends RunFiles {
 }
 
 /** A program and its arguments. */
-type Call = [program: string, ...args: string[]];
+type ProgramCall = [program: string, ...args: string[]];
 
 /**
  * Refuses a command that would not be the same check at both commits. `node new.test.js` fails without that file
@@ -51,7 +51,7 @@ export function refuseUnequalCheck(command: string, run: FirstRun): void {
   }
 }
 
-function callsIn(line: string): Call[] {
+function callsIn(line: string): ProgramCall[] {
   const parts = line.match(/(?:"[^"]*"|'[^']*'|[^;&|\n(){}])+/g) ?? [];
   return parts.map((part) => {
     const words = part.replace(/^(\s*(\w+=\S*|if|then|else|do)\s)+/, "").match(/"[^"]*"|'[^']*'|[^\s"'=:!]+/g) ?? [];

@@ -1,6 +1,7 @@
 import type { CapReport } from "../formats/schemas/cap-report.ts";
 import type { Report, ReportFinding, ReportGroup } from "../formats/schemas/report.ts";
 import type { GateState } from "../formats/vocabulary.ts";
+import { explainNoFindings } from "../ledger/wording.ts";
 import { countOf, isBlank } from "../support/wording.ts";
 
 // What the formats of `spar report` say alike. Like wording.ts it is plain text, which each of them has to escape.
@@ -36,14 +37,10 @@ export function describeGroup(group: ReportGroup): string[] {
   ];
 }
 
-/** No findings is good news only if somebody looked. */
 export function explainNoGroups({ rounds, round: only }: Report): string {
-  const someoneCompleted = rounds
-    .filter(({ round }) => only === undefined || round === only)
-    .some(({ reviewers }) => reviewers.some(({ status }) => status === "completed"));
-  return someoneCompleted
-    ? "The reviewers that completed found nothing."
-    : "No reviewer completed, so nothing is known.";
+  return explainNoFindings(
+    rounds.flatMap(({ round, reviewers }) => (only === undefined || round === only ? reviewers : [])),
+  );
 }
 
 export function describeCapSignals(report: CapReport): [name: string, text: string][] {

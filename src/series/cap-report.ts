@@ -3,6 +3,7 @@ import { loadProject } from "../config/load-project.ts";
 import type { CapReport } from "../formats/schemas/cap-report.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import { buildCapReport, type RoundChanges } from "../gate/cap-report.ts";
+import { policyInForce, underPolicy } from "../gate/policy.ts";
 import { findCommits } from "../git/commits.ts";
 import { listChanges } from "../git/diff.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
@@ -11,12 +12,12 @@ import type { Series } from "../ledger/series.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { findGrowth } from "./gate-case.ts";
-import { isRoundFolder, locateSeries } from "./locate.ts";
+import { locateSeries } from "./locate-series.ts";
 
 export async function readCapReport(request: { series?: string; repo?: string }, host: Host): Promise<CapReport> {
   const repo = await openRepository(host, request.repo);
   const { path: folder } = await locateSeries(repo, request.series, host);
-  if (!fs.existsSync(folder) || isRoundFolder(folder)) {
+  if (!fs.existsSync(folder)) {
     throw new Refusal(`There is no series at ${folder}.`, {
       hint: 'Name the folder that holds the rounds, or start one with "spar run".',
     });
@@ -44,6 +45,9 @@ export async function capReportOf(repo: Repo, series: Series): Promise<CapReport
     if (existing.has(range.base) && existing.has(range.head))
       sinceFirstCandidate.push({ recorded, changes: await listChanges(repo, range) });
   }
-  const caps = series.rounds.at(-1)?.round.config.caps ?? (await loadProject(repo)).policy.caps;
-  return buildCapReport(series, { caps, growth: await findGrowth(repo, rounds, existing), sinceFirstCandidate });
+  const policy = policyInForce(series.rounds, (await loadProject(repo)).policy);
+  return buildCapReport(
+    { ...series, rounds: series.rounds.map((recorded) => underPolicy(recorded, policy)) },
+    { caps: policy.caps, growth: await findGrowth(repo, rounds, existing), sinceFirstCandidate },
+  );
 }

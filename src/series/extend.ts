@@ -3,13 +3,12 @@ import { SERIES_FILES } from "../formats/round-files.ts";
 import type { Extension } from "../formats/schemas/ledger.ts";
 import { EXTENSION_CAUSES } from "../formats/vocabulary.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
-import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
-import { mendSeries, withSeriesLock } from "../ledger/series-lock.ts";
-import { Refusal, UsageError } from "../support/errors.ts";
+import { UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { isBlank } from "../support/wording.ts";
-import { isRoundFolder, locateSeriesAnywhere } from "./locate.ts";
+import { locateSeriesAnywhere } from "./locate-series.ts";
+import { updateSeries } from "./store.ts";
 import { requireText, requireUserQuote } from "./user-text.ts";
 
 export interface ExtendRequest extends Pick<Extension, "stage" | "by" | "cause" | "reason"> {
@@ -35,12 +34,7 @@ export async function extendSeries(request: ExtendRequest, host: Host): Promise<
       : undefined;
   const userQuote = requireUserQuote(request.userQuote);
   const place = await locateSeriesAnywhere(request.series, host);
-  if (isRoundFolder(place.path))
-    throw new Refusal(`${place.path} is a round, not a series.`, { hint: "Name the folder above it." });
-  await checkRecordPath(place, host);
-  if (place.recordsFolder) prepareRecordsFolder(place.recordsFolder, host);
-  return withSeriesLock(place.path, host, (series) => {
-    mendSeries(series, host);
+  return updateSeries({ ...place, amends: true }, host, (series) => () => {
     if (series.rounds.length === 0)
       host.notify(`${series.folder} has no round yet. Check that it is the series you mean.`);
     const extension = { stage, by, cause, reason, user_quote: userQuote, recorded_at: timestamp() };

@@ -15,12 +15,10 @@ import { unique, uniqueBy } from "../support/collections.ts";
 /** The records that a gate is to judge. */
 export type GateRecords = Pick<GateCase, "rounds" | "series" | "damage"> & { kind: GateCase["scope"]["kind"] };
 
-export interface GateTerms {
+export interface GateTerms extends Pick<GateCase, "policy" | "trustsRecordedCaps"> {
   /** Revisions. The base defaults to the default branch. */
   head?: string;
   base?: string;
-  /** The project's own setting. The newest round's applies too. */
-  requireProof: boolean;
 }
 
 export function seriesRecords(series: Series): GateRecords {
@@ -50,7 +48,7 @@ export async function buildGateCase(
   { kind, ...records }: GateRecords,
   terms: GateTerms,
 ): Promise<GateCase> {
-  const { head: asked = "HEAD", base } = terms;
+  const { head: asked = "HEAD", base, policy, trustsRecordedCaps } = terms;
   const commits = await findCommits(repo, [...records.rounds.flatMap(({ round }) => [round.base, round.head]), asked]);
   // A commit id that is not here is a fact about the repository, and blocks. Anything else is a typing mistake.
   const head =
@@ -67,7 +65,8 @@ export async function buildGateCase(
     head: head ?? asked,
     existingCommits: new Set([...commits.values()].map(({ id }) => id)),
     fixesInHead,
-    requireProof: terms.requireProof || (records.rounds.at(-1)?.round.config.require_proof ?? false),
+    policy,
+    trustsRecordedCaps,
   };
 }
 

@@ -1,23 +1,25 @@
 import fs from "node:fs";
 import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
-import { SERIES_FILES } from "../formats/round-files.ts";
+import { ROUND_FOLDER_NAME, SERIES_FILES } from "../formats/round-files.ts";
 import type { Gate } from "../formats/schemas/gate.ts";
 import type { GateCase, Judgment } from "../gate/gate-case.ts";
 import { describeGate } from "../gate/gate-file.ts";
 import { judgeGate } from "../gate/judge.ts";
+import { policyInForce } from "../gate/policy.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
 import { readSeries } from "../ledger/read-series.ts";
-import { checkRecordPath, prepareRecordsFolder, type RecordPath } from "../ledger/record-path.ts";
+import { checkRecordPath, findRecordClash, prepareRecordPath, type RecordPath } from "../ledger/record-path.ts";
 import { Refusal, UsageError } from "../support/errors.ts";
-import { makePrivateFolder, resolveSymlinks, statIfExists, writeFileAtomic } from "../support/files.ts";
+import { resolveSymlinks, statIfExists, writeFileAtomic } from "../support/files.ts";
 import { sha256 } from "../support/hash.ts";
 import type { Host } from "../support/host.ts";
 import { asObject, formatJson, parseJson } from "../support/json.ts";
 import { timestamp } from "../support/time.ts";
 import { buildGateCase, findGrowth, type GateRecords, listedRecords, seriesRecords } from "./gate-case.ts";
-import { isRoundFolder, locateRound, locateSeries, repositoryOf } from "./locate.ts";
+import { findRoundFolder, repositoryOf } from "./locate-round.ts";
+import { locateSeries } from "./locate-series.ts";
 
 export interface GateRequest {
   /** Rounds, or one series. None means the current branch's series. */
@@ -52,7 +54,8 @@ export async function gateViewOf({ repo, series, records }: FoundRecords, reques
   const gateCase = await buildGateCase(repo, records, {
     head: request.expectHead,
     base: request.base,
-    requireProof: policy.require_proof,
+    policy: policyInForce(records.rounds, policy),
+    trustsRecordedCaps: true,
   });
   return { repo, series, gateCase, judgment: judgeGate(gateCase) };
 }
@@ -76,8 +79,7 @@ export async function writeGate(
       ? { ...view.series, path: path.join(view.series.path, SERIES_FILES.gate), kind: "file" }
       : { path: resolveSymlinks(path.resolve(host.cwd, request.out)), kind: "file" };
   const [gate] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
-  if (place.recordsFolder) prepareRecordsFolder(place.recordsFolder, host);
-  makePrivateFolder(path.dirname(place.path));
+  prepareRecordPath(place, host);
   writeFileAtomic(place.path, formatJson(gate));
   return { ...view, gate, file: place.path };
 }
@@ -88,11 +90,17 @@ async function findRecords({ targets = [], repo: repoFolder }: GateRequest, host
   const repo = await (repoFolder === undefined && named
     ? repositoryNear(named, host)
     : openRepository(host, repoFolder));
-  const series = targets.length <= 1 ? await locateSeries(repo, first, host) : undefined;
-  if (series && (first === undefined || (fs.existsSync(series.path) && !isRoundFolder(series.path)))) {
+  const found = await Promise.all(targets.map((target) => findRoundFolder(target, host, repo)));
+  if (targets.length <= 1 && !found[0] && !ROUND_FOLDER_NAME.test(path.basename(first ?? ""))) {
+    const series = await locateSeries(repo, first, host);
     return { repo, series, records: seriesRecords(readSeries(series.path)) };
   }
-  const folders = await Promise.all(targets.map((target) => locateRound(target, host, repo.root)));
+  // A round that is missing is no mistake in the command: it blocks the gate.
+  const expectedAt = async (target: string) =>
+    target.includes("/")
+      ? resolveSymlinks(path.resolve(host.cwd, target))
+      : path.join((await locateSeries(repo, undefined, host)).path, target);
+  const folders = await Promise.all(targets.map((target, index) => found[index] ?? expectedAt(target)));
   return {
     repo,
     series: await locateSeries(repo, path.dirname(folders[0] ?? ""), host),
@@ -107,15 +115,12 @@ function repositoryNear(folder: string, host: Host): Promise<Repo> {
   return recorded ? repositoryOf(recorded, host) : openRepository(host);
 }
 
-/** Refuses a place where the gate would destroy or pollute something else. */
+/** The digest of the gate that a new one replaces. It refuses a place where anything else would be destroyed. */
 function digestOfReplaced(file: string): string | null {
   const refuse = (problem: string) =>
     new Refusal(`The gate cannot be written to ${file}: ${problem}.`, { hint: "Choose another --out." });
-  for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (isRoundFolder(folder) && readRound(folder).kind !== "no-round") throw refuse("that is inside a round");
-  }
-  if ([SERIES_FILES.extensions, SERIES_FILES.restarts].some((name) => name === path.basename(file)))
-    throw refuse("a series keeps its own records under that name");
+  const clash = findRecordClash(file);
+  if (clash) throw refuse(clash);
   const stats = statIfExists(file);
   if (!stats) return null;
   const bytes = stats.isFile() ? fs.readFileSync(file) : Buffer.alloc(0);

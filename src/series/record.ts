@@ -4,10 +4,9 @@ import { classifyReviews } from "../engine/classify-reviews.ts";
 import { standpointOf } from "../engine/prepare-review.ts";
 import { NATIVE_PROMPT } from "../engine/run-reviewers.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
-import { completedReviews, isSameReviewer } from "../gate/attendance.ts";
-import { automaticDeferrals } from "../ledger/classify.ts";
-import { assignGroups } from "../ledger/groups.ts";
-import { packetKey, type RecordedRound } from "../ledger/series.ts";
+import { completedReviews, hasCompleted, isSameReviewer } from "../gate/attendance.ts";
+import { finaliseFindings } from "../ledger/classify.ts";
+import { type RecordedRound, withSamePacket } from "../ledger/series.ts";
 import { recordRound } from "../ledger/write-round.ts";
 import { type CheckedAnswer, checkAnswer } from "../reviewers/result/check.ts";
 import { completeRecord } from "../reviewers/reviewer-record.ts";
@@ -19,8 +18,8 @@ import { secondsBetween, timestamp } from "../support/time.ts";
 import { quote } from "../support/wording.ts";
 import { findAltered } from "../workspace/check.ts";
 import { layOutWorkspace, readTrees } from "../workspace/layout.ts";
-import { locateRound, repositoryOf } from "./locate.ts";
-import { updateRound } from "./update-round.ts";
+import { locateRound, repositoryOf } from "./locate-round.ts";
+import { updateRound } from "./store.ts";
 
 export interface RecordRequest {
   round: string;
@@ -31,15 +30,14 @@ export interface RecordRequest {
   agent?: string;
 }
 
-type Ending = CheckedAnswer | { status: "workspace_modified"; reason: string };
+type AnswerOutcome = CheckedAnswer | { status: "workspace_modified"; reason: string };
 
 /** Records a native reviewer's answer, after the same checks as any other reviewer's. */
 export async function recordAnswer(request: RecordRequest, host: Host): Promise<RecordedRound> {
-  const folder = await locateRound(request.round, host);
-  const updated = await updateRound(folder, host, async (recorded, series) => {
-    const { round } = recorded;
-    const twins = series.rounds.filter((other) => packetKey(other.round) === packetKey(round));
-    const waiting = findWaitingReviewer(recorded, twins, request.reviewer);
+  const updated = await updateRound(await locateRound(request.round, host), host, async (recorded, series) => {
+    const { round, folder } = recorded;
+    const samePacketRounds = withSamePacket(series.rounds, round);
+    const waiting = findWaitingReviewer(recorded, samePacketRounds, request.reviewer);
     const repo = await repositoryOf(recorded, host);
     const trees = await readTrees(repo, { base: round.base_tree, head: round.head_tree });
     const altered = findAltered(nativeCopy(folder, waiting.name), layOutWorkspace(trees));
@@ -50,29 +48,21 @@ export async function recordAnswer(request: RecordRequest, host: Host): Promise<
       hasStandpoint: standpointOf(round, waiting.name) !== undefined,
       verdictsOn: round.verdicts_on ?? [],
     };
-    const ending: Ending =
+    const outcome: AnswerOutcome =
       altered === undefined
         ? checkAnswer(reading.answer, expected)
         : { status: "workspace_modified", reason: `${quote(altered)} changed in its workspace` };
     const now = timestamp();
-    const record = settleRecord(waiting, ending, { ...request, ...reading, model: request.model ?? reading.model }, [
+    const record = settleRecord(waiting, outcome, { ...request, ...reading, model: request.model ?? reading.model }, [
       round.started_at,
       now,
     ]);
-    const material = {
+    const findings = await classifyReviews([{ record, result: "result" in outcome ? outcome.result : undefined }], {
+      ...round,
       repo,
       trees,
-      documents: [...round.criteria, ...round.rules, ...round.subjects],
-      links: round.links,
-      checkPaths: round.config.check_paths,
-    };
-    const findings = await classifyReviews(
-      [{ record, result: "result" in ending ? ending.result : undefined }],
-      material,
-    );
-    const uncovered = round.standpoints_uncovered?.filter(
-      (name) => name !== record.name || record.status !== "completed",
-    );
+    });
+    const uncovered = round.standpoints_uncovered?.filter((name) => !hasCompleted(name, [record]));
 
     return () => {
       makePrivateFolder(path.join(folder, record.name));
@@ -82,15 +72,15 @@ export async function recordAnswer(request: RecordRequest, host: Host): Promise<
         standpoints_uncovered: uncovered,
         reviewers: { ...round.reviewers, [record.name]: record },
       };
-      recordRound(
-        folder,
-        settled,
-        assignGroups([...recorded.findings.filter(({ reviewer }) => reviewer !== record.name), ...findings]),
-        automaticDeferrals(findings, now),
-      );
+      const others = recorded.findings.filter(({ reviewer }) => reviewer !== record.name);
+      recordRound(folder, { round: settled, ...finaliseFindings([...others, ...findings], recorded.ledger) });
       // The project's test runner would find the copy. Only a corrected answer still needs it.
       const finished =
-        record.status === "completed" ? [recorded, ...twins] : record.status === "workspace_modified" ? [recorded] : [];
+        record.status === "completed"
+          ? [recorded, ...samePacketRounds]
+          : record.status === "workspace_modified"
+            ? [recorded]
+            : [];
       for (const each of finished) removeTree(nativeCopy(each.folder, record.name).folder);
     };
   });
@@ -99,7 +89,7 @@ export async function recordAnswer(request: RecordRequest, host: Host): Promise<
 
 function findWaitingReviewer(
   { name: roundName, round }: RecordedRound,
-  twins: readonly RecordedRound[],
+  samePacketRounds: readonly RecordedRound[],
   name: string,
 ): ReviewerRecord {
   if (round.dry_run) throw new Refusal(`${roundName} is a dry run, which takes no answers.`, { hint: "Run: spar run" });
@@ -113,7 +103,10 @@ function findWaitingReviewer(
           : "Run: spar run --reviewers native",
     });
   }
-  if (record.status === "completed" || completedReviews(twins).some((review) => isSameReviewer(review, record))) {
+  if (
+    record.status === "completed" ||
+    completedReviews(samePacketRounds).some((review) => isSameReviewer(review, record))
+  ) {
     throw new Refusal(`${name} has completed this review, and a review cannot be replaced.`, {
       hint: "Run: spar status",
     });
@@ -129,15 +122,15 @@ function readAnswer({ from, text, reviewer }: RecordRequest, { folder, round }: 
 
 function settleRecord(
   waiting: ReviewerRecord,
-  ending: Ending,
+  outcome: AnswerOutcome,
   answer: RecordRequest & TranscriptReading,
   [startedAt, now]: [string, string],
 ): ReviewerRecord {
-  const reason = "reason" in ending ? ending.reason : undefined;
+  const reason = "reason" in outcome ? outcome.reason : undefined;
   const elapsed = Math.max(0, secondsBetween(startedAt, now));
   const attempt = {
     model: answer.model ?? "",
-    status: ending.status,
+    status: outcome.status,
     reason,
     elapsed_seconds: elapsed,
     started_at: startedAt,
@@ -145,7 +138,7 @@ function settleRecord(
   };
   const record = {
     ...waiting,
-    status: ending.status,
+    status: outcome.status,
     reason,
     observed_model: answer.model ?? null,
     elapsed_seconds: elapsed,
@@ -154,5 +147,5 @@ function settleRecord(
     agent: answer.agent,
     recorded_from: answer.from,
   };
-  return ending.status === "completed" ? completeRecord(record, ending.result) : record;
+  return outcome.status === "completed" ? completeRecord(record, outcome.result) : record;
 }

@@ -8,6 +8,7 @@ import {
   describeStandpointReport,
   describeState,
   describeUsage,
+  explainNoFindings,
 } from "../ledger/wording.ts";
 import { bulletList, joinBlocks, section } from "../support/markdown.ts";
 import { markdownTable, markdownText } from "../support/safe-text.ts";
@@ -25,7 +26,7 @@ export function renderSummary(recorded: RecordedRound): string {
     section("Reviewers", bulletList(Object.values(round.reviewers).map(describeReviewer))),
     section("Waivers", bulletList(waivers.map(({ reviewer, user_quote }) => `${reviewer}: "${user_quote}"`))),
     section("Standpoints", bulletList(describeStandpoints(round))),
-    section("Findings", groups.length > 0 ? findingsTable(groups) : explainNoFindings(round)),
+    section("Findings", groups.length > 0 ? findingsTable(groups) : explainNoFindings(Object.values(round.reviewers))),
     section(
       "Failure scenarios",
       bulletList(
@@ -108,13 +109,6 @@ function findingsTable(groups: readonly FindingGroup<FindingState>[]): string {
     ]),
   );
   return markdownTable(["Group", "Finding", "Class", "State", "Location", "Link", "Claim"], rows);
-}
-
-function explainNoFindings({ reviewers }: Round): string {
-  const someoneCompleted = Object.values(reviewers).some(({ status }) => status === "completed");
-  return someoneCompleted
-    ? "The reviewers that completed found nothing."
-    : "No reviewer completed, so nothing is known.";
 }
 
 function describeDemotion({ id, claimed_link_kind: kind, claimed_link: link }: FindingState): string {

@@ -3,24 +3,21 @@ import { SERIES_FILES } from "../formats/round-files.ts";
 import type { Restart } from "../formats/schemas/ledger.ts";
 import { findingStates } from "../ledger/finding-states.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
-import { readSeries } from "../ledger/read-series.ts";
 import type { Series } from "../ledger/series.ts";
-import { mendSeries, withSeriesLock } from "../ledger/series-lock.ts";
 import { unique } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { removeNativeWorkspaces } from "./kept-workspaces.ts";
-import { locateSeriesAnywhere } from "./locate.ts";
+import { locateSeriesAnywhere } from "./locate-series.ts";
+import { updateSeries } from "./store.ts";
 import { requireUserQuote } from "./user-text.ts";
 
 /** Leaves a series' rounds behind, for a branch name that is used again. They stay on disk. */
 export async function restartSeries(request: { series?: string; userQuote?: string }, host: Host): Promise<Restart> {
   const userQuote = requireUserQuote(request.userQuote);
   const place = await locateSeriesAnywhere(request.series, host);
-  // Refuse a wrong path before the lock makes a folder for it.
-  roundsToLeave(readSeries(place.path));
-  return withSeriesLock(place.path, host, (series) => {
+  return updateSeries({ ...place, amends: true }, host, (series) => {
     const open = series.rounds.flatMap(findingStates).filter(({ isOpen }) => isOpen);
     const restart = {
       rounds: roundsToLeave(series),
@@ -28,10 +25,11 @@ export async function restartSeries(request: { series?: string; userQuote?: stri
       user_quote: userQuote,
       recorded_at: timestamp(),
     };
-    mendSeries(series, host);
-    appendJsonLines(path.join(series.folder, SERIES_FILES.restarts), [restart]);
-    removeNativeWorkspaces(series.rounds);
-    return restart;
+    return () => {
+      appendJsonLines(path.join(series.folder, SERIES_FILES.restarts), [restart]);
+      removeNativeWorkspaces(series.rounds);
+      return restart;
+    };
   });
 }
 

@@ -1,23 +1,23 @@
-import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
-import type { NextStep, Status } from "../formats/schemas/command-output.ts";
-import type { AppliedConfig } from "../formats/schemas/config.ts";
+import type { Status } from "../formats/schemas/command-output.ts";
 import { CAP_GROUPS } from "../formats/vocabulary.ts";
 import { capUse } from "../gate/caps.ts";
 import type { JudgedRound } from "../gate/gate-case.ts";
-import { suggestNextSteps } from "../gate/next-steps.ts";
+import type { CommandScope } from "../gate/steps/command-line.ts";
+import { suggestNextSteps } from "../gate/steps/next-steps.ts";
+import type { Situation, Step } from "../gate/steps/step.ts";
 import { commitsContainedIn } from "../git/commits.ts";
 import { openRepository } from "../git/repository.ts";
 import { groupIdOf, listGroups } from "../ledger/groups.ts";
 import { readSeries } from "../ledger/read-series.ts";
-import type { RecordedRound } from "../ledger/series.ts";
+import type { Series } from "../ledger/series.ts";
 import { findProgram } from "../reviewers/invocation.ts";
 import { loadConfig } from "../reviewers/load-config.ts";
 import { displayPath } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { type GateView, gateViewOf } from "./gate.ts";
 import { seriesRecords } from "./gate-case.ts";
-import { locateSeries } from "./locate.ts";
+import { locateSeries } from "./locate-series.ts";
 
 export interface StatusRequest {
   series?: string;
@@ -25,13 +25,20 @@ export interface StatusRequest {
   repo?: string;
 }
 
-/** Where a series stands, and what to do next. It writes nothing. */
-export async function readStatus(request: StatusRequest, host: Host): Promise<Status> {
+/** Where a series stands, and what to do next. `next` is data, which the CLI words with `scope`. It writes nothing. */
+export async function readStatus(
+  request: StatusRequest,
+  host: Host,
+): Promise<Omit<Status, "next"> & { next: Step[]; scope: CommandScope }> {
   const repo = await openRepository(host, request.repo);
   const place = await locateSeries(repo, request.series, host);
   const series = readSeries(place.path);
   const view = await gateViewOf({ repo, series: place, records: seriesRecords(series) }, request);
-  const config = loadConfig(await loadProject(repo), host);
+  const { policy, scope } = view.gateCase;
+  const mergeBase =
+    scope.kind === "series" && typeof scope.start === "object" && "commit" in scope.start
+      ? scope.start.commit
+      : undefined;
   const { state, reasons, rounds } = view.judgment;
   return {
     series: series.folder,
@@ -48,12 +55,19 @@ export async function readStatus(request: StatusRequest, host: Host): Promise<St
       reviewers: Object.fromEntries(Object.values(reviewers).map(({ name, status }) => [name, status])),
     })),
     open_findings: rounds.flatMap(openFindings),
-    caps: CAP_GROUPS.map((stage) => capUse(series, stage, config.caps)).map(({ stage, counted, allowed }) => ({
+    caps: CAP_GROUPS.map((stage) => capUse(series, stage, policy.caps)).map(({ stage, counted, allowed }) => ({
       stage,
       counted,
       allowed,
     })),
-    next: await nextSteps(view, config, request, host),
+    next: suggestNextSteps(view.judgment, await describeSituation(view, series, mergeBase, host)),
+    scope: {
+      series: displayPath(host.cwd, place.path),
+      mustNameSeries: request.series !== undefined,
+      repo: request.repo,
+      base: request.base,
+      mergeBase: request.base && mergeBase,
+    },
   };
 }
 
@@ -71,41 +85,21 @@ function openFindings({ name, states }: JudgedRound): Status["open_findings"] {
     }));
 }
 
-async function nextSteps(
-  { repo, series, gateCase, judgment }: GateView,
-  config: AppliedConfig,
-  request: StatusRequest,
+async function describeSituation(
+  { repo, gateCase: { head, policy }, judgment }: GateView,
+  series: Series,
+  mergeBase: string | undefined,
   host: Host,
-): Promise<NextStep[]> {
-  const seriesName = displayPath(host.cwd, series.path);
-  const start =
-    gateCase.scope.kind === "series" && typeof gateCase.scope.start === "object" && "commit" in gateCase.scope.start
-      ? gateCase.scope.start.commit
-      : undefined;
+): Promise<Situation> {
   const reviewed = judgment.lastReviewedHead;
   const isIn = async (commit: string | undefined) =>
     Boolean(reviewed && commit && (await commitsContainedIn(repo, commit, [reviewed])).size > 0);
-  const hasMovedOn = reviewed !== undefined && reviewed !== gateCase.head;
-  const isDefault = request.series === undefined && request.repo === undefined;
-  const repoFlags = request.repo === undefined ? [] : ["--repo", request.repo];
-  return suggestNextSteps(judgment, {
-    series: seriesName,
-    nameRound: ({ name }: RecordedRound) => (isDefault ? name : path.join(seriesName, name)),
-    runFlags: [
-      ...(request.series === undefined ? [] : ["--series", seriesName]),
-      ...(request.base !== undefined && start ? ["--base", start] : []),
-      ...repoFlags,
-    ],
-    gateFlags: [
-      ...(request.series === undefined ? [] : [seriesName]),
-      ...(request.base === undefined ? [] : ["--base", request.base]),
-      ...repoFlags,
-    ],
-    codeCap: capUse(gateCase.series[0] ?? { rounds: [], extensions: [] }, "code", config.caps),
-    requireProof: gateCase.requireProof,
-    available: config.reviewers.filter(
+  return {
+    codeCap: capUse(series, "code", policy.caps),
+    requireProof: policy.require_proof,
+    available: loadConfig(await loadProject(repo), host).reviewers.filter(
       (reviewer) => reviewer.required && (reviewer.preset === "native" || findProgram(reviewer, host.env)),
     ),
-    mayBeNewWork: hasMovedOn && (!(await isIn(gateCase.head)) || (await isIn(start))),
-  });
+    mayBeNewWork: reviewed !== undefined && reviewed !== head && (!(await isIn(head)) || (await isIn(mergeBase))),
+  };
 }

@@ -3,11 +3,11 @@ import { loadProject } from "../config/load-project.ts";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine, Proof } from "../formats/schemas/ledger.ts";
+import { underPolicy } from "../gate/policy.ts";
 import { findCommit, isAncestor, resolveCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
-import { dispositionProblem } from "../ledger/disposition-rules.ts";
-import { findingStates } from "../ledger/finding-states.ts";
-import { groupIdOf } from "../ledger/groups.ts";
+import { dispositionProblem, flagOf } from "../ledger/disposition-rules.ts";
+import { untriagedPeers } from "../ledger/finding-states.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { roundIdentity } from "../ledger/sharing/same-round.ts";
@@ -16,8 +16,8 @@ import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { isBlank, quote, shortId } from "../support/wording.ts";
-import { loadRound, locateRound, repositoryOf } from "./locate.ts";
-import { updateRound } from "./update-round.ts";
+import { locateRound, repositoryOf } from "./locate-round.ts";
+import { updateRound } from "./store.ts";
 import { refuseNonUtf8, requireText } from "./user-text.ts";
 
 const TEXT_FIELDS = ["commit", "failed_before", "passed_after", "evidence", "of", "to", "user_quote", "note"] as const;
@@ -38,10 +38,10 @@ export interface TriageResult {
 
 export async function triageFinding(request: TriageRequest, host: Host): Promise<TriageResult> {
   refuseClashingFlags(request);
-  const before = loadRound(await locateRound(request.round, host));
+  const before = await locateRound(request.round, host);
   const repo = await repositoryOf(before, host);
   const draft = await draftLine(request, before, repo, host);
-  const { recorded, value } = await updateRound(before.folder, host, (current) => {
+  const { recorded, value } = await updateRound(before, host, (current) => {
     refuseReplaced(before, current);
     return () => appendLine(current, { ...draft, recorded_at: timestamp() }, request.group);
   });
@@ -96,15 +96,14 @@ async function draftLine(
     });
   const line: Omit<LedgerLine, "recorded_at"> = { finding: finding.id, disposition: request.disposition, auto: false };
   for (const field of TEXT_FIELDS) {
-    refuseNonUtf8(request[field] ?? "", `--${field.replace("_", "-")}`);
+    refuseNonUtf8(request[field] ?? "", flagOf(field));
     if (!isBlank(request[field])) line[field] = request[field];
   }
   const { check } = request;
   // The runs will fill these in. Everything else is checked first, as they may take minutes.
   if (check) line.failed_before = line.passed_after = requireText(check.command, "--check", "Give it a command.");
-  const needsQuote =
-    recorded.round.config.require_quote_to_reject || (await loadProject(repo)).policy.require_quote_to_reject;
-  const fault = dispositionProblem(finding, line, { findings, require_quote_to_reject: needsQuote });
+  const { config } = underPolicy(recorded, (await loadProject(repo)).policy).round;
+  const fault = dispositionProblem(finding, line, { ...config, findings });
   if (fault) throw new Refusal(fault.problem, fault);
   if (line.commit === undefined) return line;
   const { id } = await resolveCommit(repo, line.commit, "--commit");
@@ -125,19 +124,5 @@ async function refuseReviewedCommit(repo: Repo, commit: string, { name, round }:
     {
       hint: "Commit the fix, and pass that commit.",
     },
-  );
-}
-
-/** What someone has already decided about a member stays as it is. */
-function untriagedPeers(recorded: RecordedRound, id: string): Finding[] {
-  const states = findingStates(recorded);
-  const named = states.find((state) => state.id === id);
-  return states.filter(
-    (state) =>
-      named &&
-      state !== named &&
-      groupIdOf(state) === groupIdOf(named) &&
-      state.class === named.class &&
-      (!state.line || state.line.auto),
   );
 }

@@ -8,8 +8,8 @@ import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { quote } from "../support/wording.ts";
-import { locateRound } from "./locate.ts";
-import { updateRound } from "./update-round.ts";
+import { locateRound } from "./locate-round.ts";
+import { updateRound } from "./store.ts";
 import { requireUserQuote } from "./user-text.ts";
 
 export interface WaiveRequest {
@@ -21,8 +21,7 @@ export interface WaiveRequest {
 /** Records the user's decision to go on without a required reviewer, for one round. */
 export async function waiveReviewer(request: WaiveRequest, host: Host): Promise<RecordedRound> {
   const userQuote = requireUserQuote(request.userQuote);
-  const folder = await locateRound(request.round, host);
-  const updated = await updateRound(folder, host, (recorded, series) => {
+  const updated = await updateRound(await locateRound(request.round, host), host, (recorded, series) => {
     const reviewer = findMissingReviewer(recorded, series, request.reviewer);
     const { status = "not_run", reason } = recordIn(recorded.round, reviewer) ?? {};
     const waiver: Waiver = {
@@ -34,7 +33,7 @@ export async function waiveReviewer(request: WaiveRequest, host: Host): Promise<
       user_quote: userQuote,
       recorded_at: timestamp(),
     };
-    return () => appendJsonLines(path.join(folder, ROUND_FILES.waivers), [waiver]);
+    return () => appendJsonLines(path.join(recorded.folder, ROUND_FILES.waivers), [waiver]);
   });
   return updated.recorded;
 }

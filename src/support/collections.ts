@@ -30,3 +30,7 @@ export function isOneOf<T extends string>(values: readonly T[], value: unknown):
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+export function keysOf<T extends object>(object: T): (keyof T & string)[] {
+  return Object.keys(object) as (keyof T & string)[];
+}

@@ -36,3 +36,8 @@ export function isMissingPath(error: unknown): boolean {
   const code = errorCode(error);
   return code === "ENOENT" || code === "ENOTDIR";
 }
+
+/** For `catch`, where a problem of the user's only means that there is no answer. */
+export function ignoreUserError(error: unknown): undefined {
+  if (!(error instanceof UserError)) throw error;
+}

@@ -2,11 +2,13 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import type { Round } from "../../src/formats/schemas/round.ts";
 import { findingStates } from "../../src/ledger/finding-states.ts";
-import { locateSubject } from "../../src/report/assemble/subject.ts";
+import { locateReportTarget } from "../../src/report/assemble/target.ts";
 import { extendSeries } from "../../src/series/extend.ts";
 import { recordAnswer } from "../../src/series/record.ts";
 import { restartSeries } from "../../src/series/restart.ts";
-import { BUGGY, type Project, SERIES } from "../helpers/project.ts";
+import { identifyProcess, isProcessAlive } from "../../src/support/process-identity.ts";
+import { waitUntil } from "../helpers/executable.ts";
+import { BUGGY, makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { reviewer, reviewResult, shellReviewer } from "../helpers/reviewers.ts";
 import { editJson, makeTeam, pull, push, REF, reject, review, seriesOf, TWO_BUGS, verify } from "./team.ts";
 
@@ -123,7 +125,7 @@ test("restarts and extensions travel, once each, to a clone that is told no name
   ci.git("update-ref", "refs/remotes/pull/7/head", "HEAD");
   expect((await pull(ci)).received).toEqual({ rounds: 2, lines: 2 });
   for (const target of [undefined, "01-candidate"])
-    expect((await locateSubject({ target }, ci.host)).series.path).toBe(ci.path(SERIES));
+    expect((await locateReportTarget({ target }, ci.host)).series.path).toBe(ci.path(SERIES));
   expect((await pull(ci)).received).toEqual({ rounds: 0, lines: 0 });
   expect(seriesOf(ci).extensions).toHaveLength(1);
   expect(await ci.spar("verify", "--base", "origin/main")).toMatchObject({
@@ -176,7 +178,7 @@ test("a branch's name is enough, even if a folder has it too", async () => {
   for (const series of ["test", "fix/결제+1"]) {
     const pulled = await pull(ci, series);
     expect((await verify(ci, { series })).state).toBe("complete");
-    expect((await locateSubject({ target: series }, ci.host)).series.path).toBe(pulled.series);
+    expect((await locateReportTarget({ target: series }, ci.host)).series.path).toBe(pulled.series);
   }
 });
 
@@ -187,4 +189,17 @@ test("a push that the remote declines shows why, and keeps the records", async (
   await expect(push(author)).rejects.toThrow("hidden ref");
   expect(namesOf(author)).toEqual(["01-candidate"]);
   expect(author.git("for-each-ref", "refs/spar")).toBe("");
+});
+
+test("SIGTERM ends a pull that waits for the remote, and the helper that git started", async () => {
+  const project = makeProject();
+  const pidFile = project.outside("pid");
+  project.env.GIT_SSH_COMMAND = `trap '' TERM; echo $$ > ${pidFile}; exec sleep 600 #`;
+  project.env.GIT_SSH_VARIANT = "ssh";
+  project.git("remote", "add", "origin", "localhost:repo");
+  const { child, finished } = project.start(["pull"]);
+  await waitUntil(() => project.exists(pidFile) && project.read(pidFile).endsWith("\n"));
+  const helper = identifyProcess(Number(project.read(pidFile)));
+  child.kill("SIGTERM");
+  expect([(await finished).exitCode, isProcessAlive(helper)]).toEqual([143, false]);
 });

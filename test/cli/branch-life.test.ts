@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readCheckedStatus } from "../../src/series/checked-status.ts";
+import { readCheckedStatus } from "../../src/cli/spar/status.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";

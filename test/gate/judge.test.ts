@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mapPolicy, policyKey } from "../../src/config/policy-keys.ts";
 import type { LedgerLine } from "../../src/formats/schemas/ledger.ts";
 import type { ReviewerStatus } from "../../src/formats/vocabulary.ts";
 import type { GateCase } from "../../src/gate/gate-case.ts";
@@ -9,6 +10,7 @@ import type { RecordedRound } from "../../src/ledger/series.ts";
 import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME, seriesOf } from "../helpers/records.ts";
 
 const COMMITS = ["c0", "c1", "c2", "c3"];
+const DEFAULTS = mapPolicy((key) => policyKey(key).byDefault);
 const REVIEWERS = ["a", "b"];
 
 const mostly = <T>(usual: T, ...others: T[]) =>
@@ -92,7 +94,8 @@ function judge(rounds: RecordedRound[], head: string, fields: Partial<GateCase> 
     head,
     existingCommits: new Set(COMMITS),
     fixesInHead: new Set(),
-    requireProof: false,
+    policy: DEFAULTS,
+    trustsRecordedCaps: true,
     ...fields,
   });
 }
@@ -145,11 +148,11 @@ test("a fix counts only in the head, and with require_proof only if it is proved
   const fixesInHead = new Set(["c2"]);
   expect(kinds([fix], {})).toEqual(["fix-not-in-head"]);
   expect(kinds([fix], { fixesInHead })).toEqual([]);
-  expect(kinds([fix], { fixesInHead, requireProof: true })).toEqual(["unproved-fix"]);
+  expect(kinds([fix], { fixesInHead, policy: { ...DEFAULTS, require_proof: true } })).toEqual(["unproved-fix"]);
   expect(
     kinds([{ ...fix, proof: { command: "", check_files: [], before: run, after: run } }], {
       fixesInHead,
-      requireProof: true,
+      policy: { ...DEFAULTS, require_proof: true },
     }),
   ).toEqual([]);
 });

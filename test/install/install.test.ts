@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { applyChange, type Change, refuseUnwritable } from "../../src/setup/install/changes.ts";
+import type { InstallChange } from "../../src/setup/install/changes.ts";
+
+import { applyChange, refuseUnwritable } from "../../src/setup/install/changes.ts";
 import { MARK } from "../../src/setup/install/hooks.ts";
 import { LINKS_FOLDER } from "../../src/setup/install/links.ts";
 import { planInstall, planUninstall } from "../../src/setup/install/plan.ts";
@@ -24,7 +26,7 @@ const THEIRS = {
 const makeDesk = () => new Project(makeMachine(), "work");
 const settingsOf = (project: Project) => JSON.parse(project.read(SETTINGS));
 
-async function apply(plan: Promise<Change[]>): Promise<Change[]> {
+async function apply(plan: Promise<InstallChange[]>): Promise<InstallChange[]> {
   const changes = await plan;
   refuseUnwritable(changes);
   changes.forEach(applyChange);

@@ -2,11 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ReportedFinding } from "../../src/formats/schemas/result.ts";
 import { CLASSES } from "../../src/formats/vocabulary.ts";
-import { automaticDeferrals, type ClassifyContext, classifyFindings } from "../../src/ledger/classify.ts";
+import { type ClassifyContext, classifyFindings, finaliseFindings } from "../../src/ledger/classify.ts";
 import { pathsWithFolders } from "../../src/ledger/locations.ts";
 import { parseReference } from "../../src/ledger/reference.ts";
 import { seriesNameOf } from "../../src/ledger/series-name.ts";
-import { SOME_TIME } from "../helpers/records.ts";
 import { reportedFinding } from "../helpers/reviewers.ts";
 
 const tree = (...paths: string[]) => pathsWithFolders(paths.map((path) => ({ path })));
@@ -125,7 +124,7 @@ test("only hardening with a readable location is deferred at once", () => {
     classify({ proposed_class: "hardening", location: "?" }),
     classify({}),
   ];
-  expect(automaticDeferrals(findings, SOME_TIME)).toMatchObject([{ auto: true, disposition: "defer" }]);
+  expect(finaliseFindings(findings).ledger).toMatchObject([{ auto: true, disposition: "defer" }]);
 });
 
 test("an unreadable location never gives a milder class to what would be a defect anywhere", () => {

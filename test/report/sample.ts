@@ -1,7 +1,7 @@
 import type { Report } from "../../src/formats/schemas/report.ts";
 import type { ReportedFinding } from "../../src/formats/schemas/result.ts";
 import { type ReportTerms, readReport } from "../../src/report/assemble/read-report.ts";
-import { locateSubject } from "../../src/report/assemble/subject.ts";
+import { locateReportTarget } from "../../src/report/assemble/target.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { makeProject, type Project } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
@@ -38,5 +38,5 @@ export async function makeReviewedProject(): Promise<Project> {
 }
 
 export async function reportOf({ host }: Project, target?: string, terms: ReportTerms = {}): Promise<Report> {
-  return readReport(await locateSubject({ target }, host), terms);
+  return readReport(await locateReportTarget({ target }, host), terms);
 }

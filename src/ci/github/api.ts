@@ -30,14 +30,14 @@ export class GitHubError extends Error {
   }
 }
 
-export interface Call {
+export interface ApiCall {
   method: "GET" | "POST" | "PATCH";
   path: string;
   body?: object;
 }
 
 /** One call of the REST API. It waits out a short rate limit. Nothing else is repeated: a POST may have got through. */
-export async function callGitHub(github: GitHub, call: Call, { signal, notify }: Host): Promise<Answer> {
+export async function callGitHub(github: GitHub, call: ApiCall, { signal, notify }: Host): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     const { ok, status, headers, data } = await send(github, call, signal);
     if (ok) return { data, hasNextPage: /rel="next"/.test(headers.get("link") ?? "") };
@@ -51,7 +51,7 @@ export async function callGitHub(github: GitHub, call: Call, { signal, notify }:
   }
 }
 
-async function send(github: GitHub, { method, path, body }: Call, signal: AbortSignal) {
+async function send(github: GitHub, { method, path, body }: ApiCall, signal: AbortSignal) {
   try {
     const response = await fetch(github.apiUrl + path, {
       method,

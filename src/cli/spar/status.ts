@@ -1,7 +1,14 @@
-import type { Status } from "../../formats/schemas/command-output.ts";
-import { readCheckedStatus } from "../../series/checked-status.ts";
+import type { NextStep, Status } from "../../formats/schemas/command-output.ts";
+import type { CommandScope } from "../../gate/steps/command-line.ts";
+import { commandLineOf } from "../../gate/steps/command-line.ts";
+import type { Step } from "../../gate/steps/step.ts";
+import { checkRun } from "../../series/run/run-round.ts";
+import type { StatusRequest } from "../../series/status.ts";
+import { readStatus } from "../../series/status.ts";
 import { groupBy } from "../../support/collections.ts";
+import { UserError } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
+import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
@@ -10,6 +17,7 @@ import { EXIT_CODES } from "../exit-codes.ts";
 import { JSON_OPTION, REPO_OPTION, text } from "../options.ts";
 import { printFindings, printGateState, printNextSteps } from "../print.ts";
 import { styled } from "../terminal.ts";
+import { wordSteps } from "./what-next.ts";
 
 export const statusCommand = defineCommand({
   usage: "status",
@@ -29,6 +37,28 @@ export const statusCommand = defineCommand({
     return EXIT_CODES.ok;
   },
 });
+
+/** The status as it is printed, with its next steps as commands. */
+export async function readCheckedStatus(request: StatusRequest, host: Host): Promise<Status> {
+  const { scope, next, ...rest } = await readStatus(request, host);
+  return { ...rest, next: await wordCheckedSteps(next, scope, host) };
+}
+
+/** Plans a run before suggesting it. One that would be refused gives way to the command that gets past that. */
+async function wordCheckedSteps(steps: readonly Step[], scope: CommandScope, host: Host): Promise<NextStep[]> {
+  const [first] = steps;
+  const worded = wordSteps(steps, scope);
+  if (first?.kind !== "run") return worded;
+  const series = scope.mustNameSeries ? scope.series : undefined;
+  try {
+    await checkRun({ stage: first.stage, head: first.head, base: scope.mergeBase, repo: scope.repo, series }, host);
+    return worded;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const why = error.command ? error.message : `it is refused for now. ${error.message} ${error.hint}`;
+    return worded.with(0, { argv: [...(error.command ?? commandLineOf(first, scope))], why });
+  }
+}
 
 function printStatus(status: Status, { stdout, host }: Context): void {
   const caps = status.caps

@@ -1,6 +1,10 @@
-import { locateSeriesAnywhere } from "../../series/locate.ts";
+import type { NextStep } from "../../formats/schemas/command-output.ts";
+import type { CommandScope } from "../../gate/steps/command-line.ts";
+import { commandLineOf } from "../../gate/steps/command-line.ts";
+import type { Step } from "../../gate/steps/step.ts";
+import { locateSeriesAnywhere } from "../../series/locate-series.ts";
 import { readStatus } from "../../series/status.ts";
-import { UserError } from "../../support/errors.ts";
+import { ignoreUserError } from "../../support/errors.ts";
 import type { Context } from "../context.ts";
 import { printNextSteps } from "../print.ts";
 
@@ -9,15 +13,17 @@ export async function printWhatNext(
   { host, stderr }: Context,
   where: { series?: string; repo?: string; base?: string },
 ): Promise<void> {
-  const orNothing = (error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-    return undefined;
-  };
   if (host.signal.aborted) return;
   const usual =
-    where.series && where.repo === undefined && (await locateSeriesAnywhere(undefined, host).catch(orNothing))?.path;
+    where.series &&
+    where.repo === undefined &&
+    (await locateSeriesAnywhere(undefined, host).catch(ignoreUserError))?.path;
   const status = await readStatus({ ...where, series: where.series === usual ? undefined : where.series }, host).catch(
-    orNothing,
+    ignoreUserError,
   );
-  if (status) printNextSteps(stderr, status.next);
+  if (status) printNextSteps(stderr, wordSteps(status.next, status.scope));
+}
+
+export function wordSteps(steps: readonly Step[], scope: CommandScope): NextStep[] {
+  return steps.map((step) => ({ argv: commandLineOf(step, scope), why: step.why }));
 }

@@ -1,18 +1,7 @@
 import { type Static, Type } from "@sinclair/typebox";
-import { ANGLES, SANDBOX_MODES } from "../vocabulary.ts";
-import {
-  Count,
-  ExactFields,
-  Fields,
-  Flag,
-  List,
-  NonBlankText,
-  OneOf,
-  Optional,
-  PositiveCount,
-  Text,
-  Texts,
-} from "./parts.ts";
+import { SANDBOX_MODES } from "../vocabulary.ts";
+import { projectKeys } from "./config.ts";
+import { ExactFields, Fields, Flag, List, NonBlankText, OneOf, Optional, PositiveCount, Text, Texts } from "./parts.ts";
 
 const SomeTexts = List(Text, { minItems: 1 });
 // Node's timers stop working a little above 24 days.
@@ -54,21 +43,8 @@ const UserFile = ExactFields(
 );
 export type UserFile = Static<typeof UserFile>;
 
-const ProjectFile = ExactFields(
-  {
-    angles: Optional(List(OneOf(ANGLES), { minItems: 1 })),
-    rules: Optional(List(NonBlankText)),
-    criteria: Optional(List(NonBlankText)),
-    check_paths: Optional(Texts),
-    exclude: Optional(Texts),
-    caps: Optional(ExactFields({ plan: Optional(Count), plan_delta: Optional(Count), code: Optional(Count) })),
-    baseline_rules: Optional(Flag),
-    require_proof: Optional(Flag),
-    require_quote_to_reject: Optional(Flag),
-  },
-  "A project's .jaekit/spar.toml",
-);
-export type ProjectFile = Static<typeof ProjectFile>;
+const ProjectToml = ExactFields(projectKeys, "A project's .jaekit/spar.toml");
+export type ProjectToml = Static<typeof ProjectToml>;
 
 const CleanReviewFile = Fields(
   { reviewers: Optional(Texts) },
@@ -76,4 +52,4 @@ const CleanReviewFile = Fields(
 );
 export type CleanReviewFile = Static<typeof CleanReviewFile>;
 
-export const SCHEMAS = { "user-config": UserFile, "project-config": ProjectFile, "clean-review": CleanReviewFile };
+export const SCHEMAS = { "user-config": UserFile, "project-config": ProjectToml, "clean-review": CleanReviewFile };

@@ -2,9 +2,11 @@ import type { Static } from "@sinclair/typebox";
 import { ANGLES, SANDBOX_MODES } from "../vocabulary.ts";
 import {
   Count,
+  ExactFields,
   Fields,
   Flag,
   List,
+  NonBlankText,
   Nullable,
   OneOf,
   Optional,
@@ -51,16 +53,26 @@ export type ReviewerIdentity = Static<typeof ReviewerIdentity>;
 const Choice = Fields({ reviewer: Text, key: OneOf(["model", "effort"]), value: Text });
 export type Choice = Static<typeof Choice>;
 
+/** The keys of a project's file. Each needs a row in config/policy-keys.ts, or that file does not compile. */
+export const projectKeys = {
+  angles: Optional(List(OneOf(ANGLES), { minItems: 1 })),
+  rules: Optional(List(NonBlankText)),
+  criteria: Optional(List(NonBlankText)),
+  check_paths: Optional(Texts),
+  exclude: Optional(Texts),
+  caps: Optional(ExactFields({ plan: Optional(Count), plan_delta: Optional(Count), code: Optional(Count) })),
+  baseline_rules: Optional(Flag),
+  require_proof: Optional(Flag),
+  require_quote_to_reject: Optional(Flag),
+};
+
+// Every version has recorded these four. The other keys are absent from records that are older than they are.
 const policyFields = {
+  ...projectKeys,
   angles: List(OneOf(ANGLES)),
   caps: Fields({ plan: Count, plan_delta: Count, code: Count }),
   check_paths: Texts,
   rules: Texts,
-  criteria: Optional(Texts),
-  exclude: Optional(Texts),
-  baseline_rules: Optional(Flag),
-  require_proof: Optional(Flag),
-  require_quote_to_reject: Optional(Flag),
 };
 const Policy = Fields(policyFields);
 /** What a project decides about its reviews. */

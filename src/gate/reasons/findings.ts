@@ -25,7 +25,7 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
         finding,
         message: `${name} was fixed in ${shortId(commit)}, which the expected head does not contain`,
       };
-    } else if (gateCase.requireProof && !line.proof) {
+    } else if (gateCase.policy.require_proof && !line.proof) {
       yield {
         kind: "unproved-fix",
         round,

@@ -2,6 +2,7 @@ import { CAP_GROUPS } from "../../formats/vocabulary.ts";
 import type { Series } from "../../ledger/series.ts";
 import { unique } from "../../support/collections.ts";
 import { shortId } from "../../support/wording.ts";
+import type { CapUse } from "../caps.ts";
 import { capUse } from "../caps.ts";
 import type { GateCase, JudgedRound, Reason } from "../gate-case.ts";
 
@@ -26,10 +27,11 @@ export function* roundReasons(
   }
 }
 
-export function capReasons(series: Series): Reason[] {
-  const caps = series.rounds.at(-1)?.round.config.caps;
-  return (caps ? CAP_GROUPS.map((stage) => capUse(series, stage, caps)) : [])
-    .filter(({ counted, allowed }) => counted > allowed)
+export function capReasons(series: Series, { policy, trustsRecordedCaps }: GateCase): Reason[] {
+  const recorded = trustsRecordedCaps ? series.rounds.at(-1)?.round.config.caps : undefined;
+  const isOver = ({ counted, allowed }: CapUse) => counted > allowed;
+  return CAP_GROUPS.map((stage) => capUse(series, stage, policy.caps))
+    .filter((use) => isOver(use) && isOver(capUse(series, use.stage, recorded ?? policy.caps)))
     .map((use) => ({
       kind: "over-cap",
       use,

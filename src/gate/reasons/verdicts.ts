@@ -3,7 +3,7 @@ import type { JudgedRound, Reason } from "../gate-case.ts";
 
 /** A loop can ask for verdicts, and a reviewer can fail a criterion without reporting a finding. */
 export function* verdictReasons({ name, round, attendance }: JudgedRound): Generator<Reason> {
-  const verdicts = completedReviews(attendance.twins).flatMap((review) => review.criteria_verdicts ?? []);
+  const verdicts = completedReviews(attendance.samePacketRounds).flatMap((review) => review.criteria_verdicts ?? []);
   // A loop also asks whether findings are fixed. Those are for the ledger to settle.
   for (const criterion of round.verdicts_on?.filter((id) => round.links.criteria_ids.includes(id)) ?? []) {
     const votes = verdicts.filter((each) => each.criterion === criterion);

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { POLICY_KEY_NAMES, policyKey } from "../../config/policy-keys.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
 import { isInside } from "../../support/files.ts";
 import { isPlainObject } from "../../support/json.ts";
@@ -9,7 +10,7 @@ export type Redact = <T>(record: T) => T;
 // What programs said may name any path of the machine. In what reviewers and users wrote, a path such as
 // /etc/passwd or /api/users is more likely the point, so there only the machine's own folders are replaced.
 const DIAGNOSTIC_KEYS = new Set(["reason", "warnings", "output", "command", "failed_before", "passed_after"]);
-const GLOB_KEYS = new Set(["check_paths", "extra_check_paths", "exclude"]);
+const GLOB_KEYS = new Set(["extra_check_paths", ...POLICY_KEY_NAMES.filter((key) => policyKey(key).holds === "globs")]);
 
 const PATH_START = String.raw`(?:file://|(?<![\p{L}\p{N}_.~…/\])-]))`;
 const FOLDER = String.raw`/[^\s"'\x60:/]{1,255}`;

@@ -1,3 +1,4 @@
+import { roundFolderName } from "../../formats/round-files.ts";
 import { groupBy } from "../../support/collections.ts";
 import { digestOf } from "../../support/hash.ts";
 import { type Redact, withoutPlaces } from "./machine-paths.ts";
@@ -81,7 +82,7 @@ function mergeLines<T>(own: readonly T[], theirs: readonly T[], redact: Redact):
 }
 
 function freeName({ round }: SharedRound, taken: ReadonlySet<string>): string {
-  const stem = `${String(round.sequence).padStart(2, "0")}-${round.stage}-${roundIdentity(round).slice(0, 6)}`;
+  const stem = `${roundFolderName(round)}-${roundIdentity(round).slice(0, 6)}`;
   let name = stem;
   for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
   return name;

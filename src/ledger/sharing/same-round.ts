@@ -1,3 +1,4 @@
+import { POLICY_KEY_NAMES, policyKey } from "../../config/policy-keys.ts";
 import type { Round } from "../../formats/schemas/round.ts";
 import { sum } from "../../support/collections.ts";
 import { digestOf } from "../../support/hash.ts";
@@ -8,14 +9,15 @@ import type { SharedRound } from "./records.ts";
 export function roundIdentity(round: Round): string {
   const { sequence, started_at, base_tree, head_tree, counted } = round;
   const documents = [...round.criteria, ...round.rules].map(({ sha256 }) => sha256);
-  const seats = Object.values(round.reviewers).map(({ name, preset, required }) => [name, preset, required]);
-  const terms = [policyOf(round), round.config.configured_required, documents, seats];
+  const reviewers = Object.values(round.reviewers).map(({ name, preset, required }) => [name, preset, required]);
+  const terms = [policyOf(round), round.config.configured_required, documents, reviewers];
   return digestOf([packetKey(round), sequence, started_at, base_tree, head_tree, counted, terms]);
 }
 
+/** A round's policy, without the names of its documents, which are known by their content. */
 export function policyOf({ config }: Round): object {
-  const { angles, caps, check_paths, exclude, baseline_rules, require_proof, require_quote_to_reject } = config;
-  return { angles, caps, check_paths, exclude, baseline_rules, require_proof, require_quote_to_reject };
+  const keys = POLICY_KEY_NAMES.filter((key) => policyKey(key).holds !== "documents");
+  return Object.fromEntries(keys.map((key) => [key, config[key]]));
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
-import { extendCommand } from "../../gate/caps.ts";
+import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { countOf } from "../../support/wording.ts";
 import { dissentOn, redCheck } from "./feedback.ts";
 import { reviewersOf } from "./panel.ts";
@@ -59,8 +59,11 @@ export function explainEnding(state: PersistState, { kind, details }: Ending, se
       return tell("needs-user", message, shortcomings(state), GUIDE);
     }
     case "code-cap": {
-      const report = { argv: ["spar", "cap-report", series], why: "see what the rounds went on" };
-      const extend = { argv: extendCommand(series, "code", 1), why: 'add a round, then run "spar persist --resume"' };
+      const report = { argv: commandLineOf({ kind: "cap-report" }, { series }), why: "see what the rounds went on" };
+      const extend = {
+        argv: commandLineOf({ kind: "extend", stage: "code", by: 1 }, { series }),
+        why: 'add a round, then run "spar persist --resume"',
+      };
       return tell(
         "needs-user",
         "The code cap is spent. Do you allow another round?",

@@ -4,7 +4,7 @@ import { refuseMissingIdentity } from "../../git/checkpoint.ts";
 import { findCommit, resolveCommit } from "../../git/commits.ts";
 import { currentBranch, hasUncommittedChanges, openRepository } from "../../git/repository.ts";
 import { checkRecordPath } from "../../ledger/record-path.ts";
-import { locateSeries } from "../../series/locate.ts";
+import { locateSeries } from "../../series/locate-series.ts";
 import { endProcessGroups } from "../../support/end-processes.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";

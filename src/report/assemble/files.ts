@@ -4,14 +4,12 @@ import verdictSchema from "../../../schemas/verdict.schema.json" with { type: "j
 import { defineFormat } from "../../formats/format.ts";
 import { SERIES_FILES } from "../../formats/round-files.ts";
 import type { Verdict } from "../../formats/schemas/report.ts";
-import { readRound } from "../../ledger/read-round.ts";
-import { checkRecordPath } from "../../ledger/record-path.ts";
-import { isRoundFolder } from "../../series/locate.ts";
-import { isOneOf } from "../../support/collections.ts";
+import { holdsRounds } from "../../ledger/read-round.ts";
+import { checkRecordPath, findRecordClash } from "../../ledger/record-path.ts";
 import { Refusal } from "../../support/errors.ts";
 import { PRIVATE_FILE, readFileIfExists, resolveSymlinks, statIfExists } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import type { Subject } from "./subject.ts";
+import type { ReportTarget } from "./target.ts";
 
 const verdictFormat = defineFormat<Verdict>(verdictSchema);
 
@@ -27,15 +25,15 @@ export function readVerdict(file: string, host: Host): Verdict {
 }
 
 /** Writes to the file that the user named, unless that would harm a record. Returns its path. */
-export function writeReport(out: string, text: string, { series }: Subject, host: Host): string {
+export function writeReport(out: string, text: string, host: Host): string {
   const file = path.resolve(host.cwd, out);
   const refuse = (problem: string) =>
     new Refusal(`The report cannot be written to ${file}: ${problem}.`, { hint: "Choose another --out." });
-  const { dir, base } = path.parse(resolveSymlinks(file));
-  if (statIfExists(file)?.isDirectory()) throw refuse("that is a folder");
-  if (isRoundFolder(dir) && readRound(dir).kind !== "no-round") throw refuse("that is inside a round");
-  if (dir === series.path && isOneOf(Object.values(SERIES_FILES), base))
-    throw refuse("a series keeps its own records under that name");
+  const real = resolveSymlinks(file);
+  const clash = statIfExists(file)?.isDirectory() ? "that is a folder" : findRecordClash(real);
+  if (clash) throw refuse(clash);
+  if (path.basename(real) === SERIES_FILES.gate && holdsRounds(path.dirname(real)))
+    throw refuse("a series keeps its gate under that name");
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // Not by rename, which would replace a device or a pipe such as /dev/stdout.
   fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
@@ -43,7 +41,7 @@ export function writeReport(out: string, text: string, { series }: Subject, host
 }
 
 /** Where a page goes that is only to be opened: beside the records, which git ignores. */
-export async function defaultPagePath({ series }: Subject, host: Host): Promise<string> {
+export async function defaultPagePath({ series }: ReportTarget, host: Host): Promise<string> {
   if (!fs.existsSync(series.path))
     throw new Refusal(`No round is recorded in ${series.path}.`, { hint: "Run: spar run" });
   const file = path.join(series.path, "report.html");

@@ -9,7 +9,7 @@ import { unique } from "../../support/collections.ts";
 import { VERSION } from "../../support/version.ts";
 import { describeGateNotes } from "../gate-notes.ts";
 import { describeGroups, groupSettingOf } from "./groups.ts";
-import type { Subject } from "./subject.ts";
+import type { ReportTarget } from "./target.ts";
 
 export interface ReportTerms {
   expectHead?: string;
@@ -19,13 +19,13 @@ export interface ReportTerms {
 }
 
 /** Everything that any format shows. It writes nothing. */
-export async function readReport(subject: Subject, terms: ReportTerms): Promise<Report> {
-  const { repo, only } = subject;
-  const series = readSeries(subject.series.path);
-  const view = await gateViewOf({ ...subject, records: seriesRecords(series) }, terms);
+export async function readReport(target: ReportTarget, terms: ReportTerms): Promise<Report> {
+  const { repo, only } = target;
+  const series = readSeries(target.series.path);
+  const view = await gateViewOf({ ...target, records: seriesRecords(series) }, terms);
   const gate = await gateRecordOf(view);
   const verdicts = [gate, ...(terms.verdict ? [terms.verdict] : [])];
-  const groups = await describeGroups(only ? [only] : series.rounds, await groupSettingOf(subject, gate.expect_head));
+  const groups = await describeGroups(only ? [only] : series.rounds, await groupSettingOf(target, gate.expect_head));
   const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
   // A dry run, or a round that a restart left behind.
   if (only && !rounds.some(({ round }) => round === only.name)) rounds.unshift(describeRound(only, true));

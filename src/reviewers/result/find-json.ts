@@ -14,7 +14,7 @@ export interface FoundObjects {
   textAround(object: JsonObject): { before: string; after: string };
 }
 
-interface Span {
+interface ObjectSpan {
   object: JsonObject;
   start: number;
   end: number;
@@ -24,7 +24,7 @@ interface Span {
 export function findJsonObjects(answer: string): FoundObjects | { problem: string } {
   if (Buffer.byteLength(answer) > MAX_ANSWER_BYTES)
     return { problem: `the answer is over the limit of ${formatBytes(MAX_ANSWER_BYTES)}` };
-  const spans: Span[] = [];
+  const spans: ObjectSpan[] = [];
   const opening = /\{\s*"/g;
   for (let tries = 0, match = opening.exec(answer); match; match = opening.exec(answer)) {
     if (++tries > MAX_CANDIDATES) return { problem: "the answer holds too many JSON fragments to tell which is meant" };

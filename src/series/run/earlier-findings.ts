@@ -3,7 +3,7 @@ import { isCodeStage } from "../../formats/vocabulary.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
-import { hasSameSubject, packetKey, type RecordedRound, type Series } from "../../ledger/series.ts";
+import { hasSameStageAndRange, type RecordedRound, type Series, withSamePacket } from "../../ledger/series.ts";
 import type { EarlierFinding } from "../../packet/brief.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { isAfter } from "../../support/time.ts";
@@ -22,12 +22,12 @@ export async function gatherHistory(
   { stage, base, head, repeats }: Target,
 ): Promise<History> {
   if (stage === "plan") return { prior: [], findings: [] };
-  const first = repeats && series.rounds.find(({ round }) => packetKey(round) === packetKey(repeats.round));
+  const first = repeats && withSamePacket(series.rounds, repeats.round)[0];
   const rounds = (first ? series.rounds.slice(0, series.rounds.indexOf(first)) : series.rounds)
     .filter(
       ({ round }) =>
         isCodeStage(round.stage) === isCodeStage(stage) &&
-        !hasSameSubject(round, { stage, base: base.id, head: head.id }),
+        !hasSameStageAndRange(round, { stage, base: base.id, head: head.id }),
     )
     .map((recorded) => (first ? asItStood(recorded, first.round.started_at) : recorded));
   const all = rounds.flatMap((recorded) =>

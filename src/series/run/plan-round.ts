@@ -5,12 +5,14 @@ import { loadProject } from "../../config/load-project.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
+import { roundFolderName } from "../../formats/round-files.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
 import { capGroupOf, isCodeStage } from "../../formats/vocabulary.ts";
-import { capUse, extendCommand } from "../../gate/caps.ts";
+import { capUse } from "../../gate/caps.ts";
 import { findChain } from "../../gate/chain.ts";
 import { pinPolicy } from "../../gate/policy.ts";
-import { refuseDamage } from "../../ledger/read-series.ts";
+import { commandLineOf } from "../../gate/steps/command-line.ts";
+import { extensionSteps } from "../../gate/steps/rounds.ts";
 import { packetKey, type RecordedRound, type Series } from "../../ledger/series.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
@@ -23,8 +25,8 @@ import { gatherDocuments } from "./documents.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
 import type { RunRequest } from "./request.ts";
+import type { ResolvedRequest } from "./resolve-request.ts";
 import { chooseRoster, type Roster } from "./roster.ts";
-import type { RunSetting } from "./setting.ts";
 import { chooseTarget } from "./target.ts";
 
 /** A run that nothing refuses. Planning reads, and never writes. */
@@ -36,35 +38,37 @@ export interface RoundPlan {
   review: PreparedReview;
   extraCheckPaths: string[];
   prior: string[];
-  twins: RecordedRound[];
+  samePacketRounds: RecordedRound[];
   roster: Roster;
 }
 
 export async function planRound(
   request: RunRequest,
-  setting: RunSetting,
+  resolved: ResolvedRequest,
   series: Series,
   host: Host,
 ): Promise<RoundPlan> {
-  const { repo } = setting;
-  refuseDamage(series.damage.filter(({ isTorn }) => !isTorn));
+  const { repo } = resolved;
+
   const user = loadUserConfig(host, PRESETS);
-  const asked = await loadProject(repo, setting.policyFrom);
+  const asked = await loadProject(repo, resolved.policyFrom);
   const target = await chooseTarget(repo, series, {
-    ...setting.wish,
-    pinned: setting.policyFrom ? pinPolicy(asked) : undefined,
+    ...resolved.requested,
+    pinned: resolved.policyFrom ? pinPolicy(asked) : undefined,
   });
   const inherited = request.out === undefined ? target.repeats : undefined;
   const tip = findChain(series.rounds)?.tip.round;
   // A chain keeps the policy that it was pinned to.
   const policyFrom =
-    setting.policyFrom ?? (inherited?.round ?? (target.stage === "fixes" ? tip : undefined))?.policy_from;
-  const project = policyFrom === setting.policyFrom ? asked : await loadProject(repo, policyFrom);
+    resolved.policyFrom ?? (inherited?.round ?? (target.stage === "fixes" ? tip : undefined))?.policy_from;
+  const project = policyFrom === resolved.policyFrom ? asked : await loadProject(repo, policyFrom);
   // Pinning the policy is how a round with looser check paths is replaced, so it does not take those over.
   const checkPaths =
-    request.checkPaths?.length || setting.policyFrom ? request.checkPaths : inherited?.round.extra_check_paths;
+    request.checkPaths?.length || resolved.policyFrom ? request.checkPaths : inherited?.round.extra_check_paths;
   const applied = applyConfig(user, project, PRESETS, { ...request, checkPaths });
-  const config = request.seats ? withDigest({ ...applied, reviewers: [...request.seats] }) : applied;
+  const config = request.reviewerConfigs
+    ? withDigest({ ...applied, reviewers: [...request.reviewerConfigs] })
+    : applied;
 
   const names = unique([...config.reviewers.map(({ name }) => name), ...user.reviewers.map(nameOf)]);
   const sources = {
@@ -94,10 +98,10 @@ export async function planRound(
     head: target.head.id,
     packet_sha256: review.packetDigest,
   });
-  const twins = series.rounds.filter(({ round }) => packetKey(round) === key);
+  const samePacketRounds = series.rounds.filter(({ round }) => packetKey(round) === key);
   const isReplaced = isCodeStage(target.stage) && !request.snapshot && tip !== undefined && packetKey(tip) !== key;
   const roster = chooseRoster(config, {
-    twins,
+    samePacketRounds,
     isReplaced,
     wantsEveryone: request.out !== undefined || request.dryRun === true,
   });
@@ -105,7 +109,7 @@ export async function planRound(
   if (roster.counted && !request.dryRun && !request.snapshot) refuseSpentCap(series, review, host);
 
   const sequence = series.lastNumber + 1;
-  const folder = setting.out ?? path.join(series.folder, `${String(sequence).padStart(2, "0")}-${target.stage}`);
+  const folder = resolved.series.out ?? path.join(series.folder, roundFolderName({ sequence, stage: target.stage }));
   if (fs.existsSync(folder) && !series.unfinished.includes(folder)) {
     throw new Refusal(`${folder} exists, and a round's folder must be new.`, {
       hint: "Choose another --out, or leave it out.",
@@ -118,20 +122,21 @@ export async function planRound(
     policyFrom,
     review,
     prior: history.prior,
-    twins,
+    samePacketRounds,
     roster,
     extraCheckPaths: [...(checkPaths ?? [])],
   };
 }
 
 function refuseSpentCap(series: Series, { brief, policy }: PreparedReview, host: Host): void {
-  const { stage, counted, allowed } = capUse(series, capGroupOf(brief.stage), policy.caps);
-  if (counted < allowed) return;
-  const name = displayPath(host.cwd, series.folder);
-  const report = stage === "code" ? `See why with "${shellLine(["spar", "cap-report", name])}". ` : "";
-  const command = extendCommand(name, stage, counted - allowed + 1);
-  throw new Refusal(`The ${stage} cap is spent: ${counted} of ${allowed} rounds.`, {
-    hint: `${report}Only the user can add rounds: ${suggestedCommand(command)}`,
+  const use = capUse(series, capGroupOf(brief.stage), policy.caps);
+  if (use.counted < use.allowed) return;
+  const scope = { series: displayPath(host.cwd, series.folder) };
+  const [extension, report] = extensionSteps(use, 1);
+  const command = commandLineOf(extension, scope);
+  const seeWhy = report ? `See why with "${shellLine(commandLineOf(report, scope))}". ` : "";
+  throw new Refusal(`The ${use.stage} cap is spent: ${use.counted} of ${use.allowed} rounds.`, {
+    hint: `${seeWhy}Only the user can add rounds: ${suggestedCommand(command)}`,
     command,
   });
 }

@@ -27,5 +27,5 @@ export interface RunRequest extends ConfigOverrides {
   evidence?: readonly Evidence[];
   verdictsOn?: readonly string[];
   /** Runs these in place of the configured reviewers. Like --reviewers, it never shrinks what the gate requires. */
-  seats?: readonly ReviewerConfig[];
+  reviewerConfigs?: readonly ReviewerConfig[];
 }

@@ -18,36 +18,43 @@ export interface Roster {
   counted: boolean;
 }
 
-interface Circumstances {
+interface PacketHistory {
   /** The earlier rounds of the same packet. */
-  twins: readonly RecordedRound[];
+  samePacketRounds: readonly RecordedRound[];
   /** --out or --dry-run asks for a round with every selected reviewer. */
   wantsEveryone: boolean;
-  /** Later rounds have replaced the twins, so their reviews no longer stand for this head. */
+  /** Later rounds have replaced the samePacketRounds, so their reviews no longer stand for this head. */
   isReplaced: boolean;
 }
 
-export function chooseRoster(config: AppliedConfig, { twins, wantsEveryone, isReplaced }: Circumstances): Roster {
+export function chooseRoster(
+  config: AppliedConfig,
+  { samePacketRounds, wantsEveryone, isReplaced }: PacketHistory,
+): Roster {
   const selected = config.reviewers;
-  const reviews = completedReviews(twins);
-  if (isFalseStart(twins, config)) return { toStart: [...selected], pending: [], counted: true };
+  const reviews = completedReviews(samePacketRounds);
+  if (needsFreshCandidate(samePacketRounds, config)) return { toStart: [...selected], pending: [], counted: true };
   // A review that was optional when it was made does not count toward the gate.
   const isDone = (reviewer: ReviewerConfig) =>
     reviews.some((review) => isSameReviewer(review, reviewer) && (review.required || !reviewer.required));
   const left = selected.filter((reviewer) => !isDone(reviewer));
   if (wantsEveryone || (isReplaced && left.length === 0)) {
-    return { toStart: [...selected], pending: [], counted: twins.length === 0 || left.length < selected.length };
+    return {
+      toStart: [...selected],
+      pending: [],
+      counted: samePacketRounds.length === 0 || left.length < selected.length,
+    };
   }
   const pending = left.flatMap((reviewer) => {
     const waits = ({ round, folder }: RecordedRound) =>
       recordIn(round, reviewer)?.status === "pending" && fs.existsSync(nativeCopy(folder, reviewer.name).folder);
-    const twin = twins.findLast(waits);
-    return twin ? [{ reviewer: reviewer.name, folder: twin.folder }] : [];
+    const other = samePacketRounds.findLast(waits);
+    return other ? [{ reviewer: reviewer.name, folder: other.folder }] : [];
   });
   return {
     toStart: left.filter(({ name }) => !pending.some(({ reviewer }) => reviewer === name)),
     pending,
-    counted: twins.length === 0,
+    counted: samePacketRounds.length === 0,
   };
 }
 
@@ -55,9 +62,12 @@ export function chooseRoster(config: AppliedConfig, { twins, wantsEveryone, isRe
  * Nobody completed the candidate, and the user has since configured other reviewers, as after a first run without
  * `spar init`. A rerun would leave the old reviewers required, so a new candidate takes its place.
  */
-function isFalseStart(twins: readonly RecordedRound[], { configured_required: required = [] }: AppliedConfig): boolean {
-  const chain = findChain(twins);
-  if (!chain || completedReviews(twins).length > 0) return false;
+function needsFreshCandidate(
+  samePacketRounds: readonly RecordedRound[],
+  { configured_required: required = [] }: AppliedConfig,
+): boolean {
+  const chain = findChain(samePacketRounds);
+  if (!chain || completedReviews(samePacketRounds).length > 0) return false;
   return (chain.candidate.round.config.configured_required ?? []).some(
     (old) => !required.some((each) => isSameReviewer(each, old)),
   );

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { ReviewerRecord, Round } from "../../formats/schemas/round.ts";
-import { completedReviews } from "../../gate/attendance.ts";
+import { completedReviews, uncoveredStandpoints } from "../../gate/attendance.ts";
 import { countAddedLines } from "../../gate/growth.ts";
 import { criteriaDigest, recordOf } from "../../packet/documents.ts";
 import { sha256 } from "../../support/hash.ts";
@@ -39,7 +39,10 @@ export function describeRound(
     questions: [...questions],
     decisions: [...decisions],
     standpoints: [...standpoints],
-    standpoints_uncovered: uncoveredStandpoints(standpoints, [...reviewers, ...completedReviews(plan.twins)]),
+    standpoints_uncovered: uncoveredStandpoints(standpoints, [
+      ...reviewers,
+      ...completedReviews(plan.samePacketRounds),
+    ]),
     verdicts_on: verdictsOn.length > 0 ? [...verdictsOn] : undefined,
     policy_from: plan.policyFrom,
     extra_check_paths: plan.extraCheckPaths.length > 0 ? plan.extraCheckPaths : undefined,
@@ -52,18 +55,8 @@ export function describeRound(
     dry_run: request.dryRun ?? false,
     scratch: request.snapshot ? true : undefined,
     counted: plan.roster.counted && !request.dryRun && !request.snapshot,
-    rerun_of: isRerun ? plan.twins.map(({ name }) => name) : [],
+    rerun_of: isRerun ? plan.samePacketRounds.map(({ name }) => name) : [],
     ...times,
     reviewers: Object.fromEntries(reviewers.map((record) => [record.name, record])),
   };
-}
-
-/** The names of the reviewers that have a standpoint and have not completed. */
-function uncoveredStandpoints(
-  standpoints: readonly { reviewer: string }[],
-  records: readonly ReviewerRecord[],
-): string[] {
-  return standpoints
-    .map(({ reviewer }) => reviewer)
-    .filter((name) => !records.some((record) => record.name === name && record.status === "completed"));
 }

@@ -5,7 +5,8 @@ import { findLooseness, type PinnedPolicy } from "../../gate/policy.ts";
 import { type Commit, findCommit, isAncestor, resolveCommit } from "../../git/commits.ts";
 import { type ForkPoint, findForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
-import { hasSameSubject, type RecordedRound, type Series } from "../../ledger/series.ts";
+import type { StageAndRange } from "../../ledger/series.ts";
+import { hasSameStageAndRange, type RecordedRound, type Series } from "../../ledger/series.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
 
@@ -18,7 +19,7 @@ export interface Target {
   repeats?: RecordedRound;
 }
 
-export interface Wish {
+export interface RequestedTarget {
   stage?: Stage;
   base?: Commit;
   head: Commit;
@@ -27,27 +28,37 @@ export interface Wish {
 }
 
 /** Fills in the stage and the base that were left out. */
-export async function chooseTarget(repo: Repo, series: Series, wish: Wish): Promise<Target> {
-  const { head, pinned } = wish;
+export async function chooseTarget(repo: Repo, series: Series, requested: RequestedTarget): Promise<Target> {
+  const { head, pinned } = requested;
   const found = findChain(series.rounds);
   const chain =
     pinned && found?.rounds.some(({ round }) => findLooseness(round, pinned).length > 0) ? undefined : found;
-  const fork = wish.base ? undefined : await findForkPoint(repo, head.id);
-  const { stage, base: baseId } = wish.stage
-    ? { stage: wish.stage, base: wish.base?.id ?? defaultBase(wish.stage, series, found, head, fork) }
-    : ((await continueChain(repo, chain, wish, fork)) ?? {
+  const fork = requested.base ? undefined : await findForkPoint(repo, head.id);
+  const { stage, base: baseId } = requested.stage
+    ? { stage: requested.stage, base: requested.base?.id ?? defaultBase(requested.stage, series, found, head, fork) }
+    : ((await continueChain(repo, chain, requested, fork)) ?? {
         stage: "candidate" as const,
-        base: wish.base?.id ?? forkCommit(fork),
+        base: requested.base?.id ?? forkCommit(fork),
       });
-  const subject = { stage, base: baseId, head: head.id };
-  if (stage === "fixes") refuseGap(found, subject);
+  const range = { stage, base: baseId, head: head.id };
+  if (stage === "fixes") refuseGap(found, range);
   const earlier = stage === "fixes" ? (found?.rounds ?? []) : series.rounds;
-  const repeats = earlier.findLast(({ round }) => hasSameSubject(round, subject));
-  return { stage, base: wish.base?.id === baseId ? wish.base : await earlierCommit(repo, baseId), head, repeats };
+  const repeats = earlier.findLast(({ round }) => hasSameStageAndRange(round, range));
+  return {
+    stage,
+    base: requested.base?.id === baseId ? requested.base : await earlierCommit(repo, baseId),
+    head,
+    repeats,
+  };
 }
 
 /** A rerun of the chain's last round, or a fixes round after it. Undefined if the change needs a new candidate. */
-async function continueChain(repo: Repo, chain: Chain | undefined, { base, head }: Wish, fork: ForkPoint | undefined) {
+async function continueChain(
+  repo: Repo,
+  chain: Chain | undefined,
+  { base, head }: RequestedTarget,
+  fork: ForkPoint | undefined,
+) {
   if (!chain || findGaps(chain.steps).length > 0) return undefined;
   const tip = chain.tip.round;
   const start = chain.candidate.round.base;
@@ -83,12 +94,12 @@ function forkCommit(fork: ForkPoint | undefined): string {
   throw fork?.problem;
 }
 
-function refuseGap(chain: Chain | undefined, subject: { stage: Stage; base: string; head: string }): void {
+function refuseGap(chain: Chain | undefined, range: StageAndRange): void {
   if (!chain) throw noEarlierRound("fixes");
   const { name, round } = chain.tip;
-  if (subject.base === round.head || hasSameSubject(round, subject)) return;
+  if (range.base === round.head || hasSameStageAndRange(round, range)) return;
   throw new Refusal(
-    `A fixes round must start at ${shortId(round.head)}, where ${name} ended, not at ${shortId(subject.base)}.`,
+    `A fixes round must start at ${shortId(round.head)}, where ${name} ended, not at ${shortId(range.base)}.`,
     {
       hint: "Leave --base out, or review the whole change with --stage candidate.",
     },

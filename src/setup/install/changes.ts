@@ -5,7 +5,7 @@ import { ifExists, listFolder, resolveSymlinks, statIfExists, writeFileAtomic } 
 import { quote } from "../../support/wording.ts";
 
 /** What becomes of one file. `note` tells the user what is in it, or why it is kept. */
-export type Change = { file: string; note: string } & (
+export type InstallChange = { file: string; note: string } & (
   | { action: "write"; content: string }
   | { action: "link"; target: string }
   /** Each of `ownFolders`, innermost first, goes too if this leaves it empty. */
@@ -14,14 +14,14 @@ export type Change = { file: string; note: string } & (
 );
 
 /** Before the first change is made, so that a refusal leaves nothing half done. */
-export function refuseUnwritable(changes: readonly Change[]): void {
+export function refuseUnwritable(changes: readonly InstallChange[]): void {
   for (const { action, file } of changes) {
     if (action === "write") refuseUnwritablePath(file);
     if (action !== "keep") refuseUnwritablePath(path.dirname(action === "write" ? resolveSymlinks(file) : file));
   }
 }
 
-export function applyChange(change: Change): void {
+export function applyChange(change: InstallChange): void {
   if (change.action === "write") write(change.file, change.content);
   else if (change.action === "link") link(change.file, change.target);
   else if (change.action === "remove") remove(change.file, change.ownFolders);

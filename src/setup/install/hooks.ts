@@ -4,12 +4,12 @@ import { LINKS_FOLDER } from "./links.ts";
 // These commands run in every chat, so the shell alone finds out that there is nothing to do. They are the same for
 // every user and project, because Claude Code runs a command once however many settings files hold it.
 
-export interface Call {
+export interface HookCall {
   program: "jarvis" | "jeffy";
   args: string;
 }
 
-export interface Hook extends Call {
+export interface Hook extends HookCall {
   event: string;
   matcher?: string;
   timeout?: number;
@@ -23,7 +23,7 @@ export const HOOKS: readonly Hook[] = [
   { event: "Stop", program: "jeffy", args: "hook stop", timeout: 1800 },
 ];
 
-export const STATUS_LINE: Call = { program: "jarvis", args: "statusline" };
+export const STATUS_LINE: HookCall = { program: "jarvis", args: "statusline" };
 
 /** Ends each command that `spar install` writes, which is how every later version knows its own. */
 export const MARK = " # spar install";
@@ -39,7 +39,7 @@ const SETTINGS_FILES = [
   '"$CLAUDE_PROJECT_DIR/.claude/settings.local.json"',
 ];
 
-export function settingsCommand(call: Call): string {
+export function settingsCommand(call: HookCall): string {
   return `${UNLESS_IDLE[call.program]}; ${runIfInstalled(call)}${MARK}`;
 }
 
@@ -59,10 +59,10 @@ export function hookGroup({ matcher, timeout }: Hook, command: string): JsonObje
 }
 
 /** For grep and JavaScript alike: the call in anyone's command, also through a path such as `bin/jeffy.cjs`. */
-export function callPattern({ program, args }: Call): string {
+export function callPattern({ program, args }: HookCall): string {
   return `${program}[^ ]* ${args}([^A-Za-z]|$)`;
 }
 
-function runIfInstalled({ program, args }: Call): string {
+function runIfInstalled({ program, args }: HookCall): string {
   return `PATH=$PATH:$HOME/${LINKS_FOLDER}; command -v ${program} >/dev/null || exit 0; exec ${program} ${args}`;
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { findRepository } from "../../git/repository.ts";
 import type { Host } from "../../support/host.ts";
-import type { Change } from "./changes.ts";
+import type { InstallChange } from "./changes.ts";
 import { addLinks, removeLinks } from "./links.ts";
 import { hasOwnStatusLine, withHooks, withoutOurs, withStatusLine } from "./settings.ts";
 import { changeSettings, readSettingsFile } from "./settings-file.ts";
@@ -20,7 +20,7 @@ interface InstallRequest {
 export async function planInstall(
   { agent, project = false, binFolder }: InstallRequest,
   host: Host,
-): Promise<Change[]> {
+): Promise<InstallChange[]> {
   const folder = (await agentFolders(project, host))[agent];
   const settings = agent === "claude" ? addSettings(folder, project, host) : [];
   return [...addSkills(folder), ...settings, ...addLinks(binFolder, host)];
@@ -30,7 +30,7 @@ export async function planInstall(
 export async function planUninstall(
   { agent, project = false }: Partial<Omit<InstallRequest, "binFolder">>,
   host: Host,
-): Promise<Change[]> {
+): Promise<InstallChange[]> {
   const folders = await agentFolders(project, host);
   return [
     ...(agent ? [agent] : AGENTS).flatMap((each) => removeSkills(folders[each])),
@@ -50,7 +50,7 @@ async function projectRoot(host: Host): Promise<string> {
   return "root" in repo ? repo.root : host.cwd;
 }
 
-function addSettings(folder: string, isForProject: boolean, { notify }: Host): Change[] {
+function addSettings(folder: string, isForProject: boolean, { notify }: Host): InstallChange[] {
   const found = readSettingsFile(folder);
   const hooked = withHooks(found.settings);
   if (found.settings.disableAllHooks === true)
@@ -62,7 +62,7 @@ function addSettings(folder: string, isForProject: boolean, { notify }: Host): C
   return changeSettings(found, hooked, "hooks");
 }
 
-function removeSettings(folder: string): Change[] {
+function removeSettings(folder: string): InstallChange[] {
   const found = readSettingsFile(folder);
   return changeSettings(found, withoutOurs(found.settings), "without spar's entries");
 }

@@ -5,7 +5,7 @@ import { statIfExists } from "../../support/files.ts";
 import { isPlainObject, type JsonObject } from "../../support/json.ts";
 import { decodeText, MAX_DOCUMENT_BYTES, readUserFile } from "../../support/text-file.ts";
 import { isBlank } from "../../support/wording.ts";
-import { type Change, isSymlink } from "./changes.ts";
+import { type InstallChange, isSymlink } from "./changes.ts";
 
 export interface SettingsFile {
   file: string;
@@ -22,7 +22,11 @@ export function readSettingsFile(agentFolder: string): SettingsFile {
 }
 
 /** What it takes for the file to hold `wanted`. One that would hold nothing goes. */
-export function changeSettings({ file, settings, text }: SettingsFile, wanted: JsonObject, note: string): Change[] {
+export function changeSettings(
+  { file, settings, text }: SettingsFile,
+  wanted: JsonObject,
+  note: string,
+): InstallChange[] {
   if (isDeepStrictEqual(settings, wanted)) return [];
   if (Object.keys(wanted).length === 0 && !isSymlink(file))
     return [{ action: "remove", file, ownFolders: [], note: "nothing else was in it" }];

@@ -5,7 +5,7 @@ import persist from "../../../plugin/skills/persist-implement-until-verified/SKI
 import spar from "../../../plugin/skills/spar-review-code-or-plan/SKILL.md?raw";
 import { readFileIfExists } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
-import { type Change, isSymlink } from "./changes.ts";
+import { type InstallChange, isSymlink } from "./changes.ts";
 
 // Codex shows its model nothing of a skill but the name, so each name says what the skill does.
 export const SKILLS = {
@@ -19,8 +19,8 @@ export const SKILLS = {
 const STAMP = /\n<!-- spar install: ([0-9a-f]{16}) -->\n/;
 
 /** `agentFolder` is the one that holds `skills/`, such as `~/.claude`. */
-export function addSkills(agentFolder: string): Change[] {
-  return readCopies(agentFolder).flatMap(({ file, content, found }): Change[] => {
+export function addSkills(agentFolder: string): InstallChange[] {
+  return readCopies(agentFolder).flatMap(({ file, content, found }): InstallChange[] => {
     if (found === content) return [];
     const objection = found === undefined ? undefined : whyNotOurs(found);
     if (objection) return [{ action: "keep", file, note: `${objection}; delete it to get spar's` }];
@@ -28,8 +28,8 @@ export function addSkills(agentFolder: string): Change[] {
   });
 }
 
-export function removeSkills(agentFolder: string): Change[] {
-  return readCopies(agentFolder).flatMap(({ file, found }): Change[] => {
+export function removeSkills(agentFolder: string): InstallChange[] {
+  return readCopies(agentFolder).flatMap(({ file, found }): InstallChange[] => {
     if (found === undefined) return [];
     const objection = whyNotOurs(found) ?? (isSymlink(file) ? "it is a link of yours" : undefined);
     if (objection) return [{ action: "keep", file, note: objection }];

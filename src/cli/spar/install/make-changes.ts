@@ -1,4 +1,4 @@
-import { applyChange, type Change, refuseUnwritable } from "../../../setup/install/changes.ts";
+import { applyChange, type InstallChange, refuseUnwritable } from "../../../setup/install/changes.ts";
 import { displayPath } from "../../../support/files.ts";
 import { visible } from "../../../support/safe-text.ts";
 import type { Context } from "../../context.ts";
@@ -8,7 +8,7 @@ const DONE = { write: "Wrote", link: "Linked", remove: "Removed", keep: "Kept" }
 
 /** Makes each change and says so. True if a file changed. */
 export function makeChanges(
-  changes: readonly Change[],
+  changes: readonly InstallChange[],
   { isDryRun, ifNone }: { isDryRun?: boolean; ifNone: string },
   { stdout, host }: Context,
 ): boolean {

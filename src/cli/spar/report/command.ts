@@ -3,7 +3,7 @@ import type { Report } from "../../../formats/schemas/report.ts";
 import { renderAnnotations } from "../../../report/annotations.ts";
 import { defaultPagePath, readVerdict, writeReport } from "../../../report/assemble/files.ts";
 import { readReport } from "../../../report/assemble/read-report.ts";
-import { locateSubject } from "../../../report/assemble/subject.ts";
+import { locateReportTarget } from "../../../report/assemble/target.ts";
 import { renderMarkdownReport } from "../../../report/markdown-report.ts";
 import { toRdjson } from "../../../report/rdjson.ts";
 import { toSarif } from "../../../report/sarif.ts";
@@ -18,7 +18,7 @@ import { appendStepSummary, comment } from "./github.ts";
 import { openPage } from "./open-page.ts";
 
 const FORMATS = ["html", "md", "json", "sarif", "rdjson", "github"] as const;
-type Format = (typeof FORMATS)[number];
+type ReportFormat = (typeof FORMATS)[number];
 
 /** The flags that belong to one format, and imply it. */
 const FLAG_FORMATS = [
@@ -29,7 +29,7 @@ const FLAG_FORMATS = [
 /** A document, with the method of `Output` that prints it safely. */
 type Rendered = { text: string; method: "raw" | "text" } | { data: unknown };
 
-const RENDERERS: Record<Format, (report: Report) => Rendered | Promise<Rendered>> = {
+const RENDERERS: Record<ReportFormat, (report: Report) => Rendered | Promise<Rendered>> = {
   html: async (report) => ({ text: (await import("../../../report/html/page.ts")).renderPage(report), method: "raw" }),
   md: (report) => ({ text: renderMarkdownReport(report), method: "text" }),
   json: (report) => ({ data: report }),
@@ -61,14 +61,14 @@ export const reportCommand = defineCommand({
     const { host } = context;
     const format = chooseFormat(args);
     const pull = args.comment ? findPullRequest(host.env) : undefined;
-    const subject = await locateSubject({ ...args, mayBeMissing: format === "github" }, host);
+    const target = await locateReportTarget({ ...args, mayBeMissing: format === "github" }, host);
     const verdict = args.verdict === undefined ? undefined : readVerdict(args.verdict, host);
-    const report = await readReport(subject, { base: args.base, expectHead: args["expect-head"], verdict });
+    const report = await readReport(target, { base: args.base, expectHead: args["expect-head"], verdict });
     const rendered = await RENDERERS[format](report);
-    const out = args.out ?? (args.open ? await defaultPagePath(subject, host) : undefined);
+    const out = args.out ?? (args.open ? await defaultPagePath(target, host) : undefined);
     if (out === undefined) print(context.stdout, rendered);
     else {
-      const file = writeReport(out, "data" in rendered ? formatJson(rendered.data) : rendered.text, subject, host);
+      const file = writeReport(out, "data" in rendered ? formatJson(rendered.data) : rendered.text, host);
       host.notify(`Wrote ${displayPath(host.cwd, file)}.`);
       if (args.open) await openPage(file, host);
     }
@@ -78,7 +78,7 @@ export const reportCommand = defineCommand({
   },
 });
 
-function chooseFormat(args: { format?: Format; out?: string; open?: boolean; comment?: boolean }): Format {
+function chooseFormat(args: { format?: ReportFormat; out?: string; open?: boolean; comment?: boolean }): ReportFormat {
   const given = FLAG_FORMATS.filter(([name]) => args[name]);
   const byEnding = FORMATS.find((format) => args.out?.toLowerCase().endsWith(`.${format}`));
   const format = args.format ?? given[0]?.[1] ?? byEnding ?? "md";

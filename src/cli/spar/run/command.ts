@@ -2,6 +2,7 @@ import path from "node:path";
 import { NATIVE_PROMPT } from "../../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import type { RunOutput } from "../../../formats/schemas/command-output.ts";
+import { commandLineOf } from "../../../gate/steps/command-line.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { type RunResult, runRound } from "../../../series/run/run-round.ts";
@@ -32,7 +33,7 @@ export const runCommand = defineCommand({
     const { recorded, isNew } = result;
     if (!isNew) context.stderr.line("No reviewer is left to start for this packet, so nothing was spent.");
     if (args.json) context.stdout.json(runOutputOf(recorded));
-    else for (const each of isNew ? [recorded] : result.twins) printRound(each, context);
+    else for (const each of isNew ? [recorded] : result.samePacketRounds) printRound(each, context);
     if (result.pending.length > 0) printPending(result, context);
     else if (!args.json) await printOutlook(recorded, request, context);
     const hasReview =
@@ -63,14 +64,8 @@ async function printOutlook({ folder }: RecordedRound, request: RunRequest, cont
 
 function printPending({ pending }: RunResult, { stderr, host }: Context): void {
   for (const { reviewer, folder } of pending) {
-    const record = suggestedCommand([
-      "spar",
-      "record",
-      displayPath(host.cwd, folder),
-      reviewer,
-      "--result",
-      "<a file with its answer>",
-    ]);
+    const scope = { series: displayPath(host.cwd, path.dirname(folder)), mustNameSeries: true };
+    const record = suggestedCommand(commandLineOf({ kind: "record", round: path.basename(folder), reviewer }, scope));
     stderr.line(`${reviewer} is waiting. Have a subagent with a clean context read and follow`);
     stderr.line(`  ${path.join(folder, reviewer, NATIVE_PROMPT)}`);
     stderr.line("Next: ", styled("cyan", record));

@@ -21,15 +21,15 @@ const QUESTIONS: Record<Exclude<TextField, "of">, string> = {
   user_quote: "Your decision, in your own words:",
 };
 
-export type Action = Disposition | "prove";
+export type TriageAction = Disposition | "prove";
 
-export interface Case {
+export interface OpenGroup {
   group: ReportGroup;
   recorded: RecordedRound;
   policy: Pick<Policy, "require_proof" | "require_quote_to_reject">;
 }
 
-export function askAction(open: Case, host: Host): Promise<Action | "skip" | "quit" | undefined> {
+export function askAction(open: OpenGroup, host: Host): Promise<TriageAction | "skip" | "quit" | undefined> {
   const choices = {
     ...(open.group.class === "requirement-question" && { answer: "Answer it" }),
     prove: "It is fixed: run a check to prove it",
@@ -45,8 +45,8 @@ export function askAction(open: Case, host: Host): Promise<Action | "skip" | "qu
 
 /** Asks for exactly what the ledger needs. `last` is a refused attempt, whose answers need not be typed again. */
 export async function askRequest(
-  action: Action,
-  open: Case,
+  action: TriageAction,
+  open: OpenGroup,
   last: Partial<TriageRequest>,
   host: Host,
 ): Promise<TriageRequest | undefined> {
@@ -81,7 +81,7 @@ async function askScope(group: ReportGroup, host: Host): Promise<"group" | "one"
   return askChoice(question, { group: "Yes, it is the same bug", one: "No, ask me separately" }, host);
 }
 
-function originalsOf({ group, recorded }: Case): Record<string, string> {
+function originalsOf({ group, recorded }: OpenGroup): Record<string, string> {
   const others = recorded.findings.filter((other) => other.class === group.class && other.id !== group.findings[0]?.id);
   return Object.fromEntries(others.map(({ id, claim }) => [id, truncate(oneLine(`${id}: ${claim}`), 100)]));
 }

@@ -1,24 +1,26 @@
 import type { ReportGroup } from "../../../formats/schemas/report.ts";
-import { readSeries, refuseDamage } from "../../../ledger/read-series.ts";
+import { policyInForce, underPolicy } from "../../../gate/policy.ts";
+import { readSeries, refuseLastingDamage } from "../../../ledger/read-series.ts";
 import { describeGroups, groupSettingOf } from "../../../report/assemble/groups.ts";
-import { locateSubject } from "../../../report/assemble/subject.ts";
+import { locateReportTarget } from "../../../report/assemble/target.ts";
 import { type TriageRequest, triageFinding } from "../../../series/triage.ts";
 import { UserError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
 import { styled } from "../../terminal.ts";
 import { printGroup, printTriaged } from "./print.ts";
-import { askAction, askRequest, type Case } from "./questions.ts";
+import { askAction, askRequest, type OpenGroup } from "./questions.ts";
 
 /** Goes through the open groups of the branch. Each decision is recorded at once, so leaving loses nothing. */
 export async function walkOpenGroups(context: Context): Promise<void> {
   const { host, stdout } = context;
-  const subject = await locateSubject({}, host);
-  const setting = await groupSettingOf(subject, "HEAD");
+  const target = await locateReportTarget({}, host);
+  const setting = await groupSettingOf(target, "HEAD");
   const visited = new Set<string>();
   for (;;) {
     // Read afresh: a decision may close other findings, or leave part of its group open.
-    const { rounds, damage } = readSeries(subject.series.path);
-    refuseDamage(damage.filter(({ isTorn }) => !isTorn));
+    const series = readSeries(target.series.path);
+    const { rounds } = series;
+    refuseLastingDamage(series);
     const open = (await describeGroups(rounds, setting)).filter(({ status }) => status === "open");
     const [group, ...later] = open.filter((each) => !visited.has(keyOf(each)));
     const recorded = rounds.find(({ name }) => name === group?.round);
@@ -27,15 +29,15 @@ export async function walkOpenGroups(context: Context): Promise<void> {
     visited.add(keyOf(group));
     printGroup(stdout, group, `${later.length} more after this`);
     const policy = {
-      require_proof: setting.policy.require_proof || rounds.at(-1)?.round.config.require_proof || false,
-      require_quote_to_reject: setting.policy.require_quote_to_reject || recorded.round.config.require_quote_to_reject,
+      ...underPolicy(recorded, setting.policy).round.config,
+      require_proof: policyInForce(rounds, setting.policy).require_proof,
     };
     if ((await decide({ group, recorded, policy }, context)) === "quit") return;
   }
 }
 
 /** A refusal, such as a check that proves nothing, leads back to the first question. */
-async function decide(open: Case, { host, stdout }: Context): Promise<"next" | "quit"> {
+async function decide(open: OpenGroup, { host, stdout }: Context): Promise<"next" | "quit"> {
   let last: Partial<TriageRequest> = {};
   for (;;) {
     const action = (await askAction(open, host)) ?? "quit";

@@ -25,9 +25,9 @@ export function openFinal({ state, series }: Run): undefined {
 export async function holdFinalRound(run: Run, final: FinalRound): Promise<Ending | undefined> {
   const { state, host, listener } = run;
   try {
-    const { recorded, twins, isNew } = await runRound(requestFor(run, final), host, listener.onReviewEvent);
+    const { recorded, samePacketRounds, isNew } = await runRound(requestFor(run, final), host, listener.onReviewEvent);
     const started = isNew ? Object.values(recorded.round.reviewers) : [];
-    const records = uniqueBy([...started, ...completedReviews(twins).toReversed()], ({ name }) => name);
+    const records = uniqueBy([...started, ...completedReviews(samePacketRounds).toReversed()], ({ name }) => name);
     Object.assign(final, { round: recorded.name, reviews: updateReviews(run, final.reviews, records) });
     addUsage(
       state,
@@ -53,7 +53,7 @@ function requestFor(run: Run, { rechecks, reviews }: FinalRound): RunRequest {
     head: state.head.id,
     label: "persist",
     reviewers: state.options.reviewers,
-    seats: withTimeToRetry(everyone, reviews),
+    reviewerConfigs: withTimeToRetry(everyone, reviews),
     criteria: [writeToSeries(run, CRITERIA_FILE, renderCriteria(state))],
     questions: [INTERPLAY, ...rechecks.map(askAgainAbout)],
     verdictsOn: [...state.criteria.map(({ id }) => id), ...rechecks.map(recheckId)],

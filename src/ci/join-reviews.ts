@@ -1,10 +1,12 @@
-import type { ReviewerIdentity } from "../../formats/schemas/config.ts";
-import type { ReviewerRecord, Round } from "../../formats/schemas/round.ts";
-import { compareText } from "../../support/collections.ts";
-import { assignGroups } from "../groups.ts";
-import type { RecordedRound } from "../series.ts";
-import { withoutPlaces } from "./machine-paths.ts";
-import type { SharedRound } from "./records.ts";
+import { roundFolderName } from "../formats/round-files.ts";
+import type { ReviewerIdentity } from "../formats/schemas/config.ts";
+import type { ReviewerRecord, Round } from "../formats/schemas/round.ts";
+import { hasCompleted, uncoveredStandpoints } from "../gate/attendance.ts";
+import { finaliseFindings } from "../ledger/classify.ts";
+import type { RecordedRound } from "../ledger/series.ts";
+import { withoutPlaces } from "../ledger/sharing/machine-paths.ts";
+import type { SharedRound } from "../ledger/sharing/records.ts";
+import { compareText } from "../support/collections.ts";
 
 /** One reviewer's record, and the round of the job that ran it. */
 export interface JobReview {
@@ -18,17 +20,19 @@ export interface Joining {
   sequence: number;
   required: readonly ReviewerIdentity[];
   /** The series' earlier rounds of the same packet. */
-  twins: readonly RecordedRound[];
+  samePacketRounds: readonly RecordedRound[];
 }
 
 /** The round that one run with all these reviewers would have recorded. They reviewed one packet. */
 export function joinReviews(reviews: readonly JobReview[], joining: Joining): SharedRound {
-  const { model, sequence, required, twins } = joining;
+  const { model, sequence, required, samePacketRounds } = joining;
   const isRequired = (name: string) => required.some((reviewer) => reviewer.name === name);
   const records = reviews.map(({ record }) => ({ ...record, required: isRequired(record.name) }));
-  const earlier = twins.flatMap(({ round }) => Object.values(round.reviewers));
-  const counted = twins.length === 0 || records.some(({ name }) => hasCompleted(name, earlier));
-  const seats = reviews.flatMap(({ record, job }) => job.round.config.reviewers.filter((s) => s.name === record.name));
+  const earlier = samePacketRounds.flatMap(({ round }) => Object.values(round.reviewers));
+  const counted = samePacketRounds.length === 0 || records.some(({ name }) => hasCompleted(name, earlier));
+  const configs = reviews.flatMap(({ record, job }) =>
+    job.round.config.reviewers.filter((s) => s.name === record.name),
+  );
   const times = reviews.flatMap(({ job: { round } }) => [round.started_at, round.finished_at ?? round.started_at]);
   const [startedAt = model.started_at, ...laterTimes] = times.sort(compareText);
   const round: Round = {
@@ -40,16 +44,14 @@ export function joinReviews(reviews: readonly JobReview[], joining: Joining): Sh
       choices: reviews.flatMap(({ record, job }) =>
         (job.round.config.choices ?? []).filter(({ reviewer }) => reviewer === record.name),
       ),
-      reviewers: seats.map((seat) => ({ ...seat, required: isRequired(seat.name) })),
+      reviewers: configs.map((config) => ({ ...config, required: isRequired(config.name) })),
       configured_required: [...required],
     },
-    standpoints_uncovered: model.standpoints
-      ?.map(({ reviewer }) => reviewer)
-      .filter((name) => !hasCompleted(name, [...records, ...earlier])),
+    standpoints_uncovered: model.standpoints && uncoveredStandpoints(model.standpoints, [...records, ...earlier]),
     requested_reviewers: records.map(({ name }) => name),
     required_reviewers: required.map(({ name }) => name),
     counted,
-    rerun_of: counted ? [] : twins.map(({ name }) => name),
+    rerun_of: counted ? [] : samePacketRounds.map(({ name }) => name),
     started_at: startedAt,
     finished_at: laterTimes.at(-1) ?? model.finished_at,
     reviewers: Object.fromEntries(records.map((record) => [record.name, record])),
@@ -60,14 +62,12 @@ export function joinReviews(reviews: readonly JobReview[], joining: Joining): Sh
     return { findings, ledger: job.ledger.filter(({ finding }) => ids.has(finding)) };
   });
   return {
-    name: `${String(sequence).padStart(2, "0")}-${model.stage}`,
+    name: roundFolderName(round),
     round: withoutPlaces(round),
-    findings: assignGroups(parts.flatMap(({ findings }) => findings)),
-    ledger: parts.flatMap(({ ledger }) => ledger),
+    ...finaliseFindings(
+      parts.flatMap(({ findings }) => findings),
+      parts.flatMap(({ ledger }) => ledger),
+    ),
     waivers: [],
   };
-}
-
-function hasCompleted(name: string, records: readonly ReviewerRecord[]): boolean {
-  return records.some((record) => record.name === name && record.status === "completed");
 }

@@ -3,52 +3,45 @@ import { recordsFolderOf } from "../../config/records-folder.ts";
 import { resolveCommit } from "../../git/commits.ts";
 import { openRepository, type Repo } from "../../git/repository.ts";
 import { commitSnapshot, snapshotTree } from "../../git/snapshot.ts";
-import { checkRecordPath, type RecordPath } from "../../ledger/record-path.ts";
 import { SCRATCH_SERIES } from "../../ledger/series-name.ts";
 import { Refusal } from "../../support/errors.ts";
 import { resolveSymlinks } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import { locateSeries } from "../locate.ts";
+import { locateSeries } from "../locate-series.ts";
+import type { SeriesPlace } from "../store.ts";
 import type { RunRequest } from "./request.ts";
-import type { Wish } from "./target.ts";
+import type { RequestedTarget } from "./target.ts";
 
 /** What a request's names stand for. They are resolved once, so a commit made while a run waits does not move it. */
-export interface RunSetting {
+export interface ResolvedRequest {
   repo: Repo;
-  series: RecordPath;
-  out?: string;
-  wish: Wish;
+  series: SeriesPlace;
+  requested: RequestedTarget;
   policyFrom?: string;
 }
 
-export async function resolveSetting(request: RunRequest, host: Host): Promise<RunSetting> {
+export async function resolveRequest(request: RunRequest, host: Host): Promise<ResolvedRequest> {
   const repo = await openRepository(host, request.repo);
-  const out = request.out === undefined ? undefined : resolveSymlinks(path.resolve(host.cwd, request.out));
-  const [series, wish, policy] = await Promise.all([
-    locateRecords(repo, request, out, host),
-    resolveWish(repo, request),
+
+  const [series, requested, policy] = await Promise.all([
+    locateRecords(repo, request, host),
+    resolveTarget(repo, request),
     request.policyFrom === undefined ? undefined : resolveCommit(repo, request.policyFrom, "--policy-from"),
   ]);
-  return { repo, series, out, wish, policyFrom: policy?.id };
+  return { repo, series, requested, policyFrom: policy?.id };
 }
 
-async function locateRecords(
+async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, host: Host): Promise<SeriesPlace> {
+  if (out === undefined)
+    return locateSeries(repo, snapshot ? path.join(recordsFolderOf(repo.root), SCRATCH_SERIES) : series, host);
+  const folder = resolveSymlinks(path.resolve(host.cwd, out));
+  return { path: path.dirname(folder), kind: "folder", out: folder };
+}
+
+async function resolveTarget(
   repo: Repo,
-  { series, snapshot }: RunRequest,
-  out: string | undefined,
-  host: Host,
-): Promise<RecordPath> {
-  const recordsFolder = recordsFolderOf(repo.root);
-  const place: RecordPath = out
-    ? { path: out, kind: "folder" }
-    : snapshot
-      ? { path: path.join(recordsFolder, SCRATCH_SERIES), kind: "folder", recordsFolder }
-      : await locateSeries(repo, series, host);
-  await checkRecordPath(place, host);
-  return out ? { ...place, path: path.dirname(out) } : place;
-}
-
-async function resolveWish(repo: Repo, { stage, base, head = "HEAD", snapshot }: RunRequest): Promise<Wish> {
+  { stage, base, head = "HEAD", snapshot }: RunRequest,
+): Promise<RequestedTarget> {
   const [headCommit, baseCommit] = await Promise.all([
     resolveCommit(repo, head, "--head"),
     base === undefined ? undefined : resolveCommit(repo, base, "--base"),

@@ -1,0 +1,73 @@
+import type { Policy } from "../formats/schemas/config.ts";
+import { ANGLES } from "../formats/vocabulary.ts";
+import { keysOf } from "../support/collections.ts";
+
+/** A project's policy with every default filled in. */
+export type FullPolicy = Required<Policy>;
+
+interface PolicyKey<T> {
+  byDefault: T;
+  /** What the texts of a list are. Globs are checked, and documents are read and compared by their content. */
+  holds?: "globs" | "documents";
+  /** Each way in which a round's value is looser than the one asked for. A round older than the key has none. */
+  looseness(had: T | undefined, asked: T): string[];
+  /** The stricter of two values, for a key that also applies to rounds recorded before it was set. */
+  stricter?(had: T | undefined, asked: T): T;
+}
+
+/** Reading a project's file, `verify`, the gate and sharing all go by this table. */
+const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
+  angles: { byDefault: [...ANGLES], looseness: (had, asked) => beyond(asked, had).map((angle) => `no ${angle} angle`) },
+  caps: {
+    byDefault: { plan: 1, plan_delta: 1, code: 3 },
+    looseness: (had, asked) =>
+      keysOf(asked).flatMap((key) => (had && had[key] <= asked[key] ? [] : `a higher ${key} cap`)),
+  },
+  check_paths: looseningGlobs("check path"),
+  rules: documents("rules"),
+  criteria: documents("criteria"),
+  exclude: looseningGlobs("exclude"),
+  baseline_rules: tighteningFlag("baseline_rules", true),
+  require_proof: tighteningFlag("require_proof", false),
+  require_quote_to_reject: {
+    ...tighteningFlag("require_quote_to_reject", false),
+    stricter: (had, asked) => had || asked,
+  },
+};
+
+export const POLICY_KEY_NAMES = keysOf(POLICY_KEYS);
+
+export function policyKey<Key extends keyof FullPolicy>(key: Key): PolicyKey<FullPolicy[Key]> {
+  return POLICY_KEYS[key];
+}
+
+/** Builds a policy from a value for each key. */
+export function mapPolicy(valueFor: <Key extends keyof FullPolicy>(key: Key) => FullPolicy[Key]): FullPolicy {
+  return Object.fromEntries(POLICY_KEY_NAMES.map((key) => [key, valueFor(key)])) as FullPolicy;
+}
+
+/** Globs of which each one more makes a review looser. */
+function looseningGlobs(noun: string): PolicyKey<string[]> {
+  return {
+    byDefault: [],
+    holds: "globs",
+    looseness: (had, asked) => beyond(had, asked).map((glob) => `the extra ${noun} ${glob}`),
+  };
+}
+
+/** The caller counts a document as had only if its content was the same. */
+function documents(noun: string): PolicyKey<string[]> {
+  return {
+    byDefault: [],
+    holds: "documents",
+    looseness: (had, asked) => beyond(asked, had).map((name) => `the ${noun} ${name} missing or different`),
+  };
+}
+
+function tighteningFlag(name: string, byDefault: boolean): PolicyKey<boolean> {
+  return { byDefault, looseness: (had, asked) => (asked && !had ? [`${name} off`] : []) };
+}
+
+function beyond(items: readonly string[] = [], others: readonly string[] = []): string[] {
+  return items.filter((item) => !others.includes(item));
+}

@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import path from "node:path";
+import { recordsFolderOf } from "../config/records-folder.ts";
+import { findExposure } from "../git/ignored.ts";
+import { listBranches } from "../git/refs.ts";
+import type { Repo } from "../git/repository.ts";
+import { currentBranch, findRepository, openRepository } from "../git/repository.ts";
+import { holdsRounds, isRoundFolder } from "../ledger/read-round.ts";
+import type { RecordPath } from "../ledger/record-path.ts";
+import { seriesNameOf } from "../ledger/series-name.ts";
+import { Refusal } from "../support/errors.ts";
+import { isInside, resolveSymlinks, statIfExists } from "../support/files.ts";
+import type { Host } from "../support/host.ts";
+import type { SeriesClues } from "./infer-series.ts";
+import { inferSeriesName } from "./infer-series.ts";
+
+const BRANCH_PREFIX = "refs/heads/";
+
+/**
+ * The series that a word names, for every command. It need not exist yet.
+ * With no word it is the current branch's, or with `clues` that of the branch at a detached head.
+ */
+export async function locateSeries(
+  repo: Repo,
+  word: string | undefined,
+  host: Host,
+  clues?: SeriesClues,
+): Promise<RecordPath> {
+  const recordsFolder = recordsFolderOf(repo.root);
+  const folder = resolveSymlinks(
+    word === undefined
+      ? path.join(recordsFolder, await (clues ? inferSeriesName(repo, clues) : branchSeriesName(repo)))
+      : await folderNamedBy(word, repo, host),
+  );
+  if (isInside(folder, repo.root))
+    throw new Refusal(`${folder} holds the repository, so it cannot be a series.`, { hint: "Name the branch." });
+  return { ...seriesAt(folder), recordsFolder: isInside(recordsFolder, folder) ? recordsFolder : undefined };
+}
+
+/** For commands that need no git: a series that is named by its path can be reached from outside any repository. */
+export async function locateSeriesAnywhere(word: string | undefined, host: Host): Promise<RecordPath> {
+  const repo = await (word === undefined ? openRepository(host) : findRepository(host));
+  return "root" in repo
+    ? locateSeries(repo, word, host)
+    : seriesAt(resolveSymlinks(path.resolve(host.cwd, word ?? "")));
+}
+
+function seriesAt(folder: string): RecordPath {
+  const problem = isRoundFolder(folder) ? "a round" : statIfExists(folder)?.isDirectory() === false && "a file";
+  if (!problem) return { path: folder, kind: "folder" };
+  throw new Refusal(`${folder} is ${problem}, not a series.`, { hint: "Name the folder that holds the rounds." });
+}
+
+async function branchSeriesName(repo: Repo): Promise<string> {
+  const branch = await currentBranch(repo);
+  if (branch) return seriesNameOf(branch);
+  throw new Refusal("HEAD is detached, so there is no branch to name the series after.", {
+    hint: "Switch to a branch, or name the series, such as docs/reviews/my-change (for spar run: --series).",
+  });
+}
+
+/** A word is a branch's name unless it can only be a path. A branch may well be called "docs" or "test". */
+async function folderNamedBy(word: string, repo: Repo, host: Host): Promise<string> {
+  const recordsFolder = recordsFolderOf(repo.root);
+  const branch = word.startsWith(BRANCH_PREFIX) ? word.slice(BRANCH_PREFIX.length) : word;
+  if (branch === "") throw new Refusal("The series' name is empty.", { hint: "Name the branch, or leave it out." });
+  const ofBranch = path.join(recordsFolder, seriesNameOf(branch));
+  if (branch !== word) return ofBranch;
+  const direct = resolveSymlinks(path.resolve(host.cwd, word));
+  // No branch starts with a dot or a slash, or ends with a slash.
+  if (/^[./]|\/$/.test(word) || isInside(recordsFolder, direct) || isRoundFolder(direct) || holdsRounds(direct))
+    return direct;
+  if (!word.includes("/")) return [path.join(recordsFolder, word)].find(fs.existsSync) ?? ofBranch;
+  // "tmp/review" is a folder for new records if git ignores it, and nothing says that it is a branch.
+  const isBranch = fs.existsSync(ofBranch) || (await listBranches(repo)).includes(word);
+  return isBranch || (await findExposure(host.env, direct, "folder")) ? ofBranch : direct;
+}

@@ -1,0 +1,87 @@
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { ROUND_FILES } from "../formats/round-files.ts";
+import { setAsideTornLine } from "../ledger/json-lines.ts";
+import { holdsRounds } from "../ledger/read-round.ts";
+import { readSeries, refuseLastingDamage } from "../ledger/read-series.ts";
+import type { RecordPath } from "../ledger/record-path.ts";
+import { checkRecordPath, prepareRecordPath } from "../ledger/record-path.ts";
+import type { RecordedRound, Series } from "../ledger/series.ts";
+import { removeUnfinishedRound } from "../ledger/write-round.ts";
+import { Refusal } from "../support/errors.ts";
+import { writeFileAtomic } from "../support/files.ts";
+import type { Host } from "../support/host.ts";
+import { acquireLock } from "../support/lock.ts";
+import { loadRound } from "./locate-round.ts";
+import { renderSummary } from "./render-summary.ts";
+
+const LOCK = ".spar-lock";
+
+/** Checks a change against the series, and returns the function that writes it. It may refuse, and writes nothing. */
+type Decide<T> = (series: Series) => Promise<() => T | Promise<T>> | (() => T | Promise<T>);
+
+export interface SeriesPlace extends RecordPath {
+  /** The new round's folder, if only that has to be ignored by git. */
+  out?: string;
+  /** The change adds a decision to rounds that are there. Damage elsewhere does not stop it, nor does their place. */
+  amends?: boolean;
+}
+
+/** The only way to write to a series. A refusal leaves everything as it was, and has not even made its folder. */
+export async function updateSeries<T>(place: SeriesPlace, host: Host, decide: Decide<T>): Promise<T> {
+  const seen = readSeries(place.path);
+  const checkAndDecide = (series: Series) => checkUpdate(place, series, host).then(() => decide(series));
+  // What another writer was just doing may be the only reason for a refusal. It is then decided again under the lock.
+  const early = await checkAndDecide(seen).catch((error) => {
+    if (!(error instanceof Refusal) || isDeepStrictEqual(readSeries(place.path), seen)) throw error;
+  });
+  prepareRecordPath(place, host);
+  const onWait = (holder: number) => host.notify(`Waiting for process ${holder}, which is writing to this series.`);
+  const release = await acquireLock(path.join(place.path, LOCK), { signal: host.signal, onWait });
+  try {
+    const series = readSeries(place.path);
+    const write = early && isDeepStrictEqual(series, seen) ? early : await checkAndDecide(series);
+    mendSeries(series, host);
+    return await write();
+  } finally {
+    release();
+  }
+}
+
+/** The refusals that apply to any change: a place that git would commit, and records that cannot be read. */
+export async function checkUpdate(place: SeriesPlace, series: Series, host: Host): Promise<void> {
+  const isEstablished = place.amends && holdsRounds(place.path);
+  if (!isEstablished) await checkRecordPath({ ...place, path: place.out ?? place.path }, host);
+  if (!place.amends) refuseLastingDamage(series);
+}
+
+/** Changes a recorded round, and returns it as it is afterwards. */
+export function updateRound<T>(
+  { folder }: RecordedRound,
+  host: Host,
+  decide: (recorded: RecordedRound, series: Series) => Promise<() => T> | (() => T),
+): Promise<{ recorded: RecordedRound; value: T }> {
+  return updateSeries({ path: path.dirname(folder), kind: "folder", amends: true }, host, async (series) => {
+    const write = await decide(findIn(series, folder), series);
+    return () => ({ value: write(), recorded: refreshSummary(folder) });
+  });
+}
+
+export function refreshSummary(folder: string): RecordedRound {
+  const recorded = loadRound(folder);
+  writeFileAtomic(path.join(folder, ROUND_FILES.summary), renderSummary(recorded));
+  return recorded;
+}
+
+function findIn({ rounds, dryRuns, retired }: Series, folder: string): RecordedRound {
+  return [...rounds, ...dryRuns, ...retired].find((recorded) => recorded.folder === folder) ?? loadRound(folder);
+}
+
+/** Clears up after a crash. */
+function mendSeries(series: Series, host: Host): void {
+  for (const { path: file } of series.damage.filter(({ isTorn }) => isTorn)) {
+    setAsideTornLine(file);
+    host.notify(`Moved the incomplete last line of ${file} to ${path.basename(file)}.torn.`);
+  }
+  series.unfinished.forEach(removeUnfinishedRound);
+}

@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { readCheckedStatus } from "../../src/cli/spar/status.ts";
+import { readReport } from "../../src/report/assemble/read-report.ts";
+import { locateReportTarget } from "../../src/report/assemble/target.ts";
+import { readCapReport } from "../../src/series/cap-report.ts";
+import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
+import { BUGGY, makeProject, type Project } from "../helpers/project.ts";
+
+const PROJECT_FILE = ".jaekit/spar.toml";
+
+async function readViews(project: Project) {
+  const { host } = project;
+  return {
+    status: await readCheckedStatus({}, host),
+    report: await readReport(await locateReportTarget({}, host), {}),
+    capReport: await readCapReport({}, host),
+  };
+}
+
+test("require_quote_to_reject, turned on after a round, holds in every view and every suggested command", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "it is meant to subtract" });
+  project.write({ [PROJECT_FILE]: "require_quote_to_reject = true\n" });
+
+  const { status, report, capReport } = await readViews(project);
+  expect([status.state, report.state, report.groups[0]?.status, capReport.open.length]).toEqual([
+    "blocked",
+    "blocked",
+    "open",
+    1,
+  ]);
+  const suggested = status.next.find(({ argv }) => argv.includes("reject"))?.argv ?? [];
+  expect(report.groups[0]?.triage.map(({ argv }) => argv)).toContainEqual(suggested);
+  await project.ok(...suggested.slice(1).map((word) => (word.startsWith("<") ? "some words" : word)));
+  expect((await gateOf(project)).state).toBe("complete");
+});
+
+test("a cap that was changed after a round is the same in every view, and a lower one takes no round back", async () => {
+  const project = makeProject({ base: { [PROJECT_FILE]: "caps.code = 1\n" } });
+  await runRoundIn(project);
+  for (const [code, state] of [
+    [0, "complete"],
+    [5, "complete"],
+  ] as const) {
+    project.write({ [PROJECT_FILE]: `caps.code = ${code}\n` });
+    const { status, report, capReport } = await readViews(project);
+    expect([status.caps.at(-1)?.allowed, report.cap_report?.cap.allowed, capReport.cap.allowed, status.state]).toEqual([
+      code,
+      code,
+      code,
+      state,
+    ]);
+  }
+  project.commit();
+  expect((await readViews(project)).status.next[0]?.argv).toEqual(["spar", "run"]);
+  expect((await runRoundIn(project)).round.counted).toBe(true);
+});

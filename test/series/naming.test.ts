@@ -1,0 +1,61 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { pushSeries } from "../../src/ci/push.ts";
+import type { Status } from "../../src/formats/schemas/command-output.ts";
+import { locateReportTarget } from "../../src/report/assemble/target.ts";
+import { readCapReport } from "../../src/series/cap-report.ts";
+import { extendSeries } from "../../src/series/extend.ts";
+import { viewGate } from "../../src/series/gate.ts";
+import { locateRound } from "../../src/series/locate-round.ts";
+import { locateSeriesAnywhere } from "../../src/series/locate-series.ts";
+import { readStatus } from "../../src/series/status.ts";
+import { runRoundIn } from "../helpers/engine.ts";
+import { BUGGY, makeProject } from "../helpers/project.ts";
+
+test("a word names the same series for every command, even beside a folder of that name", async () => {
+  const project = makeProject({ base: { "test/a.test.js": "", "docs/guide/a.md": "" }, change: BUGGY });
+  project.git("init", "--quiet", "--bare", project.outside("remote"));
+  project.git("remote", "add", "origin", project.outside("remote"));
+  const { host } = project;
+  for (const [series, name] of [
+    ["test", "test"],
+    ["docs/guide", "docs+guide"],
+    ["brand-new", "brand-new"],
+  ] as const) {
+    const folder = project.path(`docs/reviews/${name}`);
+    expect((await viewGate({ targets: [series] }, host)).series.path).toBe(folder);
+    expect([
+      path.dirname((await runRoundIn(project, { series })).folder),
+      (await readStatus({ series }, host)).series,
+      (await viewGate({ targets: [series] }, host)).series.path,
+      (await readCapReport({ series }, host)).series,
+      (await locateReportTarget({ target: series }, host)).series.path,
+      (await pushSeries({ series }, host)).series,
+      await extendSeries({ series, stage: "plan", by: 1, userQuote: "one more" }, host),
+    ]).toEqual(Array(7).fill(folder));
+    expect((await locateRound(`${name}/01-candidate`, host)).folder).toBe(`${folder}/01-candidate`);
+  }
+});
+
+test("a new path that git ignores is a folder, unless a branch has that name", async () => {
+  const project = makeProject({ base: { ".gitignore": "tmp/\n" } });
+  project.git("branch", "tmp/branch");
+  const folderOf = async (word: string) =>
+    path.relative(project.root, (await locateSeriesAnywhere(word, project.host)).path);
+  expect(await Promise.all(["tmp/review", "tmp/branch", "refs/heads/tmp/review", "./tmp"].map(folderOf))).toEqual([
+    "tmp/review",
+    "docs/reviews/tmp+branch",
+    "docs/reviews/tmp+review",
+    "tmp",
+  ]);
+});
+
+test("a repository whose name looks like a flag gets suggestions that work", async () => {
+  const project = makeProject();
+  fs.symlinkSync(project.root, project.outside("-r"));
+  const spar = (args: string[]) => project.start(args, { cwd: ".." }).finished;
+  const status: Status = JSON.parse((await spar(["status", "--repo", "-r", "--json"])).stdout);
+  expect(status.next[0]?.argv).toEqual(["spar", "run", "--repo", "-r"]);
+  expect((await spar(status.next[0]?.argv.slice(1) ?? [])).exitCode).toBe(0);
+});
