@@ -1,9 +1,11 @@
 // The steps that pull and push have in common.
+
 import type { SyncOutput } from "../formats/schemas/sharing.ts";
 import { updateRef } from "../git/refs.ts";
 import { fetchTip, type RemoteRef } from "../git/remote.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import type { RecordPath } from "../ledger/record-path.ts";
+import { checkRecordPath } from "../ledger/record-path.ts";
 import type { Series } from "../ledger/series.ts";
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import { type Merge, mergeRecords } from "../ledger/sharing/merge.ts";
@@ -36,7 +38,9 @@ export async function openExchange(request: ExchangeRequest, host: Host): Promis
   const repo = await openRepository(host, request.repo);
   const { series, remote = "origin" } = request;
   const place = await locateSeries(repo, series, host, { remote });
-  return { repo, place, ref: await sharedRefOf(repo, place), remote };
+  // Refused before the network is used, and also when the remote has nothing to write there.
+  const [ref] = await Promise.all([sharedRefOf(repo, place), checkRecordPath(place, host)]);
+  return { repo, place, ref, remote };
 }
 
 export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; records: Records }> {

@@ -27,6 +27,7 @@ export function requiredPositional(describe: string) {
   return { type: "string", demandOption: true, describe } as const;
 }
 
+export const SERIES_HELP = "A branch name or a series' folder; by default the branch's";
 export const REPO_OPTION = text("The repository, if not the current one");
 export const JSON_OPTION = flag("Print the result as JSON");
 export const USER_QUOTE_OPTION = text("The user's own words that decide this");

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { recordsFolderOf } from "../config/records-folder.ts";
+import { RECORDS_FOLDER, recordsFolderOf } from "../config/records-folder.ts";
 import { findExposure } from "../git/ignored.ts";
 import { listBranches } from "../git/refs.ts";
 import type { Repo } from "../git/repository.ts";
@@ -70,6 +70,7 @@ async function folderNamedBy(word: string, repo: Repo, host: Host): Promise<stri
   // No branch starts with a dot or a slash, or ends with a slash.
   if (/^[./]|\/$/.test(word) || isInside(recordsFolder, direct) || isRoundFolder(direct) || holdsRounds(direct))
     return direct;
+  if (word.startsWith(`${RECORDS_FOLDER}/`)) return path.join(repo.root, word);
   if (!word.includes("/")) return [path.join(recordsFolder, word)].find(fs.existsSync) ?? ofBranch;
   // "tmp/review" is a folder for new records if git ignores it, and nothing says that it is a branch.
   const isBranch = fs.existsSync(ofBranch) || (await listBranches(repo)).includes(word);

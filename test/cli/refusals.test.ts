@@ -67,7 +67,7 @@ test("revisions, documents and places that cannot be used", async () => {
     ["run --rules tracked", 65, "not a regular file"],
     ["run --criteria latin1.md", 65, "not UTF-8"],
     ["run --out reviews/x/01", 65, /not ignored[\s\S]*\/reviews\/x\/\n/],
-    ["run --series ''", 65, "tracks"],
+    ["run --series ''", 65, "is empty"],
     ["run -- stray", 64, "stray"],
     ["run --out tracked", 65, "tracks"],
     ["run --out kept/01-x", 65, "must be new"],

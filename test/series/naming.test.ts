@@ -49,6 +49,9 @@ test("a new path that git ignores is a folder, unless a branch has that name", a
     "docs/reviews/tmp+review",
     "tmp",
   ]);
+  project.write({ "sub/file": "" });
+  const inSubfolder = { ...project.host, cwd: project.path("sub") };
+  expect((await locateSeriesAnywhere("docs/reviews/new", inSubfolder)).path).toBe(project.path("docs/reviews/new"));
 });
 
 test("a repository whose name looks like a flag gets suggestions that work", async () => {

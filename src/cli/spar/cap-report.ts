@@ -2,7 +2,7 @@ import { renderCapReport } from "../../report/cap-report.ts";
 import { readCapReport } from "../../series/cap-report.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { choice, positional, REPO_OPTION } from "../options.ts";
+import { choice, positional, REPO_OPTION, SERIES_HELP } from "../options.ts";
 
 export const capReportCommand = defineCommand({
   usage: "cap-report [series]",
@@ -10,7 +10,7 @@ export const capReportCommand = defineCommand({
   examples: [["spar cap-report", "Read this before asking for more rounds"]],
   options: (parser) =>
     parser
-      .positional("series", positional("The series' folder; by default the branch's"))
+      .positional("series", positional(SERIES_HELP))
       .options({ format: choice(["md", "json"], "By default md"), repo: REPO_OPTION }),
   async run(args, { host, stdout }) {
     const report = await readCapReport(args, host);

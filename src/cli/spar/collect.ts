@@ -2,9 +2,9 @@ import path from "node:path";
 import { collectRounds } from "../../ci/collect.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { REPO_OPTION, text } from "../options.ts";
+import { REPO_OPTION, SERIES_HELP, text } from "../options.ts";
 import { printRound } from "./run/command.ts";
-import { parseRequired, SERIES_HELP } from "./sharing-options.ts";
+import { parseRequired } from "./sharing-options.ts";
 import { printWhatNext } from "./what-next.ts";
 
 export const collectCommand = defineCommand({

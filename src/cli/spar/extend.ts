@@ -13,7 +13,7 @@ export const extendCommand = defineCommand({
     ['spar extend docs/reviews/login --stage code --by 1 --cause churn --user-quote "one more"', "Add a code round"],
   ],
   options: (parser) =>
-    parser.positional("series", requiredPositional("The series' folder")).options({
+    parser.positional("series", requiredPositional("A branch name or a series' folder")).options({
       stage: { ...choice(CAP_GROUPS, "Which cap"), demandOption: true },
       by: { ...text("How many rounds"), demandOption: true },
       cause: choice(EXTENSION_CAUSES, 'For code: why the rounds ran out; "spar cap-report" helps to tell'),

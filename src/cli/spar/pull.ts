@@ -2,9 +2,9 @@ import { pullSeries } from "../../ci/pull.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { positional } from "../options.ts";
+import { positional, SERIES_HELP } from "../options.ts";
 import { describeTally } from "./describe-news.ts";
-import { EXCHANGE_OPTIONS, SERIES_HELP } from "./sharing-options.ts";
+import { EXCHANGE_OPTIONS } from "./sharing-options.ts";
 import { printWhatNext } from "./what-next.ts";
 
 export const pullCommand = defineCommand({

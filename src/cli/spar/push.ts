@@ -4,10 +4,10 @@ import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { flag, positional } from "../options.ts";
+import { flag, positional, SERIES_HELP } from "../options.ts";
 import { confirm } from "../prompts.ts";
 import { describeNews, describeTally } from "./describe-news.ts";
-import { EXCHANGE_OPTIONS, SERIES_HELP } from "./sharing-options.ts";
+import { EXCHANGE_OPTIONS } from "./sharing-options.ts";
 
 export const pushCommand = defineCommand({
   usage: "push [series]",

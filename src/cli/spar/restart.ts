@@ -2,7 +2,7 @@ import { restartSeries } from "../../series/restart.ts";
 import { countOf } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { positional, USER_QUOTE_OPTION } from "../options.ts";
+import { positional, SERIES_HELP, USER_QUOTE_OPTION } from "../options.ts";
 import { printWhatNext } from "./what-next.ts";
 
 export const restartCommand = defineCommand({
@@ -10,9 +10,7 @@ export const restartCommand = defineCommand({
   summary: "Leave earlier rounds behind, for a branch name that is used again",
   examples: [['spar restart --user-quote "this is new work"', "Start the branch's series over"]],
   options: (parser) =>
-    parser
-      .positional("series", positional("The series' folder; by default the branch's"))
-      .options({ "user-quote": USER_QUOTE_OPTION }),
+    parser.positional("series", positional(SERIES_HELP)).options({ "user-quote": USER_QUOTE_OPTION }),
   async run({ series, "user-quote": userQuote }, context) {
     const { rounds, open_findings: open } = await restartSeries({ series, userQuote }, context.host);
     context.stdout.line(

@@ -4,8 +4,6 @@ import { UsageError } from "../../support/errors.ts";
 import { quote } from "../../support/wording.ts";
 import { JSON_OPTION, REPO_OPTION, text } from "../options.ts";
 
-export const SERIES_HELP = "A branch name or a series' folder; by default the branch at the head";
-
 export const EXCHANGE_OPTIONS = {
   remote: text("The git remote; by default origin"),
   repo: REPO_OPTION,

@@ -14,7 +14,7 @@ import { shortId } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { JSON_OPTION, REPO_OPTION, text } from "../options.ts";
+import { JSON_OPTION, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
 import { printFindings, printGateState, printNextSteps } from "../print.ts";
 import { styled } from "../terminal.ts";
 import { wordSteps } from "./what-next.ts";
@@ -25,7 +25,7 @@ export const statusCommand = defineCommand({
   examples: [["spar status", "Find out what to do next"]],
   options: (parser) =>
     parser.options({
-      series: text("The series' folder; by default the branch's"),
+      series: text(SERIES_HELP),
       base: text("The branch that the change goes into; by default the default branch"),
       repo: REPO_OPTION,
       json: JSON_OPTION,

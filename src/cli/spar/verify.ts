@@ -5,9 +5,9 @@ import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { flag, JSON_OPTION, parseCount, REPO_OPTION, text } from "../options.ts";
+import { flag, JSON_OPTION, parseCount, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
 import { printGateState } from "../print.ts";
-import { parseRequired, SERIES_HELP } from "./sharing-options.ts";
+import { parseRequired } from "./sharing-options.ts";
 
 export const verifyCommand = defineCommand({
   usage: "verify",

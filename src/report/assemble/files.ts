@@ -33,7 +33,7 @@ export function writeReport(out: string, text: string, host: Host): string {
   const clash = statIfExists(file)?.isDirectory() ? "that is a folder" : findRecordClash(real);
   if (clash) throw refuse(clash);
   if (path.basename(real) === SERIES_FILES.gate && holdsRounds(path.dirname(real)))
-    throw refuse("a series keeps its gate under that name");
+    throw refuse("a series keeps its own records under that name");
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // Not by rename, which would replace a device or a pipe such as /dev/stdout.
   fs.writeFileSync(file, text, { mode: PRIVATE_FILE });

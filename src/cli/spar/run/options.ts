@@ -3,7 +3,7 @@ import type { Decision } from "../../../formats/schemas/round.ts";
 import { STAGES } from "../../../formats/vocabulary.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { Refusal, UsageError } from "../../../support/errors.ts";
-import { choice, flag, JSON_OPTION, parseAssignment, REPO_OPTION, text, texts } from "../../options.ts";
+import { choice, flag, JSON_OPTION, parseAssignment, REPO_OPTION, SERIES_HELP, text, texts } from "../../options.ts";
 import { REVIEWER_OPTIONS, reviewerOverrides } from "../config.ts";
 
 export const RUN_OPTIONS = {
@@ -22,7 +22,7 @@ export const RUN_OPTIONS = {
   "check-path": texts("A glob of tests and checks, beside the project's"),
   ...REVIEWER_OPTIONS,
   "policy-from": text("Read the project's configuration and its documents at this commit"),
-  series: text("The series' folder; by default docs/reviews/<branch>"),
+  series: text(SERIES_HELP),
   out: text("The new round's folder; by default the series' next"),
   label: text("A name to keep in the record"),
   "dry-run": flag("Write the packet and the workspace, and start no reviewer"),
