@@ -5,8 +5,7 @@ import { findChain } from "../gate/chain.ts";
 import { judgeGate } from "../gate/judge.ts";
 import { pinPolicy, policyInForce } from "../gate/policy.ts";
 import { judgeVerification } from "../gate/verify.ts";
-import { findCommits, findMergeBase, resolveCommit } from "../git/commits.ts";
-import { UNSHALLOW } from "../git/fork-point.ts";
+import { findCommits, findMergeBase, resolveCommit, UNSHALLOW } from "../git/commits.ts";
 import { findExposure } from "../git/ignored.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import { listTree } from "../git/trees.ts";
@@ -71,12 +70,8 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
 }
 
 async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {
-  const resolve = (revision: string, flag: string) =>
-    resolveCommit(repo, revision, flag).catch((cause) => {
-      throw cause instanceof Refusal && repo.isShallow ? new Refusal(cause.message, { hint: UNSHALLOW, cause }) : cause;
-    });
-  const base = (await resolve(baseName, "--base")).id;
-  const head = (await resolve(headName, "--head")).id;
+  const base = (await resolveCommit(repo, baseName, "--base")).id;
+  const head = (await resolveCommit(repo, headName, "--head")).id;
   const mergeBase = await findMergeBase(repo, head, [base]);
   if (mergeBase) return { base, head, isHeadInBase: mergeBase === head };
   throw new Refusal(`The head has no merge base with ${quote(baseName)}.`, {

@@ -1,6 +1,7 @@
 import type { Argv } from "yargs";
 import { UsageError } from "../support/errors.ts";
 import type { Context } from "./context.ts";
+import { EXIT_CODES } from "./exit-codes.ts";
 
 type Action = (context: Context) => Promise<number>;
 
@@ -17,8 +18,8 @@ interface Definition<Arguments> {
   summary: string | false;
   examples?: [command: string, meaning: string][];
   options(parser: Argv): Argv<Arguments>;
-  /** Returns the exit code. */
-  run(args: Arguments, context: Context): Promise<number>;
+  /** Returns the exit code, or nothing for success. */
+  run(args: Arguments, context: Context): Promise<number> | Promise<void>;
 }
 
 export function defineCommand<Arguments>({
@@ -40,7 +41,7 @@ export function defineCommand<Arguments>({
           // Even in strict mode, yargs drops the words after `--`.
           const dropped = name !== "$0" && args._.at(-1) !== name;
           if (dropped) throw new UsageError(`Unknown argument: ${args._.at(-1)}`, { hint: 'Leave out the "--".' });
-          choose((context) => run(args as Arguments, context));
+          choose(async (context) => (await run(args as Arguments, context)) ?? EXIT_CODES.ok);
         },
       });
     },

@@ -17,7 +17,8 @@ export type Checked<T> = { value: T } | { problem: FormatProblem };
 export interface Format<T> {
   schema: JsonObject;
   check(data: unknown): Checked<T>;
-  parse(json: string): Checked<T>;
+  /** Takes undefined for a file that does not exist. */
+  parse(json: string | undefined): Checked<T>;
 }
 
 /** Pairs a schema from schemas/ with the type that was derived from the same definition. */
@@ -30,8 +31,9 @@ export function defineFormat<T>(schema: JsonObject): Format<T> {
     schema,
     check,
     parse(json) {
-      const data = parseJson(json);
-      return data === undefined ? { problem: { keyPath: [], message: "it is not valid JSON" } } : check(data);
+      const data = parseJson(json ?? "");
+      const message = json === undefined ? "it is missing" : "it is not valid JSON";
+      return data === undefined ? { problem: { keyPath: [], message } } : check(data);
     },
   };
 }

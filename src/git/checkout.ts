@@ -2,19 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { findCommit } from "./commits.ts";
 import { splitFields } from "./paths.ts";
+import { PRIVATE_INDEX } from "./private-index.ts";
 import { findRepository, type Repo } from "./repository.ts";
 import { git, gitBytes } from "./runner.ts";
 import { listTree, type TreeEntry } from "./trees.ts";
 
-// With these, the private index is complete in itself and no hook or daemon of the user's hears of it.
-const ISOLATED = [
-  "core.splitIndex=false",
-  "core.sparseCheckout=false",
-  "index.sparse=false",
-  "core.fsmonitor=false",
-  "core.untrackedCache=false",
-  "core.hooksPath=/dev/null",
-].flatMap((setting) => ["-c", setting]);
+// A proof needs all files, whatever the user's own checkout leaves out or has cached.
+const WHOLE_CHECKOUT = ["core.sparseCheckout=false", "index.sparse=false", "core.untrackedCache=false"];
+const ISOLATED = [...PRIVATE_INDEX, ...WHOLE_CHECKOUT.flatMap((setting) => ["-c", setting])];
 
 const MODES = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
 

@@ -16,13 +16,6 @@ export interface NewCommit {
   sign: boolean;
 }
 
-const ANONYMOUS = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "spar"],
-    [`GIT_${role}_EMAIL`, "spar@localhost"],
-  ]),
-);
-
 /** Makes a commit that no ref points to, without the index or the working tree. */
 export async function commitFiles(repo: Repo, { files, message, parent, sign }: NewCommit): Promise<string> {
   const [tree, env] = await Promise.all([writeTree(repo, files), identityOf(repo)]);
@@ -67,5 +60,13 @@ function writeBlobs(repo: Repo, contents: readonly string[]): Promise<string[]> 
 /** A CI runner has no name configured. git would then fail, or publish the machine's host name. */
 async function identityOf(repo: Repo): Promise<Environment> {
   const { exitCode } = await tryGit(repo, ["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"]);
-  return exitCode === 0 ? {} : ANONYMOUS;
+  return exitCode === 0 ? {} : sparIdentity();
+}
+
+/** The variables that make spar a commit's author and committer. */
+export function sparIdentity(more: { DATE?: string } = {}): Environment {
+  const fields = Object.entries({ NAME: "spar", EMAIL: "spar@localhost", ...more });
+  return Object.fromEntries(
+    fields.flatMap(([key, value]) => ["AUTHOR", "COMMITTER"].map((role) => [`GIT_${role}_${key}`, value])),
+  );
 }

@@ -4,20 +4,21 @@ import { quote } from "../support/wording.ts";
 import type { Repo } from "./repository.ts";
 import { askGit, git, tryGit } from "./runner.ts";
 
+export const UNSHALLOW =
+  "This clone is shallow. Run: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'";
+
 export interface Commit {
   id: string;
   tree: string;
 }
 
 /** `what` names the argument in the refusal, such as `--base`. */
-export async function resolveCommit(repo: Repo, revision: string, what: string): Promise<Commit> {
+export async function resolveCommit(repo: Repo, revision: string, what: string, hint?: string): Promise<Commit> {
   const commit = await findCommit(repo, revision);
   if (commit) return commit;
   if (revision === "HEAD") throw new Refusal("This branch has no commit yet.", { hint: "Commit your work first." });
   throw new Refusal(`${what} ${quote(revision)} is not a commit of this repository.`, {
-    hint: repo.isShallow
-      ? "This clone is shallow. Run: git fetch --unshallow"
-      : "Check its spelling, or run: git fetch",
+    hint: hint ?? (repo.isShallow ? UNSHALLOW : "Check its spelling, or run: git fetch"),
   });
 }
 

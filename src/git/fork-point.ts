@@ -1,10 +1,7 @@
 import { Refusal } from "../support/errors.ts";
-import { findMergeBase, resolveCommit } from "./commits.ts";
+import { findMergeBase, resolveCommit, UNSHALLOW } from "./commits.ts";
 import type { Repo } from "./repository.ts";
 import { askGit, git } from "./runner.ts";
-
-export const UNSHALLOW =
-  "This clone is shallow. Run: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'";
 
 const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 

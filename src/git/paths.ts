@@ -8,6 +8,17 @@ export function splitFields(output: Buffer): string[] {
   return fields.slice(0, -1);
 }
 
+/** The files of an `ls-files -z` listing as Latin-1, which keeps any name's bytes. A nested repository is left out. */
+export function rawFileNames(listing: Buffer): string[] {
+  const names = listing.toString("latin1").split("\0");
+  return names.filter((name) => name !== "" && !name.endsWith("/"));
+}
+
+/** The input of a `-z` command, from fields that hold one byte to a character. */
+export function joinRawFields(fields: readonly string[]): Buffer {
+  return Buffer.from(fields.map((field) => `${field}\0`).join(""), "latin1");
+}
+
 function decodeField(field: string): string {
   const bytes = Buffer.from(field, "latin1");
   if (isUtf8(bytes)) return bytes.toString();

@@ -1,34 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
 import { statIfExists } from "../support/files.ts";
-import { withTempFolder } from "../support/temp-folder.ts";
+import { sparIdentity } from "./commit-files.ts";
 import type { Commit } from "./commits.ts";
 import type { FileVersion } from "./file-versions.ts";
+import { joinRawFields, rawFileNames } from "./paths.ts";
+import { writeTreeWith } from "./private-index.ts";
 import type { Repo } from "./repository.ts";
-import { git, gitBytes } from "./runner.ts";
+import { git } from "./runner.ts";
 
 export type SnapshotKind = "staged" | "worktree";
 
 // A fixed author and time give the same content the same commit id, and so the same packet.
-const SNAPSHOT_IDENTITY = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "spar"],
-    [`GIT_${role}_EMAIL`, "spar@localhost"],
-    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
-  ]),
-);
-
-// Otherwise writing the private index would write a shared index into the repository, or run the user's hook.
-const PRIVATE_INDEX = ["-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false"];
+const SNAPSHOT_IDENTITY = sparIdentity({ DATE: "2000-01-01T00:00:00Z" });
 
 /** Stores the index or the working tree as a tree, through a copy of the index. Index, stash and refs do not change. */
 export function snapshotTree(repo: Repo, kind: SnapshotKind): Promise<string> {
-  return withTempFolder(async (folder) => {
-    const index = path.join(folder, "index");
+  return writeTreeWith(repo, async (run, index) => {
     copyIndex(repo, index);
-    const place = { ...repo, env: { ...repo.env, GIT_INDEX_FILE: index } };
-    if (kind === "worktree") await stageEverything(place);
-    return git(place, [...PRIVATE_INDEX, "write-tree", "--missing-ok"]);
+    if (kind === "staged") return;
+    const paths = rawFileNames(await run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
+    if (paths.length > 0)
+      await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], joinRawFields(paths));
   });
 }
 
@@ -46,15 +39,18 @@ export function treeWithVersions(
   files: readonly { rawPath: string; version: FileVersion }[],
 ): Promise<string> {
   const absent = `0 ${"0".repeat(tree.length)}`;
-  const input = Buffer.from(
-    files.map(({ rawPath, version }) => `${version || absent}\t${rawPath}\0`).join(""),
-    "latin1",
-  );
-  return withTempFolder(async (folder) => {
-    const place = { ...repo, env: { ...repo.env, GIT_INDEX_FILE: path.join(folder, "index") } };
-    await git(place, [...PRIVATE_INDEX, "read-tree", "--no-recurse-submodules", tree]);
-    await git(place, [...PRIVATE_INDEX, "update-index", "-z", "--index-info"], { input });
-    return git(place, [...PRIVATE_INDEX, "write-tree", "--missing-ok"]);
+  const entries = files.map(({ rawPath, version }) => `${version || absent}\t${rawPath}`);
+  return writeTreeWith(repo, async (run) => {
+    await run(["read-tree", "--no-recurse-submodules", tree]);
+    await run(["update-index", "-z", "--index-info"], joinRawFields(entries));
+  });
+}
+
+/** The tree without the given files and folders. */
+export function treeWithout(repo: Repo, treeish: string, paths: readonly string[]): Promise<string> {
+  return writeTreeWith(repo, async (run) => {
+    await run(["read-tree", "--no-sparse-checkout", treeish]);
+    await run(["--literal-pathspecs", "rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch", "--", ...paths]);
   });
 }
 
@@ -70,16 +66,4 @@ function copyIndex(repo: Repo, copy: string): void {
   fs.copyFileSync(index, copy);
   // git rereads the files that are as new as the index. A later time on the copy would hide their edits.
   fs.utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
-}
-
-async function stageEverything(place: Repo): Promise<void> {
-  const listing = await gitBytes(place, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
-  // A nested repository is listed as "name/". It is not this project's work, and git cannot add one with no commit.
-  const paths = listing
-    .toString("latin1")
-    .split("\0")
-    .filter((name) => name !== "" && !name.endsWith("/"));
-  if (paths.length === 0) return;
-  const input = Buffer.from(`${paths.join("\0")}\0`, "latin1");
-  await git(place, [...PRIVATE_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
 }

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Checked, Format } from "../formats/format.ts";
 import { findingsFormat, ledgerLineFormat, roundFormat, waiverFormat } from "../formats/records.ts";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
@@ -37,9 +36,9 @@ function readRecords(folder: string): RoundReading {
   const text = readFileIfExists(path.join(folder, ROUND_FILES.round))?.toString();
   if (text === undefined && isMarked) return { kind: "unfinished" };
   if (!has(ROUND_FILES.findings) && !has(ROUND_FILES.ledger) && recordsNothing(text)) return { kind: "no-round" };
-  const round = parseRecord(text, roundFormat);
+  const round = roundFormat.parse(text);
   if ("problem" in round) return damaged(folder, ROUND_FILES.round, round.problem.message);
-  const findings = parseRecord(readFileIfExists(path.join(folder, ROUND_FILES.findings))?.toString(), findingsFormat);
+  const findings = findingsFormat.parse(readFileIfExists(path.join(folder, ROUND_FILES.findings))?.toString());
   if ("problem" in findings) return damaged(folder, ROUND_FILES.findings, findings.problem.message);
   const mismatch = findMismatch(round.value, findings.value);
   if (mismatch) return damaged(folder, ROUND_FILES.findings, mismatch);
@@ -63,10 +62,6 @@ function readRecords(folder: string): RoundReading {
 function recordsNothing(roundText: string | undefined): boolean {
   const data = roundText === undefined ? {} : parseJson(roundText);
   return data !== undefined && !asObject(data).finished_at;
-}
-
-function parseRecord<T>(text: string | undefined, format: Format<T>): Checked<T> {
-  return text === undefined ? { problem: { keyPath: [], message: "it is missing" } } : format.parse(text);
 }
 
 /** A finding that vanished, or that shares its id with another, would never have to be closed. */

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ROUND_FILES } from "../formats/round-files.ts";
+import { ROUND_FILES, SERIES_FILES } from "../formats/round-files.ts";
+import type { Waiver } from "../formats/schemas/ledger.ts";
 import { listFolder, makePrivateFolder, removeTree, writeFileAtomic } from "../support/files.ts";
 import { formatJson } from "../support/json.ts";
 import { formatJsonLines } from "./json-lines.ts";
 import { UNFINISHED_MARK } from "./read-round.ts";
-import type { RecordedRound } from "./series.ts";
+import type { RecordedRound, Series } from "./series.ts";
 
 /** Until `recordRound`, readers pass over the folder, and the next run removes it if this one dies. */
 export function startRoundFolder(folder: string): void {
@@ -16,14 +17,8 @@ export function startRoundFolder(folder: string): void {
   fs.renameSync(prepared, folder);
 }
 
-/** round.json goes last, so that no crash leaves a completed reviewer without its findings. */
-export function recordRound(
-  folder: string,
-  { round, findings, ledger }: Pick<RecordedRound, "round" | "findings" | "ledger">,
-): void {
-  writeFileAtomic(path.join(folder, ROUND_FILES.findings), formatJson(findings));
-  writeFileAtomic(path.join(folder, ROUND_FILES.ledger), formatJsonLines(ledger));
-  writeFileAtomic(path.join(folder, ROUND_FILES.round), formatJson(round));
+export function recordRound(folder: string, records: RoundRecords): void {
+  for (const [name, text] of roundFilesOf(records)) writeFileAtomic(path.join(folder, name), text);
   fs.rmSync(path.join(folder, UNFINISHED_MARK), { force: true });
 }
 
@@ -34,4 +29,27 @@ export function removeUnfinishedRound(folder: string): void {
     if (name !== UNFINISHED_MARK) removeTree(path.join(folder, name));
   }
   removeTree(folder);
+}
+
+type RoundRecords = Pick<RecordedRound, "round" | "findings" | "ledger"> & { waivers?: Waiver[] };
+
+/** A round's files in the order to write them: round.json last, so that no completed reviewer lacks its findings. */
+export function roundFilesOf({ round, findings, ledger, waivers = [] }: RoundRecords): [name: string, text: string][] {
+  return [
+    [ROUND_FILES.findings, formatJson(findings)],
+    [ROUND_FILES.ledger, formatJsonLines(ledger)],
+    ...unlessEmpty(ROUND_FILES.waivers, waivers),
+    [ROUND_FILES.round, formatJson(round)],
+  ];
+}
+
+export function seriesFilesOf({
+  extensions,
+  restarts,
+}: Pick<Series, "extensions" | "restarts">): [name: string, text: string][] {
+  return [...unlessEmpty(SERIES_FILES.extensions, extensions), ...unlessEmpty(SERIES_FILES.restarts, restarts)];
+}
+
+function unlessEmpty(name: string, lines: readonly object[]): [string, string][] {
+  return lines.length > 0 ? [[name, formatJsonLines(lines)]] : [];
 }

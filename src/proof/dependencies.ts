@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { listIgnored } from "../git/checkout.ts";
 import type { Repo } from "../git/repository.ts";
-import { isInside, listFolder, statIfExists } from "../support/files.ts";
+import { canAccess, isInside, listFolder, statIfExists } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { formatBytes, MEGABYTE } from "../support/wording.ts";
 
@@ -51,10 +51,5 @@ function roomLeftAfter(folder: string, bytes: number): number {
 
 /** A container may have left files that are not the user's to read. */
 export function isReadable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return canAccess(file, fs.constants.R_OK);
 }

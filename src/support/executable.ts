@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { canAccess } from "./files.ts";
 import type { Environment } from "./host.ts";
 
 /**
@@ -16,10 +17,5 @@ export function findExecutable(program: string, env: Environment): string | unde
 }
 
 export function isExecutableFile(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  return canAccess(file, fs.constants.X_OK) && fs.statSync(file).isFile();
 }

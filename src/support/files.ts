@@ -87,3 +87,12 @@ export function ifExists<T>(operation: () => T): T | undefined {
     throw error;
   }
 }
+
+export function canAccess(file: string, mode: number): boolean {
+  try {
+    fs.accessSync(file, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,7 +1,6 @@
 import { renderCapReport } from "../../report/cap-report.ts";
 import { readCapReport } from "../../series/cap-report.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { choice, positional, REPO_OPTION, SERIES_HELP } from "../options.ts";
 
 export const capReportCommand = defineCommand({
@@ -16,6 +15,5 @@ export const capReportCommand = defineCommand({
     const report = await readCapReport(args, host);
     if (args.format === "json") stdout.json(report);
     else stdout.text(renderCapReport(report));
-    return EXIT_CODES.ok;
   },
 });

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { collectRounds } from "../../ci/collect.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { REPO_OPTION, SERIES_HELP, text } from "../options.ts";
 import { printRound } from "./run/command.ts";
 import { parseRequired } from "./sharing-options.ts";
@@ -30,6 +29,5 @@ export const collectCommand = defineCommand({
       printRound(recorded, context);
       await printWhatNext(context, { series: path.dirname(recorded.folder), repo: args.repo });
     } else context.stdout.line("The series has these reviews already.");
-    return EXIT_CODES.ok;
   },
 });

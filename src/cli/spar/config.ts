@@ -3,7 +3,6 @@ import { loadProject } from "../../config/load-project.ts";
 import { findRepository, openRepository } from "../../git/repository.ts";
 import { loadConfig } from "../../reviewers/load-config.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { parseAssignment, REPO_OPTION, text, texts } from "../options.ts";
 
 export const REVIEWER_OPTIONS = {
@@ -30,6 +29,5 @@ export const configCommand = defineCommand({
     const overrides = reviewerOverrides(args);
     const repo = await (args.repo === undefined ? findRepository(host) : openRepository(host, args.repo));
     stdout.json(loadConfig(await loadProject("root" in repo ? repo : undefined), host, overrides));
-    return EXIT_CODES.ok;
   },
 });

@@ -2,7 +2,6 @@ import { CAP_GROUPS, EXTENSION_CAUSES } from "../../formats/vocabulary.ts";
 import { extendSeries } from "../../series/extend.ts";
 import { countOf } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { choice, parseCount, requiredPositional, text, USER_QUOTE_OPTION } from "../options.ts";
 import { printWhatNext } from "./what-next.ts";
 
@@ -25,6 +24,5 @@ export const extendCommand = defineCommand({
     const folder = await extendSeries({ series, stage, by: rounds, cause, reason, userQuote }, context.host);
     context.stdout.line(`Added ${countOf(rounds, `${stage} round`)}.`);
     await printWhatNext(context, { series: folder });
-    return EXIT_CODES.ok;
   },
 });

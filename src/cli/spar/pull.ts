@@ -1,7 +1,6 @@
 import { pullSeries } from "../../ci/pull.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { positional, SERIES_HELP } from "../options.ts";
 import { describeTally } from "./describe-news.ts";
 import { EXCHANGE_OPTIONS } from "./sharing-options.ts";
@@ -24,6 +23,5 @@ export const pullCommand = defineCommand({
     else if (!pulled.tip) stdout.line(`The remote has no ${pulled.ref}. Whoever has the records runs: spar push`);
     else stdout.line(received ? `Received ${received} into ${series}.` : `${series} is up to date.`);
     if (received && !args.json) await printWhatNext(context, { series: pulled.series, repo: args.repo });
-    return EXIT_CODES.ok;
   },
 });

@@ -3,7 +3,6 @@ import type { News } from "../../ledger/sharing/news.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { flag, positional, SERIES_HELP } from "../options.ts";
 import { confirm } from "../prompts.ts";
 import { describeNews, describeTally } from "./describe-news.ts";
@@ -32,7 +31,6 @@ export const pushCommand = defineCommand({
       if (args.sign) stdout.line("Its tip carries your signature.");
     }
     if (sent) host.notify("Pushing records starts no CI job. If the check has run already, run it again.");
-    return EXIT_CODES.ok;
   },
 });
 

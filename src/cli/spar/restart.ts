@@ -1,7 +1,6 @@
 import { restartSeries } from "../../series/restart.ts";
 import { countOf } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { positional, SERIES_HELP, USER_QUOTE_OPTION } from "../options.ts";
 import { printWhatNext } from "./what-next.ts";
 
@@ -17,6 +16,5 @@ export const restartCommand = defineCommand({
       `Left ${countOf(rounds.length, "round")} and ${countOf(open, "open finding")} behind. The gate will show that.`,
     );
     await printWhatNext(context, { series });
-    return EXIT_CODES.ok;
   },
 });

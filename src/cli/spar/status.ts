@@ -13,7 +13,6 @@ import { oneLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { JSON_OPTION, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
 import { printFindings, printGateState, printNextSteps } from "../print.ts";
 import { styled } from "../terminal.ts";
@@ -34,7 +33,6 @@ export const statusCommand = defineCommand({
     const status = await readCheckedStatus(args, context.host);
     if (args.json) context.stdout.json(status);
     else printStatus(status, context);
-    return EXIT_CODES.ok;
   },
 });
 

@@ -1,6 +1,5 @@
 import { readSummaries } from "../../series/summary.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 
 export const summaryCommand = defineCommand({
   usage: "summary [rounds..]",
@@ -14,6 +13,5 @@ export const summaryCommand = defineCommand({
     }),
   async run({ rounds = [] }, { host, stdout }) {
     stdout.text((await readSummaries(rounds, host)).join("\n"));
-    return EXIT_CODES.ok;
   },
 });

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { waiveReviewer } from "../../series/waive.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { requiredPositional, USER_QUOTE_OPTION } from "../options.ts";
 import { printWhatNext } from "./what-next.ts";
 
@@ -18,6 +17,5 @@ export const waiveCommand = defineCommand({
     const recorded = await waiveReviewer({ round, reviewer, userQuote }, context.host);
     context.stdout.line(`${reviewer} is waived in ${recorded.name}.`);
     await printWhatNext(context, { series: path.dirname(recorded.folder) });
-    return EXIT_CODES.ok;
   },
 });

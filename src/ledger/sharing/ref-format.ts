@@ -1,4 +1,5 @@
 // What a commit of refs/spar/<series> holds. docs/contracts/shared-ref.md describes it.
+
 import sharedRefSchema from "../../../schemas/shared-ref.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
 import { ROUND_FILES, SERIES_FILES } from "../../formats/round-files.ts";
@@ -6,8 +7,8 @@ import type { SharedRef } from "../../formats/schemas/sharing.ts";
 import { isOneOf } from "../../support/collections.ts";
 import { formatJson } from "../../support/json.ts";
 import { MEGABYTE } from "../../support/wording.ts";
-import { formatJsonLines } from "../json-lines.ts";
-import type { Records, SharedRound } from "./records.ts";
+import { roundFilesOf, seriesFilesOf } from "../write-round.ts";
+import type { Records } from "./records.ts";
 
 export const FORMAT_FILE = "format.json";
 export const MAX_REF_BYTES = 64 * MEGABYTE;
@@ -36,22 +37,4 @@ export function refFilesOf(records: Records): Map<string, string> {
     roundFilesOf(shared).map(([name, text]): [string, string] => [`${shared.name}/${name}`, text]),
   );
   return new Map([[FORMAT_FILE, formatJson(FORMAT)], ...seriesFilesOf(records), ...ofRounds]);
-}
-
-/** In the order in which to write them: round.json last, so that no completed reviewer is without its findings. */
-export function roundFilesOf({ round, findings, ledger, waivers }: SharedRound): [name: string, text: string][] {
-  return [
-    [ROUND_FILES.findings, formatJson(findings)],
-    [ROUND_FILES.ledger, formatJsonLines(ledger)],
-    ...unlessEmpty(ROUND_FILES.waivers, waivers),
-    [ROUND_FILES.round, formatJson(round)],
-  ];
-}
-
-export function seriesFilesOf({ extensions, restarts }: Records): [name: string, text: string][] {
-  return [...unlessEmpty(SERIES_FILES.extensions, extensions), ...unlessEmpty(SERIES_FILES.restarts, restarts)];
-}
-
-function unlessEmpty(name: string, lines: readonly object[]): [string, string][] {
-  return lines.length > 0 ? [[name, formatJsonLines(lines)]] : [];
 }

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifExists, makePrivateFolder, removeTree, writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
+import { roundFilesOf, seriesFilesOf } from "../write-round.ts";
 import type { Records, SharedRound } from "./records.ts";
-import { roundFilesOf, seriesFilesOf } from "./ref-format.ts";
 
 // Readers pass over every name that starts with ".spar-". All of this happens under the series' lock.
 const INCOMING = ".spar-incoming";

@@ -15,8 +15,7 @@ const verdictFormat = defineFormat<Verdict>(verdictSchema);
 
 /** A check that left no verdict has not passed. */
 export function readVerdict(file: string, host: Host): Verdict {
-  const text = readFileIfExists(path.resolve(host.cwd, file))?.toString();
-  const reading = text === undefined ? { problem: { message: "it is missing" } } : verdictFormat.parse(text);
+  const reading = verdictFormat.parse(readFileIfExists(path.resolve(host.cwd, file))?.toString());
   if ("value" in reading) return reading.value;
   return {
     state: "blocked",

@@ -44,12 +44,9 @@ export async function chooseTarget(repo: Repo, series: Series, requested: Reques
   if (stage === "fixes") refuseGap(found, range);
   const earlier = stage === "fixes" ? (found?.rounds ?? []) : series.rounds;
   const repeats = earlier.findLast(({ round }) => hasSameStageAndRange(round, range));
-  return {
-    stage,
-    base: requested.base?.id === baseId ? requested.base : await earlierCommit(repo, baseId),
-    head,
-    repeats,
-  };
+  const ifGone = "Name another --base, or run: spar run --stage candidate";
+  const base = requested.base?.id === baseId ? requested.base : await resolveCommit(repo, baseId, "The base", ifGone);
+  return { stage, base, head, repeats };
 }
 
 /** A rerun of the chain's last round, or a fixes round after it. Undefined if the change needs a new candidate. */
@@ -104,14 +101,6 @@ function refuseGap(chain: Chain | undefined, range: StageAndRange): void {
       hint: "Leave --base out, or review the whole change with --stage candidate.",
     },
   );
-}
-
-async function earlierCommit(repo: Repo, id: string): Promise<Commit> {
-  return resolveCommit(repo, id, "The base").catch((cause) => {
-    throw cause instanceof Refusal
-      ? new Refusal(cause.message, { hint: "Name another --base, or run: spar run --stage candidate", cause })
-      : cause;
-  });
 }
 
 function noEarlierRound(stage: Stage): Refusal {

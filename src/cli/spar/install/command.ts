@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { AGENTS, planInstall, planUninstall } from "../../../setup/install/plan.ts";
 import { defineCommand } from "../../command.ts";
-import { EXIT_CODES } from "../../exit-codes.ts";
 import { flag } from "../../options.ts";
 import { makeChanges } from "./make-changes.ts";
 
@@ -30,7 +29,6 @@ export const installCommand = defineCommand({
     if (binFolder.includes("/_npx/"))
       context.host.notify("This copy of spar is in npx's cache. If that is cleared, run this command again.");
     if (hasChanged) context.stderr.line(`Next: start a new ${agent} chat, and ask it to review your branch with spar.`);
-    return EXIT_CODES.ok;
   },
 });
 
@@ -43,6 +41,5 @@ export const uninstallCommand = defineCommand({
     const changes = await planUninstall({ agent, project }, context.host);
     const ifNone = `Nothing to remove from ${project ? "this project" : "your home folder. For a project, add --project"}.`;
     makeChanges(changes, { isDryRun, ifNone }, context);
-    return EXIT_CODES.ok;
   },
 });

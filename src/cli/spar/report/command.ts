@@ -11,7 +11,6 @@ import { UsageError } from "../../../support/errors.ts";
 import { displayPath } from "../../../support/files.ts";
 import { formatJson } from "../../../support/json.ts";
 import { defineCommand } from "../../command.ts";
-import { EXIT_CODES } from "../../exit-codes.ts";
 import { choice, flag, positional, REPO_OPTION, text } from "../../options.ts";
 import type { Output } from "../../terminal.ts";
 import { appendStepSummary, comment } from "./github.ts";
@@ -74,7 +73,6 @@ export const reportCommand = defineCommand({
     }
     if (format === "github") appendStepSummary(report, host);
     if (args.comment) await comment(pull, report, context);
-    return EXIT_CODES.ok;
   },
 });
 

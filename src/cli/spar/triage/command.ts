@@ -4,7 +4,6 @@ import { DEFAULT_CHECK_SECONDS, type FixCheck } from "../../../proof/prove-fix.t
 import { triageFinding } from "../../../series/triage.ts";
 import { UsageError } from "../../../support/errors.ts";
 import { defineCommand } from "../../command.ts";
-import { EXIT_CODES } from "../../exit-codes.ts";
 import { flag, parseCount, positional, text, texts, USER_QUOTE_OPTION } from "../../options.ts";
 import { printWhatNext } from "../what-next.ts";
 import { printTriaged } from "./print.ts";
@@ -42,7 +41,7 @@ export const triageCommand = defineCommand({
     if (context.argv.length === 1 && context.isInteractive) {
       await walkOpenGroups(context);
       await printWhatNext(context, {});
-      return EXIT_CODES.ok;
+      return;
     }
     if (round === undefined || finding === undefined || disposition === undefined) {
       throw new UsageError("spar triage needs a round, a finding and a disposition, or else a terminal and nothing.", {
@@ -61,7 +60,6 @@ export const triageCommand = defineCommand({
     printTriaged(context.stdout, result);
     const { recorded } = result;
     if (!recorded.round.scratch) await printWhatNext(context, { series: path.dirname(recorded.folder) });
-    return EXIT_CODES.ok;
   },
 });
 
