@@ -7,7 +7,7 @@ import { type RecordedRound, type Series, withSamePacket } from "../ledger/serie
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import type { SharedRound } from "../ledger/sharing/records.ts";
 import { addRound } from "../ledger/sharing/write-records.ts";
-import { VENDORS } from "../reviewers/presets.ts";
+import { vendorNamed } from "../reviewers/presets.ts";
 import { locateSeries } from "../series/locate-series.ts";
 import { refreshSummary, updateSeries } from "../series/store.ts";
 import type { Host } from "../support/host.ts";
@@ -66,7 +66,7 @@ function isAccountedFor(name: string, samePacketRounds: readonly RecordedRound[]
     ...completedReviews(samePacketRounds),
     ...samePacketRounds.flatMap(({ round }) => requiredReviewers(round)),
   ];
-  return known.some((reviewer) => reviewer.name === name);
+  return known.some((reviewer) => reviewer.name === name && (vendorNamed(name) ?? reviewer.preset) === reviewer.preset);
 }
 
 /** The gate knows a reviewer by name and preset, and a job that never reported has not told its preset. */
@@ -75,5 +75,5 @@ function identify(name: string, knownRounds: readonly RecordedRound[]): Reviewer
     ...knownRounds.flatMap(({ round }) => Object.values(round.reviewers)),
     ...knownRounds.flatMap(({ round }) => round.config.configured_required ?? []),
   ].find((reviewer) => reviewer.name === name);
-  return { name, preset: known?.preset ?? (VENDORS.has(name) || name === "native" ? name : "command") };
+  return { name, preset: vendorNamed(name) ?? known?.preset ?? (name === "native" ? name : "command") };
 }

@@ -3,6 +3,7 @@ import { loadProject } from "../config/load-project.ts";
 import type { VerifyOutput } from "../formats/schemas/sharing.ts";
 import { findChain } from "../gate/chain.ts";
 import { judgeGate } from "../gate/judge.ts";
+import { describeGateNotes } from "../gate/notes.ts";
 import { pinPolicy, policyInForce } from "../gate/policy.ts";
 import { judgeVerification } from "../gate/verify.ts";
 import { findCommits, findMergeBase, resolveCommit, UNSHALLOW } from "../git/commits.ts";
@@ -66,7 +67,8 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
     allowDegraded: request.allowDegraded ?? false,
   });
   if (repo.isShallow && verdict.state === "blocked") host.notify(`Commits may be missing. ${UNSHALLOW}`);
-  return { ...(await gateRecordOf({ repo, gateCase, judgment })), ...verdict, base, signed_by: vouching?.signer };
+  const gate = await gateRecordOf({ repo, gateCase, judgment });
+  return { ...gate, ...verdict, notes: describeGateNotes(gate, judgment), base, signed_by: vouching?.signer };
 }
 
 async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {

@@ -2,15 +2,17 @@ import type { NextStep } from "../formats/schemas/command-output.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { type GateState, isBlockingClass } from "../formats/vocabulary.ts";
+import { isDemoted } from "../ledger/classes.ts";
 import { listGroups } from "../ledger/groups.ts";
-import { describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
+import { describeCaveats, describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
 import { oneLine, suggestedCommand } from "../support/safe-text.ts";
 import { type Output, styled } from "./terminal.ts";
 
 const MAX_LISTED = 30;
 const STATE_STYLES = { complete: "green", degraded: "yellow", blocked: "red" } as const;
 
-type ListedFinding = Pick<Finding, "id" | "group" | "reviewer" | "class" | "location" | "claim">;
+type ListedFinding = Pick<Finding, "id" | "group" | "reviewer" | "class" | "location" | "claim"> &
+  Partial<Pick<Finding, "proposed_class">>;
 
 export function printReviewers(output: Output, records: readonly ReviewerRecord[]): void {
   const width = Math.max(...records.map(({ name }) => name.length));
@@ -20,7 +22,7 @@ export function printReviewers(output: Output, records: readonly ReviewerRecord[
     const indent = " ".repeat(width + 4);
     output.line(`  ${record.name.padEnd(width)}  `, outcome);
     if (details) output.line(styled("dim", indent + oneLine(details)));
-    for (const warning of record.warnings) output.line(styled("yellow", `${indent}warning: ${oneLine(warning)}`));
+    for (const caveat of describeCaveats(record)) output.line(styled("yellow", indent + oneLine(caveat)));
   }
 }
 
@@ -37,8 +39,13 @@ export function printFindings(output: Output, findings: readonly ListedFinding[]
       styled("bold", oneLine(lead.location)),
       styled("dim", agreement),
     );
-    for (const { id, claim, class: own } of members)
-      output.line(`    ${oneLine(id)}${own === lead.class ? "" : ` (${own})`}  ${oneLine(claim)}`);
+    for (const { id, claim, class: own, proposed_class = own } of members) {
+      const remarks = [
+        own !== lead.class && own,
+        isDemoted({ class: own, proposed_class }) && "reported as a defect",
+      ].filter(Boolean);
+      output.line(`    ${oneLine(id)}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}  ${oneLine(claim)}`);
+    }
   }
   if (groups.length > MAX_LISTED) output.line(`  and ${groups.length - MAX_LISTED} more, which "spar summary" shows`);
 }
@@ -46,6 +53,12 @@ export function printFindings(output: Output, findings: readonly ListedFinding[]
 export function printGateState(output: Output, state: GateState, reasons: readonly string[], prefix = ""): void {
   output.line(prefix, styled(STATE_STYLES[state], state));
   printList(output, reasons);
+}
+
+/** Never cut short: whoever merges reads these, and the one that matters could be the last. */
+export function printNotes(output: Output, notes: readonly string[]): void {
+  if (notes.length > 0) output.line("Also on record:");
+  for (const note of notes) output.line(`  - ${oneLine(note)}`);
 }
 
 export function printList(output: Output, items: readonly string[]): void {

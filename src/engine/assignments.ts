@@ -12,6 +12,7 @@ import { startRecord } from "../reviewers/reviewer-record.ts";
 import type { AgentTask } from "../reviewers/vendor.ts";
 import type { Host } from "../support/host.ts";
 import type { WorkspaceCopy } from "../workspace/copy.ts";
+import type { OnReviewEvent } from "./events.ts";
 import { type PreparedReview, standpointOf } from "./prepare-review.ts";
 
 /** One reviewer's part in a round: what it is asked, where it works, and what holds it there. */
@@ -24,6 +25,15 @@ export interface Assignment {
   isSandboxed: boolean;
 }
 
+export interface ReviewRun {
+  reviewers: readonly ReviewerConfig[];
+  /** Receives the packet and a folder per reviewer. It exists already. */
+  folder: string;
+  /** By reviewer: why its last answer to this packet could not be used. */
+  earlierProblems?: ReadonlyMap<string, string>;
+  onEvent?: OnReviewEvent;
+}
+
 interface RunPlaces extends Pick<AgentRunner, "sandboxOf"> {
   roundFolder: string;
   tempFolder: string;
@@ -32,7 +42,7 @@ interface RunPlaces extends Pick<AgentRunner, "sandboxOf"> {
 /** Gives each reviewer its task and its workspace. Those that cannot write to a workspace share one. */
 export function assignReviewers(
   review: PreparedReview,
-  reviewers: readonly ReviewerConfig[],
+  { reviewers, earlierProblems }: Pick<ReviewRun, "reviewers" | "earlierProblems">,
   places: RunPlaces,
   host: Host,
 ): Assignment[] {
@@ -47,7 +57,7 @@ export function assignReviewers(
     };
     const task: AgentTask = {
       access: "read",
-      instruction: instructionFor(reviewer.name, standpoint),
+      instruction: instructionFor(reviewer.name, standpoint, earlierProblems?.get(reviewer.name)),
       body: review.packet,
       schema: schemaForReviewer(expected),
       model: reviewer.model,

@@ -23,10 +23,10 @@ export interface ReviewedMaterial {
   config: Pick<Policy, "check_paths">;
 }
 
-export async function classifyReviews(reviews: readonly Review[], material: ReviewedMaterial): Promise<Finding[]> {
+export async function classifyReview({ record, result }: Review, material: ReviewedMaterial): Promise<Finding[]> {
   const { repo, trees, criteria, rules = [], subjects = [], links, config } = material;
   const documents = [...criteria, ...rules, ...subjects];
-  const reported = reviews.flatMap(({ result }) => result?.findings ?? []);
+  const reported = result?.findings ?? [];
   if (reported.length === 0) return [];
   const cited = contractPaths(reported);
   const contracts = trees.head.filter(
@@ -37,7 +37,7 @@ export async function classifyReviews(reviews: readonly Review[], material: Revi
     links: { ...links, headLines: await countLinesOf(repo, contracts) },
     isCheckPath: matchGlobs(config.check_paths),
   };
-  return reviews.flatMap(({ record, result }) => classifyFindings(record.name, result?.findings ?? [], context));
+  return classifyFindings(record.name, reported, context);
 }
 
 async function countLinesOf(repo: Repo, files: readonly TreeEntry[]): Promise<Map<string, number>> {

@@ -7,14 +7,16 @@ import { withSignal } from "../git/repository.ts";
 import { finaliseFindings } from "../ledger/classify.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import type { Brief } from "../packet/brief.ts";
+import type { Review } from "../reviewers/reviewer-record.ts";
 import { Refusal } from "../support/errors.ts";
 import { makePrivateFolder } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { withTempFolder } from "../support/temp-folder.ts";
-import { classifyReviews } from "./classify-reviews.ts";
+import type { ReviewRun } from "./assignments.ts";
+import { classifyReview } from "./classify-reviews.ts";
 import type { OnReviewEvent } from "./events.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "./prepare-review.ts";
-import { type ReviewRun, runReviewers } from "./run-reviewers.ts";
+import { runReviewers } from "./run-reviewers.ts";
 
 export interface ReviewOutcome {
   reviewers: ReviewerRecord[];
@@ -50,16 +52,28 @@ export async function reviewCommits(
   });
 }
 
+export type FinalOutcome = ReviewOutcome & Pick<RecordedRound, "ledger">;
+
+/** Runs the reviewers and classifies their findings. `keep` is handed what is known so far, whenever one completes. */
 export async function conductReview(
   review: PreparedReview,
   run: ReviewRun,
   host: Host,
-): Promise<ReviewOutcome & Pick<RecordedRound, "ledger">> {
-  const reviews = await runReviewers(review, run, host);
+  keep?: (outcome: FinalOutcome) => void,
+): Promise<FinalOutcome> {
   // After Ctrl-C, the reviews that were paid for still have to be classified and kept.
   const material = { ...review, ...review.brief, config: review.policy, repo: withSignal(review.repo, undefined) };
-  return {
-    reviewers: reviews.map(({ record }) => record),
-    ...finaliseFindings(await classifyReviews(reviews, material)),
+  const classified = new Map<Review, Finding[]>();
+  async function outcomeOf(reviews: readonly Review[]): Promise<FinalOutcome> {
+    for (const each of reviews) classified.set(each, classified.get(each) ?? (await classifyReview(each, material)));
+    const findings = reviews.flatMap((each) => classified.get(each) ?? []);
+    return { reviewers: reviews.map(({ record }) => record), ...finaliseFindings(findings) };
+  }
+  // One after the other, so that an earlier state never overwrites a later one.
+  let keeping = Promise.resolve();
+  const onProgress = (reviews: Review[]) => {
+    keeping = keeping.then(async () => keep?.(await outcomeOf(reviews)));
+    return keeping;
   };
+  return outcomeOf(await runReviewers(review, run, host, keep && onProgress));
 }

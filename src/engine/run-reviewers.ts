@@ -1,10 +1,10 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
-import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import type { AgentRunner } from "../reviewers/agent-runner.ts";
 import { openAgentRunner } from "../reviewers/agent-runner.ts";
 import { nativePrompt } from "../reviewers/instruction.ts";
 import { invocationOf, writeInputs } from "../reviewers/invocation.ts";
+import { INTERRUPTED } from "../reviewers/outcome.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
 import type { Review } from "../reviewers/reviewer-record.ts";
 import { runReviewer } from "../reviewers/run-reviewer.ts";
@@ -17,68 +17,62 @@ import { formatJson } from "../support/json.ts";
 import { sweepTempFolders, withTempFolder } from "../support/temp-folder.ts";
 import { quote } from "../support/wording.ts";
 import { buildWorkspaces } from "../workspace/build.ts";
-import { findAltered, findTouched, markTime } from "../workspace/check.ts";
 import { findCaseCollisions } from "../workspace/layout.ts";
-import { emptyWorkspaces } from "../workspace/remove.ts";
+import type { ReviewRun } from "./assignments.ts";
 import { type Assignment, assignReviewers } from "./assignments.ts";
-import type { OnReviewEvent } from "./events.ts";
+import { guardWorkspaces } from "./guard-workspaces.ts";
 import type { PreparedReview } from "./prepare-review.ts";
 
 export const NATIVE_PROMPT = "prompt.md";
 
-export interface ReviewRun {
-  reviewers: readonly ReviewerConfig[];
-  /** Receives the packet and a folder per reviewer. It exists already. */
-  folder: string;
-  onEvent?: OnReviewEvent;
-}
-
-/** Builds the workspaces, starts all reviewers at once, and throws away the results of any whose workspace changed. */
-export async function runReviewers(review: PreparedReview, run: ReviewRun, host: Host): Promise<Review[]> {
+/**
+ * Builds the workspaces, starts all reviewers at once, and throws away the results of any whose workspace changed.
+ * Each time that one completes, `onProgress` gets all reviews as they would stand if the run ended there.
+ */
+export async function runReviewers(
+  review: PreparedReview,
+  run: ReviewRun,
+  host: Host,
+  onProgress?: (reviews: Review[]) => Promise<void>,
+): Promise<Review[]> {
   const { reviewers, folder: roundFolder, onEvent } = run;
   sweepTempFolders();
   writePacket(review, roundFolder, host);
   const runner = await openAgentRunner(review.repo, reviewers, host, [path.dirname(roundFolder)]);
   return withTempFolder(async (tempFolder) => {
-    const assignments = assignReviewers(
-      review,
-      reviewers,
-      { roundFolder, tempFolder, sandboxOf: runner.sandboxOf },
-      host,
-    );
+    const assignments = assignReviewers(review, run, { roundFolder, tempFolder, sandboxOf: runner.sandboxOf }, host);
     await buildWorkspaces(review.repo, review.files, unique(assignments.map(({ copy }) => copy)), host.signal);
-    const mark = markTime(tempFolder);
+    const guard = guardWorkspaces(assignments, review.files, tempFolder);
+    const reviews = assignments.map(
+      ({ record }): Review => ({ record: { ...record, status: "failed", reason: INTERRUPTED } }),
+    );
     onEvent?.({ type: "started", reviewers: reviewers.map(({ name }) => name) });
     // If one of them throws, the others must be gone before their workspace is.
     const failure = new AbortController();
     const reviewerHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
-    const runs = assignments.map(async (assignment) => {
-      const outcome =
-        assignment.reviewer.preset === "native"
-          ? writeNativePrompt(assignment, review)
-          : await runAssignment(runner, assignment, run, reviewerHost);
-      onEvent?.({ type: "finished", record: outcome.record });
-      return { assignment, outcome };
+    const runs = assignments.map(async (assignment, index) => {
+      const isNative = assignment.reviewer.preset === "native";
+      const outcome = isNative
+        ? writeNativePrompt(assignment, review)
+        : await runAssignment(runner, assignment, run, reviewerHost);
+      const checked = discardIfChanged(outcome, assignment, guard.checkNow(assignment));
+      reviews[index] = checked;
+      if (checked.result) await onProgress?.([...reviews]);
+      onEvent?.({ type: "finished", record: checked.record });
+      return { assignment, checked };
     });
-    await Promise.allSettled(runs.map((run) => run.catch(() => failure.abort())));
+    await Promise.allSettled(runs.map((each) => each.catch(() => failure.abort())));
     const outcomes = await Promise.all(runs);
-    const changes = findChanges(assignments, review, mark);
-    await emptyWorkspaces(
-      review.files,
-      [...changes].flatMap(([copy, changedPath]) => (changedPath === undefined ? [copy] : [])),
-    );
-    return outcomes.map(({ assignment, outcome }) =>
-      discardIfChanged(outcome, assignment, changes.get(assignment.copy)),
+    const lateChanges = await guard.finish();
+    return outcomes.map(({ assignment, checked }) =>
+      discardIfChanged(checked, assignment, lateChanges.get(assignment.copy)),
     );
   });
 }
 
 /** Writes what the reviewers would get, and starts none. */
-export async function writeDryRun(
-  review: PreparedReview,
-  { reviewers, folder }: ReviewRun,
-  host: Host,
-): Promise<Review[]> {
+export async function writeDryRun(review: PreparedReview, run: ReviewRun, host: Host): Promise<Review[]> {
+  const { folder } = run;
   writePacket(review, folder, host);
   await buildWorkspaces(
     review.repo,
@@ -87,7 +81,7 @@ export async function writeDryRun(
     host.signal,
   );
   const places = { roundFolder: folder, tempFolder: folder, sandboxOf: () => undefined };
-  return assignReviewers(review, reviewers, places, host).map(({ reviewer, task, record }) => {
+  return assignReviewers(review, run, places, host).map(({ reviewer, task, record }) => {
     writeInputs(task, invocationOf(reviewer, task));
     return { record: { ...record, reason: "dry run" } };
   });
@@ -121,17 +115,6 @@ function writeNativePrompt({ reviewer, task, record }: Assignment, { brief }: Pr
   writeInputs(task, { ...invocation, files: { [NATIVE_PROMPT]: nativePrompt(invocation.input, places) } });
   const digest = digestOf([brief.base.tree, brief.head.tree]);
   return { record: { ...record, status: "pending", reason: "waiting for spar record", workspace_digest: digest } };
-}
-
-/** The first changed path of each copy. A native reviewer's is checked when its answer is recorded. */
-function findChanges(assignments: readonly Assignment[], { files }: PreparedReview, mark: number) {
-  const running = assignments.filter(({ reviewer }) => reviewer.preset !== "native");
-  return new Map(
-    unique(running.map(({ copy }) => copy)).map((copy) => {
-      const wasWritable = running.some((assignment) => assignment.copy === copy && !assignment.isSandboxed);
-      return [copy, findTouched(copy, files, mark) ?? (wasWritable ? findAltered(copy, files) : undefined)];
-    }),
-  );
 }
 
 function discardIfChanged(review: Review, assignment: Assignment, changedPath: string | undefined): Review {

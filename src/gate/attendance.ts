@@ -3,6 +3,7 @@ import type { Waiver } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Round, Standpoint } from "../formats/schemas/round.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
 import { groupBy, uniqueBy } from "../support/collections.ts";
+import { isBlank } from "../support/wording.ts";
 
 /** Who had to review a round's packet, and who did, in that round or a rerun. */
 export interface Attendance {
@@ -71,4 +72,18 @@ export function hasCompleted(name: string, records: readonly ReviewerRecord[]): 
 /** The reviewers that have a standpoint and have not completed. */
 export function uncoveredStandpoints(standpoints: readonly Standpoint[], records: readonly ReviewerRecord[]): string[] {
   return standpoints.map(({ reviewer }) => reviewer).filter((name) => !hasCompleted(name, records));
+}
+
+/** The completed reviews that still count, and that left an angle unchecked or named a limit. */
+export function listLimitedReviews(rounds: readonly (RecordedRound & { isSuperseded: boolean })[]) {
+  return rounds.flatMap((recorded) =>
+    completedReviews(recorded.isSuperseded ? [] : [recorded])
+      .filter(({ angles_unchecked, limits }) => angles_unchecked.length > 0 || !isBlank(limits))
+      .map(({ name, angles_unchecked, limits }) => ({
+        round: recorded.name,
+        reviewer: name,
+        angles_unchecked,
+        limits,
+      })),
+  );
 }

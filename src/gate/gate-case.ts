@@ -13,7 +13,7 @@ export type Start = { commit: string; branch: string } | "anywhere" | { problem:
 /** Everything that a gate is decided from. The caller has asked git; nothing from here on does. */
 export interface GateCase {
   /** A whole series is judged as a branch lives, with superseded rounds. A list is judged round by round. */
-  scope: { kind: "series"; start: Start } | { kind: "list" };
+  scope: { kind: "series" | "list"; start: Start };
   rounds: readonly RecordedRound[];
   /** The series that the rounds belong to. */
   series: readonly Series[];
@@ -52,4 +52,8 @@ export interface Judgment {
   /** Only for a series. */
   chain?: Chain;
   lastReviewedHead?: string;
+  /** The fix commits of which the last reviewed head has lost something. */
+  lostFixes: readonly string[];
+  /** What a list of rounds leaves out of the change, even if it is complete in itself. */
+  notCovered?: string;
 }

@@ -1,9 +1,10 @@
-import path from "node:path";
 import type { Gate, GateRound } from "../formats/schemas/gate.ts";
-import { packetKey, type RecordedRound } from "../ledger/series.ts";
-import { uniqueBy } from "../support/collections.ts";
+import { uniqueDecisions } from "../ledger/decisions.ts";
+import { packetKey } from "../ledger/series.ts";
+import { uniqueBy, unlessEmpty } from "../support/collections.ts";
 import { VERSION } from "../support/version.ts";
-import { completedReviews, hasCompleted } from "./attendance.ts";
+import { completedReviews, hasCompleted, listLimitedReviews } from "./attendance.ts";
+import { listFindings, nameRound } from "./finding-lists.ts";
 import type { GateCase, JudgedRound, Judgment } from "./gate-case.ts";
 
 export interface GateExtras {
@@ -30,12 +31,16 @@ export function describeGate(
     last_reviewed_head: judgment.lastReviewedHead ?? "",
     previous_gate_digest: previousDigest,
     rounds: rounds.map(describeRound),
-    ...describeFindings(rounds),
+    ...listFindings(judgment),
+    partial_reviews: unlessEmpty(listLimitedReviews(rounds).filter((review) => review.angles_unchecked.length > 0)),
+    decisions: unlessEmpty(
+      uniqueDecisions(rounds.flatMap(({ round, isSuperseded }) => (!isSuperseded && round.decisions) || [])),
+    ),
+    not_covered: judgment.notCovered,
     not_reviewed: uniqueBy(omitted, (omission) => omission.path),
-    restarts:
-      restarts.length > 0
-        ? restarts.map((restart) => ({ ...restart, rounds: restart.rounds.map(({ round }) => round) }))
-        : undefined,
+    restarts: unlessEmpty(
+      restarts.map((restart) => ({ ...restart, rounds: restart.rounds.map(({ round }) => round) })),
+    ),
     uncovered_standpoints: rounds.some(({ round }) => round.standpoints?.length)
       ? describeUncoveredStandpoints(rounds)
       : undefined,
@@ -66,36 +71,10 @@ function describeRound({ folder, round, attendance, isSuperseded }: JudgedRound)
     requested_reviewers: round.requested_reviewers,
     required_reviewers: attendance.required.length,
     completed_required: attendance.completed.length,
-    waived_reviewers: waived.length > 0 ? waived : undefined,
+    waived_reviewers: unlessEmpty(waived),
     dry_run: round.dry_run,
     counted: round.counted,
     superseded: isSuperseded || undefined,
-  };
-}
-
-function describeFindings(rounds: readonly JudgedRound[]) {
-  const all = rounds.flatMap((round) =>
-    round.states.map(({ id, class: findingClass, line, isOpen }) => ({
-      entry: { ...nameRound(round), id, class: findingClass },
-      line,
-      isOpen,
-    })),
-  );
-  const open = all.filter(({ isOpen }) => isOpen).map(({ entry: { series, ...entry } }) => entry);
-  const closedBy = (disposition: string) =>
-    all.flatMap(({ entry, line }) => (line?.disposition === disposition && !line.auto ? [{ entry, line }] : []));
-  const proved = closedBy("fix").filter(({ line }) => line.proof).length;
-  const defects = open.filter((entry) => entry.class === "defect").length;
-  return {
-    open: { defect: defects, "requirement-question": open.length - defects },
-    open_findings: open,
-    auto_deferred: all.filter(({ line }) => line?.auto).length,
-    deferred_findings: closedBy("defer").map(({ entry, line }) => ({ ...entry, to: line.to ?? "" })),
-    unhandled_findings: all.filter(({ line }) => !line).map(({ entry }) => entry),
-    rejected_findings: closedBy("reject")
-      .filter(({ entry }) => entry.class === "defect")
-      .map(({ entry, line }) => ({ ...entry, evidence: line.evidence ?? "", user_quote: line.user_quote })),
-    fixes: { proved, attested: closedBy("fix").length - proved },
   };
 }
 
@@ -105,8 +84,4 @@ function describeUncoveredStandpoints(rounds: readonly JudgedRound[]): Gate["unc
       .filter(({ reviewer }) => !hasCompleted(reviewer, completedReviews(samePacketRounds)))
       .map(({ reviewer, text }) => ({ reviewer, text, rounds: samePacketRounds.map(nameRound) })),
   );
-}
-
-function nameRound({ folder, name }: RecordedRound): { series: string; round: string } {
-  return { series: path.basename(path.dirname(folder)), round: name };
 }

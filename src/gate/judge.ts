@@ -1,12 +1,13 @@
 import { isCodeStage } from "../formats/vocabulary.ts";
 import { findingStates } from "../ledger/finding-states.ts";
 import { describeDamage } from "../ledger/read-series.ts";
+import type { RecordedRound } from "../ledger/series.ts";
 import { takeAttendance } from "./attendance.ts";
 import { findChain, findSuperseded } from "./chain.ts";
 import type { GateCase, Judgment, Reason } from "./gate-case.ts";
 import { underPolicy } from "./policy.ts";
 import { attendanceReasons } from "./reasons/attendance.ts";
-import { coverageReasons } from "./reasons/coverage.ts";
+import { coverageReasons, findUncovered } from "./reasons/coverage.ts";
 import { findingReasons } from "./reasons/findings.ts";
 import { capReasons, roundReasons } from "./reasons/records.ts";
 import { verdictReasons } from "./reasons/verdicts.ts";
@@ -16,8 +17,11 @@ export function judgeGate(gateCase: GateCase): Judgment {
   const chain = gateCase.scope.kind === "series" ? findChain(gateCase.rounds) : undefined;
   const superseded = findSuperseded(gateCase.rounds, chain);
   const attendanceOf = takeAttendance(gateCase.rounds);
+  const last =
+    chain?.tip ?? gateCase.rounds.findLast(({ round }) => isCodeStage(round.stage)) ?? gateCase.rounds.at(-1);
+  const lostFixes = last?.round.lost_fixes ?? [];
   const rounds = gateCase.rounds.map((recorded) => {
-    const judged = underPolicy(recorded, gateCase.policy);
+    const judged = withoutLostProofs(underPolicy(recorded, gateCase.policy), lostFixes);
     return {
       ...judged,
       states: findingStates(judged),
@@ -25,7 +29,7 @@ export function judgeGate(gateCase: GateCase): Judgment {
       isSuperseded: superseded.has(recorded),
     };
   });
-  const last = chain?.tip ?? rounds.findLast(({ round }) => isCodeStage(round.stage)) ?? rounds.at(-1);
+
   const blocking = [
     ...gateCase.damage.map((damage): Reason => ({ kind: "damage", damage, message: describeDamage(damage) })),
     ...rounds.flatMap((round) => [...findingReasons(round, gateCase, chain)]),
@@ -36,5 +40,21 @@ export function judgeGate(gateCase: GateCase): Judgment {
   ];
   const degrading = rounds.flatMap((round) => (round.isSuperseded ? [] : [...attendanceReasons(round)]));
   const state = blocking.length > 0 ? "blocked" : degrading.length > 0 ? "degraded" : "complete";
-  return { state, reasons: [...blocking, ...degrading], rounds, chain, lastReviewedHead: last?.round.head };
+  return {
+    state,
+    reasons: [...blocking, ...degrading],
+    rounds,
+    chain,
+    lostFixes,
+    notCovered: findUncovered(gateCase),
+    lastReviewedHead: last?.round.head,
+  };
+}
+
+/** A proof speaks of the fix as it was. Once the head has lost some of that, only the author's word is left. */
+function withoutLostProofs(recorded: RecordedRound, lostFixes: readonly string[]): RecordedRound {
+  const ledger = recorded.ledger.map((line) =>
+    lostFixes.includes(line.commit ?? "") ? { ...line, proof: undefined } : line,
+  );
+  return { ...recorded, ledger };
 }

@@ -1,4 +1,6 @@
+import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import type { GateState } from "../formats/vocabulary.ts";
+import { vendorNamed } from "../reviewers/presets.ts";
 import { unique } from "../support/collections.ts";
 import { shellLine } from "../support/safe-text.ts";
 import { countOf, shortId } from "../support/wording.ts";
@@ -70,12 +72,16 @@ function* chainReasons({ chain, trees, pinned, base }: VerifyCase): Generator<st
 /** These are the check's own demands, so no waiver in the records lifts them. */
 function* reviewerReasons({ chain, rounds }: Judgment, { require, minReviewers }: VerifyCase): Generator<string> {
   for (const step of rounds.filter(({ name }) => chain?.steps.some((each) => each.name === name))) {
-    const reviews = completedReviews(step.attendance.samePacketRounds).filter(
-      ({ name, required }) => required || require.includes(name),
-    );
-    const names = unique(reviews.map(({ name }) => name));
-    for (const name of require) {
-      if (!names.includes(name)) yield `${step.name}: --require names ${name}, which did not complete it`;
+    const completed = completedReviews(step.attendance.samePacketRounds);
+    const isAskedFor = ({ name, preset }: ReviewerRecord) =>
+      require.includes(name) && (vendorNamed(name) ?? preset) === preset;
+    const names = unique(completed.filter((review) => review.required || isAskedFor(review)).map(({ name }) => name));
+    for (const name of require.filter(
+      (each) => !completed.some((review) => review.name === each && isAskedFor(review)),
+    )) {
+      const other = completed.find((review) => review.name === name);
+      const why = other ? ` (the reviewer of that name has the preset ${other.preset})` : "";
+      yield `${step.name}: --require names ${name}, which did not complete it${why}`;
     }
     if (names.length < minReviewers)
       yield `${step.name}: ${countOf(names.length, "required reviewer")} completed it, and --min-reviewers is ${minReviewers}`;

@@ -60,3 +60,9 @@ export async function commitsContainedIn(repo: Repo, head: string, ids: readonly
 export async function findMergeBase(repo: Repo, head: string, others: readonly string[]): Promise<string | undefined> {
   return askGit(repo, ["merge-base", head, ...others]);
 }
+
+/** Whether `descendant` is `ancestor` with plain commits on top. */
+export async function followsWithoutMerge(repo: Repo, ancestor: string, descendant: string): Promise<boolean> {
+  if (!(await isAncestor(repo, ancestor, descendant))) return false;
+  return (await git(repo, ["rev-list", "--merges", "-1", descendant, `^${ancestor}`])) === "";
+}

@@ -5,7 +5,7 @@ import { timestamp } from "../support/time.ts";
 import { type ConfirmedFacts, decideClass } from "./classes.ts";
 import { assignGroups } from "./groups.ts";
 import { type ConfirmedLink, confirmLink, type LinkTargets } from "./links.ts";
-import { type Places, resolveLocation } from "./locations.ts";
+import { type Places, readLocation } from "./locations.ts";
 import type { RecordedRound } from "./series.ts";
 
 export interface ClassifyContext {
@@ -21,7 +21,7 @@ export function classifyFindings(
   context: ClassifyContext,
 ): Finding[] {
   return reported.map(({ id, ...claim }, index) => {
-    const path = resolveLocation(claim.location, context.places);
+    const { location, path } = readLocation(claim.location, context.places);
     const link = confirmLink(claim, context.links);
     const inCheckPaths = Boolean(path && context.isCheckPath(path));
     const place = path === undefined ? "unreadable" : inCheckPaths ? "check-path" : "elsewhere";
@@ -29,8 +29,10 @@ export function classifyFindings(
       id: `${reviewer}-F${index + 1}`,
       reviewer,
       reviewer_id: id,
-      ...decideClass(claim, { place, link: describeLink(claim, link, context) }),
+      ...decideClass(claim, { place, link: judgeLink(claim, link, context) }),
       ...claim,
+      location,
+      claimed_location: location === claim.location ? undefined : claim.location,
       path: path ?? "",
       in_check_paths: inCheckPaths,
       location_unreadable: path === undefined,
@@ -70,11 +72,11 @@ function automaticDeferrals(findings: readonly Finding[], now: string): LedgerLi
     }));
 }
 
-function describeLink(
+function judgeLink(
   { link_kind }: Pick<ReportedFinding, "link_kind">,
   link: ConfirmedLink | undefined,
   { isCheckPath }: ClassifyContext,
 ): ConfirmedFacts["link"] {
-  if (!link) return "unconfirmed";
-  return link_kind === "contract" && link.path && isCheckPath(link.path) ? "contract-in-check-path" : "confirmed";
+  if (link_kind === "none") return "none";
+  return link_kind === "contract" && link?.path && isCheckPath(link.path) ? "contract-in-check-path" : "claimed";
 }

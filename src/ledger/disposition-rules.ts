@@ -42,7 +42,9 @@ export function dispositionProblem(
       hint: "Use fix, reject, defer or duplicate.",
     };
   }
-  const missing = neededFields(finding, line, context).filter((field) => isBlank(line[field]));
+  const missing = neededFields(finding, line, context, context.findings.get(line.of ?? "")).filter((field) =>
+    isBlank(line[field]),
+  );
   if (missing.length > 0) {
     return {
       problem: `To ${line.disposition === "duplicate" ? "mark as a duplicate" : line.disposition} the ${finding.class} ${finding.id}, ${missing.map(flagOf).join(" and ")} must be given.`,
@@ -52,10 +54,12 @@ export function dispositionProblem(
   return line.disposition === "duplicate" ? duplicateProblem(finding, line.of ?? "", context) : undefined;
 }
 
+/** The texts that a disposition needs. `original` is the finding that a duplicate is said to repeat. */
 export function neededFields(
-  finding: Pick<Finding, "class">,
+  finding: Pick<Finding, "class" | "group">,
   { disposition }: Pick<LedgerLine, "disposition">,
   policy: Pick<Policy, "require_quote_to_reject">,
+  original?: Pick<Finding, "group">,
 ): TextField[] {
   const isQuestion = finding.class === "requirement-question";
   const isDefect = finding.class === "defect";
@@ -68,10 +72,20 @@ export function neededFields(
     case "defer":
       return ["to", ...quoteIf(isDefect)];
     case "duplicate":
-      return ["of"];
+      return original && policy.require_quote_to_reject && isDismissedAsDuplicate(finding, original)
+        ? ["of", "user_quote"]
+        : ["of"];
     case "answer":
       return ["user_quote"];
   }
+}
+
+/** Calling a blocking finding the duplicate of one in another group takes the author's word, as a rejection does. */
+export function isDismissedAsDuplicate(
+  finding: Pick<Finding, "class" | "group">,
+  original: Pick<Finding, "group">,
+): boolean {
+  return isBlockingClass(finding.class) && finding.group !== original.group;
 }
 
 function duplicateProblem(

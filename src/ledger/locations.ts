@@ -2,6 +2,7 @@ import path from "node:path";
 import type { DocumentRecord } from "../formats/schemas/round.ts";
 import { uniqueBy } from "../support/collections.ts";
 import { parseReference, type Reference, type Side } from "./reference.ts";
+import { respellLocation } from "./respell-location.ts";
 
 /** What a location may name. */
 export interface Places {
@@ -19,11 +20,21 @@ export function pathsWithFolders(files: readonly { path: string }[]): Set<string
   return paths;
 }
 
-/** The path or document name that a location stands for ("" for the root), or undefined if it is unreadable. */
-export function resolveLocation(location: string, places: Places): string | undefined {
-  return parseReference(location, "location")
-    .map((reference) => findTarget(reference, places))
-    .find((target) => target !== undefined);
+/**
+ * A location in our own spelling, with the path or document name that it stands for ("" for the root).
+ * One that cannot be read stays as it was written, and has no path.
+ */
+export function readLocation(written: string, places: Places): { location: string; path?: string } {
+  const readings = [written, ...respellLocation(written)].flatMap((location) =>
+    parseReference(location, "location").flatMap((reference) => {
+      const path = findTarget(reference, places);
+      return path === undefined ? [] : { location, path, lines: reference.lines };
+    }),
+  );
+  // As written, "src/a.js line 2" is readable too, but only as a whole file.
+  return (
+    readings.find(({ path, lines }) => lines && path === readings[0]?.path) ?? readings[0] ?? { location: written }
+  );
 }
 
 function findTarget({ side, path: written }: Reference, places: Places): string | undefined {

@@ -7,10 +7,11 @@ import type { Round } from "../formats/schemas/round.ts";
 import { errorCode, errorMessage } from "../support/errors.ts";
 import { listFolder, readFileIfExists } from "../support/files.ts";
 import { asObject, parseJson } from "../support/json.ts";
+import { isProcessAlive } from "../support/process-identity.ts";
 import { readJsonLines } from "./json-lines.ts";
 import type { Damage, RecordedRound } from "./series.ts";
 
-/** Lies in a round folder from its creation until round.json, which is written last, exists. */
+/** Lies in a round folder until its run has ended, and names that process. */
 export const UNFINISHED_MARK = ".unfinished";
 
 export type RoundReading =
@@ -32,9 +33,10 @@ export function readRound(folder: string): RoundReading {
 function readRecords(folder: string): RoundReading {
   const has = (name: string) => fs.existsSync(path.join(folder, name));
   // The mark goes only after round.json has come, so looking in this order is right while a run finishes, too.
-  const isMarked = has(UNFINISHED_MARK);
+  const mark = readFileIfExists(path.join(folder, UNFINISHED_MARK))?.toString();
   const text = readFileIfExists(path.join(folder, ROUND_FILES.round))?.toString();
-  if (text === undefined && isMarked) return { kind: "unfinished" };
+  // A run records each review as it comes in. That counts only if the run has died before the others came.
+  if (mark !== undefined && (text === undefined || isProcessAlive(mark))) return { kind: "unfinished" };
   if (!has(ROUND_FILES.findings) && !has(ROUND_FILES.ledger) && recordsNothing(text)) return { kind: "no-round" };
   const round = roundFormat.parse(text);
   if ("problem" in round) return damaged(folder, ROUND_FILES.round, round.problem.message);

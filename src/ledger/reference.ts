@@ -14,7 +14,7 @@ export interface Reference {
 }
 
 // No real path is longer, and it bounds the work on any input.
-const MAX_LENGTH = 5000;
+export const MAX_REFERENCE_LENGTH = 5000;
 const WITH_LINES = /^(.+?):(\d+)(?:[-–](\d+))?(?=[\s,;]|$)/;
 const PREFIXES: [string, Side][] = [
   ["head/", "head"],
@@ -24,7 +24,7 @@ const PREFIXES: [string, Side][] = [
 
 /** The readings to try, in order. None if the lines make no sense. Only a location may name the base. */
 export function parseReference(text: string, use: "location" | "link"): Reference[] {
-  const trimmed = text.trim().slice(0, MAX_LENGTH);
+  const trimmed = text.trim().slice(0, MAX_REFERENCE_LENGTH);
   const [, path, from, to = from] = WITH_LINES.exec(trimmed) ?? [];
   if (path === undefined) {
     const [firstWord = ""] = trimmed.split(/\s/, 1);

@@ -1,6 +1,8 @@
+import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
-import { countOf, formatSeconds, shortId } from "../support/wording.ts";
+import { countOf, formatSeconds, isBlank, shortId } from "../support/wording.ts";
+import { isDemoted } from "./classes.ts";
 import type { FindingState } from "./finding-states.ts";
 
 // Plain phrases that every report shares. They hold other people's text, so each format still has to escape them.
@@ -40,9 +42,28 @@ export function describeStandpointReport({
     : undefined;
 }
 
-export function describeState({ line, isOpen, isClosed }: FindingState): string {
-  if (!line) return isOpen ? "open" : "does not block";
-  return isClosed ? describeDisposition(line) : `${isOpen ? "open, " : ""}${describeDisposition(line)}`;
+export function describeState(finding: FindingState): string {
+  const { line, isOpen } = finding;
+  const reported = isDemoted(finding) ? "reported as a defect; " : "";
+  if (!line) return isOpen ? "open" : `${reported}does not block`;
+  return `${reported}${isOpen ? "open, " : ""}${describeDisposition(line)}`;
+}
+
+/** What a completed review leaves open, by its own account. Empty if nothing. */
+export function describeLimits({
+  angles_unchecked: unchecked,
+  limits,
+}: Pick<ReviewerRecord, "angles_unchecked" | "limits">): string {
+  const parts = [
+    unchecked.length > 0 && `did not check ${unchecked.join(", ")}`,
+    !isBlank(limits) && `names its limits: ${limits}`,
+  ];
+  return parts.filter(Boolean).join(", and ");
+}
+
+/** What a reader should know of a review beside its outcome. */
+export function describeCaveats(record: ReviewerRecord): string[] {
+  return [describeLimits(record), ...record.warnings.map((warning) => `warning: ${warning}`)].filter(Boolean);
 }
 
 export function describeDisposition(line: LedgerLine): string {
@@ -66,4 +87,8 @@ export function explainNoFindings(records: readonly ReviewerRecord[]): string {
   return someoneCompleted
     ? "The reviewers that completed found nothing."
     : "No reviewer completed, so nothing is known.";
+}
+
+export function describeLink({ link, claimed_link: claimed }: Finding): string {
+  return link || isBlank(claimed) ? link : `${claimed} (not confirmed)`;
 }

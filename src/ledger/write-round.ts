@@ -4,22 +4,32 @@ import { ROUND_FILES, SERIES_FILES } from "../formats/round-files.ts";
 import type { Waiver } from "../formats/schemas/ledger.ts";
 import { listFolder, makePrivateFolder, removeTree, writeFileAtomic } from "../support/files.ts";
 import { formatJson } from "../support/json.ts";
+import { identifyProcess } from "../support/process-identity.ts";
 import { formatJsonLines } from "./json-lines.ts";
 import { UNFINISHED_MARK } from "./read-round.ts";
 import type { RecordedRound, Series } from "./series.ts";
 
-/** Until `recordRound`, readers pass over the folder, and the next run removes it if this one dies. */
+/** Marks a new round's folder with this process. Readers pass over it until `finishRound`, or until the process is gone. */
 export function startRoundFolder(folder: string): void {
   // Renamed into place, so that nobody sees the folder without its mark.
   const prepared = path.join(path.dirname(folder), ".spar-starting");
   makePrivateFolder(prepared);
-  fs.writeFileSync(path.join(prepared, UNFINISHED_MARK), "");
+  fs.writeFileSync(path.join(prepared, UNFINISHED_MARK), identifyProcess());
   fs.renameSync(prepared, folder);
 }
 
 export function recordRound(folder: string, records: RoundRecords): void {
   for (const [name, text] of roundFilesOf(records)) writeFileAtomic(path.join(folder, name), text);
+}
+
+export function finishRound(folder: string): void {
   fs.rmSync(path.join(folder, UNFINISHED_MARK), { force: true });
+}
+
+/** Leaves a round that has recorded some review as a crash would, and removes one that has not. It needs no disk space. */
+export function abandonRound(folder: string): void {
+  if (fs.existsSync(path.join(folder, ROUND_FILES.round))) fs.truncateSync(path.join(folder, UNFINISHED_MARK));
+  else removeUnfinishedRound(folder);
 }
 
 /** Removes what a run has left without recording a round. The mark goes last: without it, what is left after one more crash would look like a damaged round. */
@@ -38,7 +48,7 @@ export function roundFilesOf({ round, findings, ledger, waivers = [] }: RoundRec
   return [
     [ROUND_FILES.findings, formatJson(findings)],
     [ROUND_FILES.ledger, formatJsonLines(ledger)],
-    ...unlessEmpty(ROUND_FILES.waivers, waivers),
+    ...linesFile(ROUND_FILES.waivers, waivers),
     [ROUND_FILES.round, formatJson(round)],
   ];
 }
@@ -47,9 +57,9 @@ export function seriesFilesOf({
   extensions,
   restarts,
 }: Pick<Series, "extensions" | "restarts">): [name: string, text: string][] {
-  return [...unlessEmpty(SERIES_FILES.extensions, extensions), ...unlessEmpty(SERIES_FILES.restarts, restarts)];
+  return [...linesFile(SERIES_FILES.extensions, extensions), ...linesFile(SERIES_FILES.restarts, restarts)];
 }
 
-function unlessEmpty(name: string, lines: readonly object[]): [string, string][] {
+function linesFile(name: string, lines: readonly object[]): [string, string][] {
   return lines.length > 0 ? [[name, formatJsonLines(lines)]] : [];
 }

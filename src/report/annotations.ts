@@ -8,10 +8,11 @@ const MAX_MESSAGE_LENGTH = 4000;
 type Properties = Record<string, string | number | undefined>;
 
 /** GitHub's workflow commands: the gate first, because a step shows only its first few annotations. */
-export function renderAnnotations({ state, reasons, groups }: Report): string {
+export function renderAnnotations({ state, reasons, notes, groups }: Report): string {
   const gate = [STATE_MEANINGS[state], ...reasons].join("\n");
   return [
     workflowCommand(state === "complete" ? "notice" : "error", gate, { title: `spar: ${state}` }),
+    ...(notes.length > 0 ? [workflowCommand("notice", notes.join("\n"), { title: "spar: also on record" })] : []),
     ...groups.filter(({ status }) => status !== "closed").map(annotate),
   ].join("");
 }

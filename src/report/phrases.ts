@@ -1,7 +1,8 @@
 import type { CapReport } from "../formats/schemas/cap-report.ts";
 import type { Report, ReportFinding, ReportGroup } from "../formats/schemas/report.ts";
 import type { GateState } from "../formats/vocabulary.ts";
-import { explainNoFindings } from "../ledger/wording.ts";
+import { isDemoted } from "../ledger/classes.ts";
+import { describeLink, explainNoFindings } from "../ledger/wording.ts";
 import { countOf, isBlank } from "../support/wording.ts";
 
 // What the formats of `spar report` say alike. Like wording.ts it is plain text, which each of them has to escape.
@@ -21,8 +22,14 @@ export function describeAgreement({ reviewers }: ReportGroup): string {
 }
 
 export function describeDetails(finding: ReportFinding): [label: string, text: string][] {
-  const { failure_scenario, evidence, smallest_fix = "", link } = finding;
-  const details = { Scenario: failure_scenario, Evidence: evidence, "Smallest fix": smallest_fix, Concerns: link };
+  const { failure_scenario, evidence, smallest_fix = "" } = finding;
+  const details = {
+    Scenario: failure_scenario,
+    Evidence: evidence,
+    "Smallest fix": smallest_fix,
+    Concerns: describeLink(finding),
+    "Reported as a defect": isDemoted(finding) ? `classed as ${finding.class} (${finding.class_reason})` : "",
+  };
   return Object.entries(details).filter(([, text]) => !isBlank(text));
 }
 

@@ -3,16 +3,17 @@ import { markdownText } from "../support/safe-text.ts";
 import { describeGroup, STATE_MEANINGS } from "./phrases.ts";
 
 /** reviewdog's diagnostic format. It has no way to mark a finding as closed, so those are left out. */
-export function toRdjson({ state, reasons, groups }: Report): object {
+export function toRdjson({ state, reasons, notes, groups }: Report): object {
   // No diagnostics would read as a pass, also when nobody reviewed.
   const gate = {
-    message: paragraphs([`The gate is ${state}. ${STATE_MEANINGS[state]}`, ...reasons]),
+    message: paragraphs([`The gate is ${state}. ${STATE_MEANINGS[state]}`, ...reasons, ...notes]),
     location: { path: "." },
-    severity: "ERROR",
+    severity: state === "complete" ? "INFO" : "ERROR",
     code: { value: "gate" },
   };
   const findings = groups.filter(({ status }) => status !== "closed").map(toDiagnostic);
-  return { source: { name: "spar" }, diagnostics: state === "complete" ? findings : [...findings, gate] };
+  const hasNothingToAdd = state === "complete" && notes.length === 0;
+  return { source: { name: "spar" }, diagnostics: hasNothingToAdd ? findings : [...findings, gate] };
 }
 
 function toDiagnostic(group: ReportGroup): object {

@@ -30,12 +30,15 @@ export function toSarif(report: Report): object {
 }
 
 /** If no open result explains why the gate is shut, the run has failed: it must not look like a clean review. */
-function toInvocation({ state, reasons, groups }: Report): object {
+function toInvocation({ state, reasons, notes, groups }: Report): object {
   const executionSuccessful = state === "complete" || groups.some(({ status }) => status === "open");
   const level = executionSuccessful ? "warning" : "error";
   return {
     executionSuccessful,
-    toolExecutionNotifications: reasons.map((text) => ({ level, message: message(text) })),
+    toolExecutionNotifications: [
+      ...reasons.map((text) => ({ level, message: message(text) })),
+      ...notes.map((text) => ({ level: "note", message: message(text) })),
+    ],
   };
 }
 

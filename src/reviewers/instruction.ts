@@ -1,8 +1,11 @@
 import { fenced } from "../support/safe-text.ts";
 
 /** The part of a reviewer's input that is its own. The packet follows it. */
-export function instructionFor(name: string, standpoint: string | undefined): string {
-  const opening = `You are the reviewer "${name}". Your task follows.`;
+export function instructionFor(name: string, standpoint: string | undefined, earlierProblem?: string): string {
+  const retry = earlierProblem
+    ? `An earlier answer to this task could not be used, for this reason:\n\n${fenced(earlierProblem)}\n\n`
+    : "";
+  const opening = `${retry}You are the reviewer "${name}". Your task follows.`;
   if (standpoint === undefined) return `${opening} You have no standpoint of your own, so take the whole change.`;
   return [
     `${opening} On top of every angle, attack this risk:`,

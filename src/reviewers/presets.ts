@@ -13,3 +13,8 @@ export const PRESETS: PresetTable = new Map<string, PresetDefaults>([
   ["native", { kind: "native", isolation: "host", required: true }],
   ["command", { kind: "command", isolation: "unverified", required: false }],
 ]);
+
+/** The preset that a demand for this name means, if it is a vendor's: no other reviewer can meet that by taking the name. */
+export function vendorNamed(name: string): string | undefined {
+  return VENDORS.has(name.toLowerCase()) ? name.toLowerCase() : undefined;
+}

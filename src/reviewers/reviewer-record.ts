@@ -39,7 +39,10 @@ export function startRecord(reviewer: ReviewerConfig, standpoint: string | undef
   };
 }
 
-export function completeRecord(record: ReviewerRecord, result: ReviewResult): ReviewerRecord {
+export function completeRecord(
+  record: ReviewerRecord,
+  { result, warnings }: { result: ReviewResult; warnings: readonly string[] },
+): ReviewerRecord {
   return {
     ...record,
     status: "completed",
@@ -51,6 +54,7 @@ export function completeRecord(record: ReviewerRecord, result: ReviewResult): Re
     limits: result.limits,
     standpoint_report: (record.standpoint && result.standpoint_report) || null,
     criteria_verdicts: result.criteria_verdicts,
+    warnings: [...record.warnings, ...warnings],
   };
 }
 

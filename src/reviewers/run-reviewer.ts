@@ -39,9 +39,7 @@ export async function runReviewer(
     attempts: tries.map(({ attempt }) => attempt),
     usage: totalUsage(tries.map(({ outcome }) => outcome.usage)),
   };
-  return ending.status === "completed"
-    ? { record: completeRecord(record, ending.result), result: ending.result }
-    : { record };
+  return ending.status === "completed" ? { record: completeRecord(record, ending), result: ending.result } : { record };
 }
 
 function judgeAnswer(outcome: AgentOutcome, expected: Expectation): CheckedAnswer | AgentFailure {

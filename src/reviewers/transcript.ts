@@ -12,6 +12,8 @@ const INJECTED_ATTACHMENT = /memory|instructions|hook_additional_context|^file$|
 export interface TranscriptReading {
   answer: string;
   model?: string;
+  /** Why the answer cannot be a review of this change, whatever it says. */
+  problem?: string;
   /** Reasons to doubt that the review was independent. They hold no paths or content. */
   warnings: string[];
 }
@@ -20,7 +22,7 @@ interface NativePlaces {
   /** The reviewer's own folder, with its prompt and workspace. */
   folder: string;
   promptFile: string;
-  /** Text that only the prompt holds, to recognise one that was pasted instead of read. */
+  /** Text that only the prompt holds, to recognise one that was pasted, or read in another way. */
   promptMark: string;
 }
 
@@ -32,7 +34,11 @@ export function readTranscript(
   const entries = transcript.split("\n").map((line) => asObject(parseJson(line)));
   const replies = entries.filter(({ type }) => type === "assistant");
   const calls = replies.flatMap((entry) =>
-    blocksOf(entry, "tool_use").map((block) => ({ name: asText(block.name), target: targetOf(block, entry) })),
+    blocksOf(entry, "tool_use").map((block) => ({
+      id: block.id,
+      name: asText(block.name),
+      target: targetOf(block, entry),
+    })),
   );
   const reads = calls.filter(({ name }) => READ_TOOLS.includes(name));
   const otherTools = unique(
@@ -43,17 +49,22 @@ export function readTranscript(
   const hasInjection =
     userTexts.some((text) => INJECTED_CONTEXT.test(text)) ||
     entries.some(({ attachment }) => INJECTED_ATTACHMENT.test(asText(asObject(attachment).type)));
+  const results = entries.flatMap((entry) => blocksOf(entry, "tool_result"));
+  const hasFailed = (id: unknown) => results.some((result) => result.tool_use_id === id && result.is_error === true);
   const sawPrompt =
-    reads.some(({ target }) => target === promptFile) || userTexts.some((text) => text.includes(promptMark));
+    reads.some(({ id, name, target }) => name === "Read" && target === promptFile && !hasFailed(id)) ||
+    [...userTexts, ...results.map(({ content }) => JSON.stringify(content ?? ""))].some((text) =>
+      text.includes(promptMark),
+    );
   const warnings = [
     otherTools.length > 0 && `used tools that do more than read: ${otherTools.join(", ")}`,
     outside.length > 0 && `${countOf(outside.length, "read")} outside the workspace`,
     hasInjection && "the host put context of its own into the conversation",
-    !sawPrompt && "never read its prompt",
   ];
   return {
     answer: replies.map(answerOf).findLast((text) => text !== "") ?? "",
     model: asText(asObject(replies.at(-1)?.message).model) || undefined,
+    problem: sawPrompt ? undefined : "the transcript shows that it never read its prompt",
     warnings: warnings.filter((warning) => warning !== false),
   };
 }

@@ -57,11 +57,11 @@ export async function buildGateCase(
   const fixes = records.rounds.flatMap(({ ledger }) => ledger.flatMap(({ commit }) => commit ?? []));
   const [fixesInHead, start] = await Promise.all([
     head ? commitsContainedIn(repo, head, fixes) : new Set<string>(),
-    head && kind === "series" ? findStart(repo, head, base) : ("anywhere" as const),
+    head ? findStart(repo, head, base) : ("anywhere" as const),
   ]);
   return {
     ...records,
-    scope: kind === "series" ? { kind, start } : { kind },
+    scope: { kind, start },
     head: head ?? asked,
     existingCommits: new Set([...commits.values()].map(({ id }) => id)),
     fixesInHead,

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { nativeCopy } from "../engine/assignments.ts";
-import { classifyReviews } from "../engine/classify-reviews.ts";
+import { classifyReview } from "../engine/classify-reviews.ts";
 import { standpointOf } from "../engine/prepare-review.ts";
 import { NATIVE_PROMPT } from "../engine/run-reviewers.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
@@ -48,20 +48,26 @@ export async function recordAnswer(request: RecordRequest, host: Host): Promise<
       hasStandpoint: standpointOf(round, waiting.name) !== undefined,
       verdictsOn: round.verdicts_on ?? [],
     };
+    const checked: CheckedAnswer = reading.problem
+      ? { status: "failed", reason: reading.problem }
+      : checkAnswer(reading.answer, expected);
     const outcome: AnswerOutcome =
       altered === undefined
-        ? checkAnswer(reading.answer, expected)
+        ? checked
         : { status: "workspace_modified", reason: `${quote(altered)} changed in its workspace` };
     const now = timestamp();
     const record = settleRecord(waiting, outcome, { ...request, ...reading, model: request.model ?? reading.model }, [
       round.started_at,
       now,
     ]);
-    const findings = await classifyReviews([{ record, result: "result" in outcome ? outcome.result : undefined }], {
-      ...round,
-      repo,
-      trees,
-    });
+    const findings = await classifyReview(
+      { record, result: "result" in outcome ? outcome.result : undefined },
+      {
+        ...round,
+        repo,
+        trees,
+      },
+    );
     const uncovered = round.standpoints_uncovered?.filter((name) => !hasCompleted(name, [record]));
 
     return () => {
@@ -117,7 +123,11 @@ function findWaitingReviewer(
 function readAnswer({ from, text, reviewer }: RecordRequest, { folder, round }: RecordedRound): TranscriptReading {
   if (from === "result") return { answer: text, warnings: [] };
   const own = path.join(folder, reviewer);
-  return readTranscript(text, { folder: own, promptFile: path.join(own, NATIVE_PROMPT), promptMark: round.head_tree });
+  return readTranscript(text, {
+    folder: own,
+    promptFile: path.join(own, NATIVE_PROMPT),
+    promptMark: `(tree ${round.head_tree})`,
+  });
 }
 
 function settleRecord(
@@ -147,5 +157,5 @@ function settleRecord(
     agent: answer.agent,
     recorded_from: answer.from,
   };
-  return outcome.status === "completed" ? completeRecord(record, outcome.result) : record;
+  return outcome.status === "completed" ? completeRecord(record, outcome) : record;
 }

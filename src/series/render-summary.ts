@@ -1,8 +1,11 @@
 import type { ReviewerRecord, Round } from "../formats/schemas/round.ts";
+import { isDemoted } from "../ledger/classes.ts";
 import { type FindingState, findingStates } from "../ledger/finding-states.ts";
 import { type FindingGroup, listGroups } from "../ledger/groups.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import {
+  describeCaveats,
+  describeLink,
   describeModel,
   describeOutcome,
   describeStandpointReport,
@@ -45,12 +48,8 @@ export function renderSummary(recorded: RecordedRound): string {
       ),
     ),
     section(
-      "Proposed defects that became notes",
-      bulletList(
-        ranked
-          .filter((finding) => finding.proposed_class === "defect" && finding.class === "note")
-          .map(describeDemotion),
-      ),
+      "Reported as defects, and classed otherwise",
+      bulletList(ranked.filter(isDemoted).map(({ id, class_reason }) => `${id}: ${class_reason}`)),
     ),
     section("Left out of the diff", bulletList((round.omitted ?? []).map(({ path, reason }) => `${path} (${reason})`))),
   ]);
@@ -72,14 +71,12 @@ function describeRound(round: Round, states: readonly FindingState[]): string[] 
 }
 
 function describeReviewer(record: ReviewerRecord): string {
-  const { name, preset, required, limits, warnings, angles_unchecked: unchecked } = record;
+  const { name, preset, required } = record;
   return [
     `${name} (${preset}, ${required ? "required" : "optional"}): ${describeOutcome(record)}`,
     describeModel(record),
     describeUsage(record.usage),
-    unchecked.length > 0 && `did not check ${unchecked.join(", ")}`,
-    !isBlank(limits) && `limits: ${limits}`,
-    ...warnings.map((warning) => `warning: ${warning}`),
+    ...describeCaveats(record),
   ]
     .filter(Boolean)
     .join("; ");
@@ -104,13 +101,9 @@ function findingsTable(groups: readonly FindingGroup<FindingState>[]): string {
       finding.class,
       describeState(finding),
       finding.location_unreadable ? `${finding.location} (unreadable)` : finding.location,
-      finding.link,
+      describeLink(finding),
       finding.claim,
     ]),
   );
   return markdownTable(["Group", "Finding", "Class", "State", "Location", "Link", "Claim"], rows);
-}
-
-function describeDemotion({ id, claimed_link_kind: kind, claimed_link: link }: FindingState): string {
-  return `${id}: ${kind === "none" ? "it links to nothing" : `its ${kind} link "${link}" could not be confirmed`}`;
 }

@@ -3,6 +3,7 @@ import type { Status } from "../formats/schemas/command-output.ts";
 import { CAP_GROUPS } from "../formats/vocabulary.ts";
 import { capUse } from "../gate/caps.ts";
 import type { JudgedRound } from "../gate/gate-case.ts";
+import { describeGateNotes } from "../gate/notes.ts";
 import type { CommandScope } from "../gate/steps/command-line.ts";
 import { suggestNextSteps } from "../gate/steps/next-steps.ts";
 import type { Situation, Step } from "../gate/steps/step.ts";
@@ -15,7 +16,7 @@ import { findProgram } from "../reviewers/invocation.ts";
 import { loadConfig } from "../reviewers/load-config.ts";
 import { displayPath } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
-import { type GateView, gateViewOf } from "./gate.ts";
+import { type GateView, gateRecordOf, gateViewOf } from "./gate.ts";
 import { seriesRecords } from "./gate-case.ts";
 import { locateSeries } from "./locate-series.ts";
 
@@ -35,16 +36,14 @@ export async function readStatus(
   const series = readSeries(place.path);
   const view = await gateViewOf({ repo, series: place, records: seriesRecords(series) }, request);
   const { policy, scope } = view.gateCase;
-  const mergeBase =
-    scope.kind === "series" && typeof scope.start === "object" && "commit" in scope.start
-      ? scope.start.commit
-      : undefined;
+  const mergeBase = typeof scope.start === "object" && "commit" in scope.start ? scope.start.commit : undefined;
   const { state, reasons, rounds } = view.judgment;
   return {
     series: series.folder,
     head: view.gateCase.head,
     state,
     reasons: reasons.map(({ message }) => message),
+    notes: describeGateNotes(await gateRecordOf(view), view.judgment),
     rounds: rounds.map(({ name, round: { stage, base, head, counted, reviewers }, isSuperseded }) => ({
       round: name,
       stage,

@@ -1,13 +1,14 @@
+import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import { setAsideTornLine } from "../ledger/json-lines.ts";
-import { holdsRounds } from "../ledger/read-round.ts";
+import { holdsRounds, UNFINISHED_MARK } from "../ledger/read-round.ts";
 import { readSeries, refuseLastingDamage } from "../ledger/read-series.ts";
 import type { RecordPath } from "../ledger/record-path.ts";
 import { checkRecordPath, prepareRecordPath } from "../ledger/record-path.ts";
 import type { RecordedRound, Series } from "../ledger/series.ts";
-import { removeUnfinishedRound } from "../ledger/write-round.ts";
+import { finishRound, removeUnfinishedRound } from "../ledger/write-round.ts";
 import { Refusal } from "../support/errors.ts";
 import { writeFileAtomic } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -83,5 +84,17 @@ function mendSeries(series: Series, host: Host): void {
     setAsideTornLine(file);
     host.notify(`Moved the incomplete last line of ${file} to ${path.basename(file)}.torn.`);
   }
-  series.unfinished.forEach(removeUnfinishedRound);
+  for (const folder of series.unfinished) {
+    removeUnfinishedRound(folder);
+    host.notify(`${path.basename(folder)} was interrupted before any review was recorded, and is removed.`);
+  }
+  for (const { name, folder, round } of [...series.rounds, ...series.dryRuns]) {
+    if (!fs.existsSync(path.join(folder, UNFINISHED_MARK))) continue;
+    refreshSummary(folder);
+    finishRound(folder);
+    const kept = Object.values(round.reviewers).filter(({ status }) => status === "completed");
+    host.notify(
+      `${name} was interrupted. It keeps the reviews that had completed: ${kept.map((each) => each.name).join(", ") || "none"}.`,
+    );
+  }
 }

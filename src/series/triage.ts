@@ -4,7 +4,7 @@ import { ROUND_FILES } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine, Proof } from "../formats/schemas/ledger.ts";
 import { underPolicy } from "../gate/policy.ts";
-import { findCommit, isAncestor, resolveCommit } from "../git/commits.ts";
+import { resolveCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
 import { dispositionProblem, flagOf } from "../ledger/disposition-rules.ts";
 import { untriagedPeers } from "../ledger/finding-states.ts";
@@ -16,9 +16,10 @@ import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { isBlank, quote, shortId } from "../support/wording.ts";
+import { refuseImpossibleFix } from "./impossible-fix.ts";
 import { locateRound, repositoryOf } from "./locate-round.ts";
 import { updateRound } from "./store.ts";
-import { refuseNonUtf8, requireText } from "./user-text.ts";
+import { refuseUnusableText, requireText } from "./user-text.ts";
 
 const TEXT_FIELDS = ["commit", "failed_before", "passed_after", "evidence", "of", "to", "user_quote", "note"] as const;
 
@@ -96,7 +97,7 @@ async function draftLine(
     });
   const line: Omit<LedgerLine, "recorded_at"> = { finding: finding.id, disposition: request.disposition, auto: false };
   for (const field of TEXT_FIELDS) {
-    refuseNonUtf8(request[field] ?? "", flagOf(field));
+    refuseUnusableText(request[field] ?? "", flagOf(field));
     if (!isBlank(request[field])) line[field] = request[field];
   }
   const { check } = request;
@@ -106,8 +107,9 @@ async function draftLine(
   const fault = dispositionProblem(finding, line, { ...config, findings });
   if (fault) throw new Refusal(fault.problem, fault);
   if (line.commit === undefined) return line;
-  const { id } = await resolveCommit(repo, line.commit, "--commit");
-  if (line.disposition === "fix") await refuseReviewedCommit(repo, id, recorded);
+  const commit = await resolveCommit(repo, line.commit, "--commit");
+  const { id } = commit;
+  if (line.disposition === "fix") await refuseImpossibleFix(repo, commit, { recorded, finding });
   const proof = check && (await proveFix(repo, { recorded, finding, fix: id, check }, host));
   return { ...line, commit: id, ...(proof && provedFields(proof)) };
 }
@@ -115,14 +117,4 @@ async function draftLine(
 function provedFields(proof: Proof): Pick<LedgerLine, "failed_before" | "passed_after" | "proof"> {
   const describe = (run: Proof["before"]) => `${proof.command} exited ${run.exit_code} at ${shortId(run.commit)}`;
   return { failed_before: describe(proof.before), passed_after: describe(proof.after), proof };
-}
-
-async function refuseReviewedCommit(repo: Repo, commit: string, { name, round }: RecordedRound): Promise<void> {
-  if (!(await findCommit(repo, round.head)) || !(await isAncestor(repo, commit, round.head))) return;
-  throw new Refusal(
-    `${shortId(commit)} cannot be the fix: ${name} found the problem in code that already contained it.`,
-    {
-      hint: "Commit the fix, and pass that commit.",
-    },
-  );
 }

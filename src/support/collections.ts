@@ -34,3 +34,8 @@ export function compareText(a: string, b: string): number {
 export function keysOf<T extends object>(object: T): (keyof T & string)[] {
   return Object.keys(object) as (keyof T & string)[];
 }
+
+/** For a field that is left out of a record when it has nothing to say. */
+export function unlessEmpty<T>(items: readonly T[]): T[] | undefined {
+  return items.length > 0 ? [...items] : undefined;
+}

@@ -19,12 +19,16 @@ export function oneLine(text: string): string {
   return visible(text.replace(/\s+/g, " ").trim());
 }
 
-/** One line of Markdown that is safe in a table cell or a list item: no markup, HTML or mentions. */
+/** One line of Markdown that is safe in a table cell or a list item: no markup, HTML, links or mentions. */
 export function markdownText(text: string): string {
-  return oneLine(text)
-    .replace(/[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
-    .replace(/^(?:[#+=-]|\d+(?=[.)](?: |$)))/, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`))
-    .replace(/(?<!\w)@(?=\w)/g, "@\u2060");
+  return (
+    oneLine(text)
+      .replace(/[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+      .replace(/^(?:[#+=-]|\d+(?=[.)](?: |$)))/, (start) => (/\d/.test(start) ? `${start}\\` : `\\${start}`))
+      .replace(/(?<!\w)@(?=\w)/g, "@\u2060")
+      // A word joiner is invisible, and keeps a forge from making a link of a URL, an address or an issue's number.
+      .replace(/(?<=:)(?=\/\/)|(?<=\bwww)(?=\.)|(?<=[#!]|\bGH-)(?=\d)|(?<=\w@)(?=[\w-]+\.)/gi, "\u2060")
+  );
 }
 
 export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
@@ -48,5 +52,10 @@ export function shellLine(words: readonly string[]): string {
 
 /** Like `shellLine`, but words in angle brackets, which the reader is to replace, stay easy to read. */
 export function suggestedCommand(words: readonly string[]): string {
-  return words.map((word) => (/^<[\w ']+>$/.test(word) ? `"${word}"` : shellLine([word]))).join(" ");
+  return words.map((word) => (isPlaceholder(word) ? `"${word}"` : shellLine([word]))).join(" ");
+}
+
+/** Words in angle brackets, as a suggested command has them where the reader is to write something. */
+export function isPlaceholder(text: string): boolean {
+  return /^<[\w '’]+>$/.test(text);
 }

@@ -1,16 +1,21 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mapPolicy, policyKey } from "../../src/config/policy-keys.ts";
 import type { LedgerLine } from "../../src/formats/schemas/ledger.ts";
 import type { ReviewerStatus } from "../../src/formats/vocabulary.ts";
 import type { GateCase } from "../../src/gate/gate-case.ts";
 import { judgeGate } from "../../src/gate/judge.ts";
 import { findingStates } from "../../src/ledger/finding-states.ts";
 import type { RecordedRound } from "../../src/ledger/series.ts";
-import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME, seriesOf } from "../helpers/records.ts";
+import {
+  DEFAULT_POLICY,
+  findingOf,
+  gateCaseOf,
+  recordedRoundOf,
+  reviewerRecordOf,
+  SOME_TIME,
+} from "../helpers/records.ts";
 
 const COMMITS = ["c0", "c1", "c2", "c3"];
-const DEFAULTS = mapPolicy((key) => policyKey(key).byDefault);
 const REVIEWERS = ["a", "b"];
 
 const mostly = <T>(usual: T, ...others: T[]) =>
@@ -85,19 +90,7 @@ function roundsOf(moves: History): RecordedRound[] {
 }
 
 function judge(rounds: RecordedRound[], head: string, fields: Partial<GateCase> = {}) {
-  const scope = { kind: "series", start: { commit: "c0", branch: "main" } } as const;
-  return judgeGate({
-    scope,
-    rounds,
-    series: [seriesOf(rounds)],
-    damage: [],
-    head,
-    existingCommits: new Set(COMMITS),
-    fixesInHead: new Set(),
-    policy: DEFAULTS,
-    trustsRecordedCaps: true,
-    ...fields,
-  });
+  return judgeGate({ ...gateCaseOf(rounds, head), ...fields });
 }
 
 test.each(["series", "list"])(
@@ -106,7 +99,8 @@ test.each(["series", "list"])(
     let complete = 0;
     const property = fc.property(history, fc.constantFrom("c1", "c2", "c3"), (moves, head) => {
       const rounds = roundsOf(moves);
-      if (judge(rounds, head, kind === "list" ? { scope: { kind } } : {}).state !== "complete") return;
+      if (judge(rounds, head, kind === "list" ? { scope: { kind, start: "anywhere" } } : {}).state !== "complete")
+        return;
       complete++;
       expect(moves.filter(({ defect }) => defect === "open" || defect === "own duplicate")).toEqual([]);
       const lastCandidate = rounds.findLast(({ round }) => round.stage === "candidate")?.round.packet_sha256;
@@ -148,11 +142,11 @@ test("a fix counts only in the head, and with require_proof only if it is proved
   const fixesInHead = new Set(["c2"]);
   expect(kinds([fix], {})).toEqual(["fix-not-in-head"]);
   expect(kinds([fix], { fixesInHead })).toEqual([]);
-  expect(kinds([fix], { fixesInHead, policy: { ...DEFAULTS, require_proof: true } })).toEqual(["unproved-fix"]);
+  expect(kinds([fix], { fixesInHead, policy: { ...DEFAULT_POLICY, require_proof: true } })).toEqual(["unproved-fix"]);
   expect(
     kinds([{ ...fix, proof: { command: "", check_files: [], before: run, after: run } }], {
       fixesInHead,
-      policy: { ...DEFAULTS, require_proof: true },
+      policy: { ...DEFAULT_POLICY, require_proof: true },
     }),
   ).toEqual([]);
 });

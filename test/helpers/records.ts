@@ -1,6 +1,8 @@
+import { mapPolicy, policyKey } from "../../src/config/policy-keys.ts";
 import type { Finding } from "../../src/formats/schemas/findings.ts";
 import type { ReviewerRecord, Round } from "../../src/formats/schemas/round.ts";
 import { ANGLES, type ReviewerStatus } from "../../src/formats/vocabulary.ts";
+import type { GateCase } from "../../src/gate/gate-case.ts";
 import type { RecordedRound, Series } from "../../src/ledger/series.ts";
 import { startRecord } from "../../src/reviewers/reviewer-record.ts";
 import { reportedFinding } from "./reviewers.ts";
@@ -87,5 +89,22 @@ export function seriesOf(rounds: RecordedRound[]): Series {
     retired: [],
     unfinished: [],
     lastNumber: rounds.length,
+  };
+}
+
+export const DEFAULT_POLICY = mapPolicy((key) => policyKey(key).byDefault);
+
+/** A series whose change starts at c0, in a repository with the commits c0 to c3. */
+export function gateCaseOf(rounds: RecordedRound[], head: string): GateCase {
+  return {
+    scope: { kind: "series", start: { commit: "c0", branch: "main" } },
+    rounds,
+    series: [seriesOf(rounds)],
+    damage: [],
+    head,
+    existingCommits: new Set(["c0", "c1", "c2", "c3"]),
+    fixesInHead: new Set(),
+    policy: DEFAULT_POLICY,
+    trustsRecordedCaps: true,
   };
 }

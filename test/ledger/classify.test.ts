@@ -1,11 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ReportedFinding } from "../../src/formats/schemas/result.ts";
-import { CLASSES } from "../../src/formats/vocabulary.ts";
+import { CLASSES, LINK_KINDS } from "../../src/formats/vocabulary.ts";
+import { describeGate } from "../../src/gate/gate-file.ts";
+import { totalGrowth } from "../../src/gate/growth.ts";
+import { judgeGate } from "../../src/gate/judge.ts";
+import { describeGateNotes } from "../../src/gate/notes.ts";
 import { type ClassifyContext, classifyFindings, finaliseFindings } from "../../src/ledger/classify.ts";
 import { pathsWithFolders } from "../../src/ledger/locations.ts";
 import { parseReference } from "../../src/ledger/reference.ts";
 import { seriesNameOf } from "../../src/ledger/series-name.ts";
+import { gateCaseOf, recordedRoundOf, reviewerRecordOf, SOME_TIME } from "../helpers/records.ts";
 import { reportedFinding } from "../helpers/reviewers.ts";
 
 const tree = (...paths: string[]) => pathsWithFolders(paths.map((path) => ({ path })));
@@ -68,6 +73,8 @@ test.each([
   "RULES.md",
   "head/./src/a.js",
   "nowhere.js",
+  "/etc/src/a.js:1",
+  "b/src/gone.js:1",
 ])("the location %j is unreadable", (location) =>
   expect(classify({ location })).toMatchObject({
     path: "",
@@ -98,6 +105,43 @@ test.each<[ReportedFinding["link_kind"], string, boolean]>([
     claimed_link: link,
     ...(isConfirmed ? { link_kind, link } : { link_kind: "none", link: "" }),
   });
+});
+
+test.each([
+  ["/tmp/spar-tmp-1-a-b/shared/head/src/a.js:3", "head/src/a.js:3"],
+  ["/home/head/repo/docs/reviews/x/01-candidate/native/workspace/base/src/gone.js:3-4", "base/src/gone.js:3-4"],
+  ["file:///tmp/w/head/src/a.js#L3", "head/src/a.js:3"],
+  ["b/src/a.js:1", "head/src/a.js:1"],
+  ["a/src/gone.js:1", "base/src/gone.js:1"],
+  ["src/a.js#L2", "src/a.js:2"],
+  ["head/src/a.js#L2-L4", "head/src/a.js:2-4"],
+  ["`src/a.js:2`", "src/a.js:2"],
+  ["`src/my file.js`:2", "src/my file.js:2"],
+  ["[a.js](/tmp/w/head/src/a.js:2)", "head/src/a.js:2"],
+  ["src/a.js, lines 2 to 4", "src/a.js:2-4"],
+  ["src/a.js (line 2)", "src/a.js:2"],
+])("the location %j is %j in our spelling", (written, location) => {
+  expect(classify({ location: written })).toMatchObject({
+    location,
+    claimed_location: written,
+    path: /src\/.*js/.exec(location)?.[0],
+  });
+});
+
+test.each<[ReportedFinding["link_kind"], string]>([
+  ["criterion", "FR-002"],
+  ["criterion", "ac-2"],
+  ["criterion", ""],
+  ["rule", "CLAUDE.md:3"],
+  ["rule", "spar-rules.md: no security hole"],
+  ["contract", "src/a.js:999"],
+])("the %s link %j cannot be confirmed, and softens nothing", (link_kind, link) => {
+  const inCheck = { link_kind, link, location: "test/a.js:1" };
+  expect([
+    classify({ link_kind, link }),
+    classify({ ...inCheck, check_impact: "contract_violation" }),
+    classify({ ...inCheck, proposed_class: "requirement-question" }),
+  ]).toMatchObject([{ class: "defect", link: "" }, { class: "defect" }, { class: "requirement-question" }]);
 });
 
 const IN_CHECK = { location: "test/a.js:1" };
@@ -142,6 +186,35 @@ test("an unreadable location never gives a milder class to what would be a defec
       expect(classify({ ...fields, location: "nowhere:0" }).class).toBe("defect");
   });
   fc.assert(property, { numRuns: 2000 });
+});
+
+test("however a reported defect's link and location are spelt, the gate blocks or names it", () => {
+  const spelt = (...parts: string[]) =>
+    fc
+      .array(fc.oneof(fc.constantFrom(...parts), fc.string({ maxLength: 2 })), { maxLength: 3 })
+      .map((words) => words.join(""));
+  const claim = fc.record({
+    location: spelt("src/a.js", "test/a.js", "SPEC.md", "b/", "/tmp/head/", "`", ":1", "#L2", " line 3"),
+    link_kind: fc.constantFrom(...LINK_KINDS),
+    link: spelt("AC-1", "ac-2", "FR-002", "AGENTS.md", "test/a.js", ":3", ": no hole"),
+    check_impact: fc.constantFrom("none", "contract_violation"),
+    regression: fc.constantFrom("yes", "no"),
+  });
+  const outcomes = new Set<string>();
+  const property = fc.property(claim, (fields) => {
+    const reviewers = { a: reviewerRecordOf("a", "completed") };
+    const gateCase = gateCaseOf(
+      [recordedRoundOf({ base: "c0", head: "c1", reviewers }, finaliseFindings([classify(fields)]))],
+      "c1",
+    );
+    const judgment = judgeGate(gateCase);
+    const gate = describeGate(gateCase, judgment, { growth: totalGrowth([]), previousDigest: null, now: SOME_TIME });
+    const told = gate.state === "blocked" ? gate.reasons : describeGateNotes(gate, judgment);
+    expect(told.join("\n")).toMatch(/defect a-F1 is open|a-F1 was reported as a defect/);
+    outcomes.add(gate.demoted_findings?.[0]?.class ?? gate.state);
+  });
+  fc.assert(property, { numRuns: 2000 });
+  expect([...outcomes].sort()).toEqual(["blocked", "hardening", "note"]);
 });
 
 test("the reference parser takes any text, and gives only lines that make sense", () => {

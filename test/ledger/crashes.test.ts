@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import type { ReviewEvent } from "../../src/engine/events.ts";
 import { readSeries } from "../../src/ledger/read-series.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
 import { removeTree } from "../../src/support/files.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { waitUntil } from "../helpers/executable.ts";
@@ -125,3 +127,42 @@ test("a second run says that it waits, never takes a live lock, and then has not
     1,
   ]);
 });
+
+test.each(["a kill -9", "a full disk"])(
+  "a review that had completed outlasts %s, and is not paid for again",
+  async (fault) => {
+    const project = makeProject({ change: BUGGY });
+    const [log, waitFor] = [project.outside("starts"), project.outside("go")];
+    project.configure({ reviewers: [reviewer("quick", { log }), reviewer("slow", { waitFor, findings: [] })] });
+    if (fault === "a kill -9") {
+      const { child, output, finished } = project.start(["run"]);
+      await waitUntil(() => output.stderr.includes("quick ended"));
+      // While the run lives, what it has so far is no round.
+      expect((await gateOf(project)).reasons).toEqual(["no round is recorded"]);
+      child.kill("SIGKILL");
+      await finished;
+      project.write({ [waitFor]: "" });
+    } else {
+      const fillDisk = ({ type }: ReviewEvent) => {
+        if (type !== "finished" || project.exists(waitFor)) return;
+        project.write({ [waitFor]: "" });
+        vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+          if (!String(to).endsWith(".json")) return renameSync(from, to);
+          throw new Error("ENOSPC");
+        });
+      };
+      const { renameSync } = fs;
+      await expect(runRound({}, project.host, fillDisk).finally(() => vi.restoreAllMocks())).rejects.toThrow("ENOSPC");
+    }
+    expect((await gateOf(project)).reasons[0]).toBe("01-candidate: defect quick-F1 is open");
+
+    expect((await project.ok("run")).stderr).toContain(
+      "01-candidate was interrupted. It keeps the reviews that had completed: quick.",
+    );
+    expect(project.round("02-candidate")).toMatchObject({ requested_reviewers: ["slow"], counted: false });
+    expect([project.read(log).trim().split("\n").length, (await gateOf(project)).reasons]).toEqual([
+      1,
+      ["01-candidate: defect quick-F1 is open"],
+    ]);
+  },
+);

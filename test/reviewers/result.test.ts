@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ANGLES } from "../../src/formats/vocabulary.ts";
 import { checkAnswer, type Expectation } from "../../src/reviewers/result/check.ts";
@@ -28,17 +29,34 @@ test.each([
 test.each([
   ["", "no JSON object"],
   ["Looks good to me.", "no JSON object"],
-  [answer().slice(0, -20), "reviewed_head is missing"],
+  [answer().slice(0, -20), "cut off"],
   [`${answer()} or ${CLEAN}`, "two different results"],
   [`For example ${CLEAN}. Mine: ${withFinding({ confidence: "sure" })}`, "may be meant"],
   [`Mine: ${answer().slice(0, -20)}\nA clean one would be ${CLEAN}`, "may be meant"],
   [`Draft: ${CLEAN} Final: ${answer().slice(0, -20)}`, "may be meant"],
-  [`Draft: ${CLEAN} Final: ${answer().replace(/}$/, ",}")}`, "may be meant"],
+  [`Draft: ${CLEAN} Final: ${answer().replace(/}$/, ",}")}`, "two different results"],
   [`${CLEAN} {"verdict": "could_not_review"}`, "may be meant"],
   [withFinding({ confidence: "sure" }), "findings[0].confidence must be one of"],
   [answer({ limits: undefined }), "limits is missing"],
-  [answer({ mood: "fine" }), "mood is not a known key"],
-  [answer({ criteria_verdicts: [] }), "criteria_verdicts is not a known key"],
+  [
+    answer({ findings: [], verdict: "no_blocking_findings", other_defects: ["SQL injection"] }),
+    "other_defects is not a known key",
+  ],
+  [answer({ findings: [], verdict: "no_blocking_findings", more: [reportedFinding()] }), "more is not a known key"],
+  [
+    answer({ findings: [], verdict: "no_blocking_findings", Findings: [reportedFinding()] }),
+    "Findings is not a known key",
+  ],
+  [answer({ criteria_verdicts: [{ criterion: "AC-1", verdict: "fail", reason: "" }] }), "unknown criterion"],
+  [answer({ findings: null }), "findings must be an array"],
+  [withFinding({ link_kind: null }), "link_kind must be"],
+  [withFinding({ regression: "probably not" }), "regression must be one of"],
+  [withFinding({ proposed_class: "bug" }), "proposed_class must be one of"],
+  [answer({ verdict: "no_blocking_findings" }).replace(/}$/, ',"findings":[]}'), 'the key "findings" twice'],
+  [answer({ verdict: "no_blocking_findings" }).replace(/}$/, ',"f\\u0069ndings":[],}'), 'the key "findings" twice'],
+  [answer().replace('"claim"', '"proposed_class":"note","claim"'), 'the key "proposed_class" twice'],
+  [`${answer().replace(/}$/, ',"findings":[]}')} ${CLEAN}`, "may be meant"],
+  [answer().replace('"claim":', '"claim"::'), "syntax error"],
   [answer({ reviewed_head: "4be91c" }), "reviewed_head"],
   [answer({ reviewed_head: "4be91c1" }), "reviewed_head"],
   [answer({ angles_checked: [{ angle: "design", result: "" }] }), "requirement-counterexample is in neither"],
@@ -49,6 +67,63 @@ test.each([
   ['{"a":'.repeat(100_000), "too many JSON fragments"],
 ])("answer %# is invalid", (text, reason) => {
   expect(checkAnswer(text, EXPECTED)).toEqual({ status: "invalid_output", reason: expect.stringContaining(reason) });
+});
+
+test.each<[string, string, object, string]>([
+  ["a capital", withFinding({ confidence: "High" }), { confidence: "high" }, '"High" was read as "high"'],
+  [
+    "spaces",
+    withFinding({ proposed_class: "Requirement Question" }),
+    { proposed_class: "requirement-question" },
+    "was read as",
+  ],
+  [
+    "booleans",
+    withFinding({ regression: false, introduced_by_change: true }),
+    { regression: "no", introduced_by_change: "yes" },
+    "was read as",
+  ],
+  ["a numeric id", withFinding({ id: 1 }), { id: "1" }, "findings[0].id 1 was read as"],
+  ["null for no text", withFinding({ evidence: null }), { evidence: "" }, "was read as"],
+  ["a list of texts", withFinding({ evidence: ["one", "two"] }), { evidence: "one\ntwo" }, "was read as"],
+  ["an extra key", withFinding({ cwe: "CWE-89" }), { id: "F1" }, 'cwe is not a known key, and was left out: "CWE-89"'],
+  ["an extra list", answer({ files_read: ["a.js"] }), { id: "F1" }, "files_read is not a known key"],
+  [
+    "a key in camel case",
+    answer().replace("failure_scenario", "failureScenario"),
+    { failure_scenario: reportedFinding().failure_scenario },
+    "was read as failure_scenario",
+  ],
+  ["a bad escape", withFinding({ claim: "X, not \\n" }).replace("X", "\\d+"), { claim: "\\d+, not \\n" }, "repaired"],
+  ["a raw tab and line feed", withFinding({ claim: "X" }).replace("X", "a\tb\nc"), { claim: "a\tb\nc" }, "repaired"],
+  ["trailing commas", answer().replace(/}$/, ",}").replace("}],", "},],"), { id: "F1" }, "repaired"],
+])("a slip is read for what it means, with a warning: %s", (_, text, finding, warning) => {
+  expect(checkAnswer(text, EXPECTED)).toMatchObject({
+    status: "completed",
+    result: { findings: [finding] },
+    warnings: expect.arrayContaining([expect.stringContaining(warning)]),
+  });
+});
+
+test("however an answer's syntax is damaged, it is invalid or keeps both of its defects", () => {
+  const whole = JSON.stringify(
+    { ...reviewResult(HEAD, [{}, { claim: "It leaks." }]), verdict: "no_blocking_findings" },
+    null,
+    1,
+  );
+  const marks = [...whole.matchAll(/[[\]{}",:]/g)].map(({ index }) => index);
+  const damage = fc.tuple(
+    fc.constantFrom(...marks),
+    fc.constantFrom("", '"', "'", ",", "]", "}", "\\", "//", "/*", "\n"),
+    fc.nat(1),
+  );
+  const property = fc.property(fc.array(damage, { minLength: 1, maxLength: 3 }), (edits) => {
+    const text = edits.reduce((sofar, [at, put, cut]) => sofar.slice(0, at) + put + sofar.slice(at + cut), whole);
+    const checked = checkAnswer(text, EXPECTED);
+    if (checked.status === "completed")
+      expect(checked.result.findings.map((each) => each.proposed_class)).toEqual(["defect", "defect"]);
+  });
+  fc.assert(property, { numRuns: 3000 });
 });
 
 test("a reviewer that could not review, or checked nothing, has failed", () => {

@@ -4,7 +4,7 @@ import { recordAnswer } from "../../src/series/record.ts";
 import { gateOf, runRoundIn } from "../helpers/engine.ts";
 import { makeProject, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
-import { fixturePath, reviewResult } from "../helpers/reviewers.ts";
+import { fixturePath, reviewer, reviewResult } from "../helpers/reviewers.ts";
 
 const OWN = `${SERIES}/01-candidate/native`;
 
@@ -89,20 +89,23 @@ test("a transcript gives its final answer, and warnings that hold no path or con
     type: "user",
     message: { content: "<system-reminder>Contents of CLAUDE.md: be kind</system-reminder>" },
   };
+  const pasted = { type: "user", message: { content: project.read(`${OWN}/prompt.md`) } };
   const last = { type: "assistant", message: { model: "m", content: [{ type: "text", text: answer() }] } };
-  expect(await record(`${captured}${JSON.stringify(injected)}\n${JSON.stringify(last)}\n`, "transcript")).toMatchObject(
-    {
-      status: "completed",
-      recorded_from: "transcript",
-      observed_model: "m",
-      warnings: [
-        "used tools that do more than read: Edit, Write, Bash",
-        "1 read outside the workspace",
-        "the host put context of its own into the conversation",
-        "never read its prompt",
-      ],
-    },
-  );
+  expect(
+    await record(
+      `${captured}${JSON.stringify(injected)}\n${JSON.stringify(pasted)}\n${JSON.stringify(last)}\n`,
+      "transcript",
+    ),
+  ).toMatchObject({
+    status: "completed",
+    recorded_from: "transcript",
+    observed_model: "m",
+    warnings: [
+      "used tools that do more than read: Edit, Write, Bash",
+      "1 read outside the workspace",
+      "the host put context of its own into the conversation",
+    ],
+  });
 });
 
 test("a subagent that kept to its folder draws no warning", async () => {
@@ -117,4 +120,43 @@ test("a subagent that kept to its folder draws no warning", async () => {
     status: "completed",
     warnings: [],
   });
+});
+
+test("a transcript that never got its prompt is no review, and one that read it with a shell is", async () => {
+  const { project, answer, record } = nativeProject();
+  await runRoundIn(project);
+  const entry = (type: string, block: object) =>
+    JSON.stringify({ type, cwd: project.root, message: { content: [block] } });
+  const afterCall = (name: string, input: object, result: object) =>
+    record(
+      [
+        entry("assistant", { type: "tool_use", id: "1", name, input }),
+        entry("user", { type: "tool_result", tool_use_id: "1", ...result }),
+        entry("assistant", { type: "text", text: answer() }),
+      ].join("\n"),
+      "transcript",
+    );
+  const failed = { status: "failed", reason: expect.stringContaining("never read its prompt") };
+  expect(await afterCall("Read", { file_path: `${OWN}/workspace/head/app.js` }, { content: "code" })).toMatchObject(
+    failed,
+  );
+  expect(
+    await afterCall("Read", { file_path: `${OWN}/prompt.md` }, { is_error: true, content: "denied" }),
+  ).toMatchObject(failed);
+  expect(await afterCall("Grep", { path: `${OWN}/prompt.md` }, { content: "Head commit" })).toMatchObject(failed);
+  expect((await gateOf(project)).state).toBe("degraded");
+  expect(
+    await afterCall("Bash", { command: "cat prompt.md" }, { content: project.read(`${OWN}/prompt.md`) }),
+  ).toMatchObject({ status: "completed" });
+});
+
+test("a rerun is told why the last answer could not be used", async () => {
+  const project = makeProject({
+    reviewers: [reviewer("a", { result: { verdict: "fine" } }), reviewer("b", { exitCode: 2, print: "" })],
+  });
+  await runRoundIn(project);
+  expect((await runRoundIn(project)).round.counted).toBe(false);
+  const wasTold = (file: string) =>
+    /could not be used.*verdict must be one of/s.test(project.read(`${SERIES}/${file}/input.md`));
+  expect(["01-candidate/a", "02-candidate/a", "02-candidate/b"].map(wasTold)).toEqual([false, true, false]);
 });

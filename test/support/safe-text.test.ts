@@ -73,3 +73,16 @@ test("a hostile claim stays text in every output, and whole in the records", asy
   expect((await project.status()).open_findings[0]?.claim).toBe(claim);
   expect(project.read(`${SERIES}/01-candidate/summary.md`)).not.toMatch(/(?<!\\)<script|@everyone/);
 });
+
+test.each([
+  "see https://example.invalid/a",
+  "www.example.invalid",
+  "fixes #12",
+  "owner/repo#12",
+  "GH-12",
+  "!12",
+  "a@example.invalid",
+])("%j stays text in Markdown, and looks the same", (text) => {
+  expect(markdownText(text)).not.toMatch(/:\/\/|www\.|[#!]\d|GH-\d|@\w/);
+  expect(markdownText(text).replaceAll("\u2060", "")).toBe(text);
+});

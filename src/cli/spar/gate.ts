@@ -1,11 +1,10 @@
-import { describeStandpointReport } from "../../ledger/wording.ts";
-import { describeGateNotes } from "../../report/gate-notes.ts";
+import { describeGateNotes } from "../../gate/notes.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { JSON_OPTION, REPO_OPTION, text } from "../options.ts";
-import { printGateState, printList } from "../print.ts";
+import { printGateState, printNotes } from "../print.ts";
 import { printWhatNext } from "./what-next.ts";
 
 export const gateCommand = defineCommand({
@@ -35,15 +34,7 @@ export const gateCommand = defineCommand({
     if (args.json) stdout.json(gate);
     else {
       printGateState(stdout, gate.state, gate.reasons);
-      const records = judgment.rounds.flatMap(({ round, isSuperseded }) =>
-        isSuperseded ? [] : Object.values(round.reviewers),
-      );
-      const notes = [
-        ...describeGateNotes(gate),
-        ...records.flatMap((record) => describeStandpointReport(record) ?? []),
-      ];
-      if (notes.length > 0) stdout.line("Also on record:");
-      printList(stdout, notes);
+      printNotes(stdout, describeGateNotes(gate, judgment));
     }
     host.notify(`Wrote ${displayPath(host.cwd, file)}.`);
     if (gate.state !== "complete" && !args.json)

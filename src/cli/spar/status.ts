@@ -14,7 +14,7 @@ import { shortId } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { JSON_OPTION, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
-import { printFindings, printGateState, printNextSteps } from "../print.ts";
+import { printFindings, printGateState, printNextSteps, printNotes } from "../print.ts";
 import { styled } from "../terminal.ts";
 import { wordSteps } from "./what-next.ts";
 
@@ -80,6 +80,7 @@ function printStatus(status: Status, { stdout, host }: Context): void {
     printFindings(stdout, findings);
   }
   printGateState(stdout, status.state, status.reasons, "\nGate: ");
+  printNotes(stdout, status.notes);
   stdout.line();
   printNextSteps(stdout, status.next);
 }

@@ -1,12 +1,10 @@
 import { verifySeries } from "../../ci/verify.ts";
 import type { VerifyOutput } from "../../formats/schemas/sharing.ts";
-import { describeGateNotes } from "../../report/gate-notes.ts";
-import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { flag, JSON_OPTION, parseCount, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
-import { printGateState } from "../print.ts";
+import { printGateState, printNotes } from "../print.ts";
 import { parseRequired } from "./sharing-options.ts";
 
 export const verifyCommand = defineCommand({
@@ -48,10 +46,7 @@ export const verifyCommand = defineCommand({
 
 function printVerification(result: VerifyOutput, { stdout, stderr }: Context): void {
   printGateState(stdout, result.state, result.reasons);
-  const notes = [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...describeGateNotes(result)];
-  if (notes.length > 0) stdout.line("Also on record:");
-  // Whoever merges reads this log, so no rejection or waiver is cut from it.
-  for (const note of notes) stdout.line(`  - ${oneLine(note)}`);
+  printNotes(stdout, [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...result.notes]);
   if (result.state === "degraded" && result.passed) stderr.line("It passes, because of --allow-degraded.");
   if (result.passed) return;
   stderr.line(

@@ -20,6 +20,7 @@ const Status = Fields(
     head: Text,
     state: OneOf(GATE_STATES),
     reasons: Texts,
+    notes: Texts,
     rounds: List(
       Fields({
         round: Text,

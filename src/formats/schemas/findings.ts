@@ -13,6 +13,8 @@ export const Finding = Fields({
   path: Text,
   in_check_paths: Flag,
   location_unreadable: Optional(Flag),
+  /** As the reviewer wrote it, if `location` is another spelling. */
+  claimed_location: Optional(Text),
   claimed_link_kind: Text,
   claimed_link: Text,
 });

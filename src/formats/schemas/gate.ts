@@ -41,7 +41,16 @@ export const Gate = Fields(
     auto_deferred: Count,
     deferred_findings: List(Fields({ ...findingFields, to: Text })),
     unhandled_findings: List(Fields(findingFields)),
-    rejected_findings: Optional(List(Fields({ ...findingFields, evidence: Text, user_quote: Optional(Text) }))),
+    rejected_findings: Optional(
+      List(Fields({ ...findingFields, evidence: Text, user_quote: Optional(Text), duplicate_of: Optional(Text) })),
+    ),
+    demoted_findings: Optional(List(Fields({ ...findingFields, reason: Text, location: Text, claim: Text }))),
+    lost_fixes: Optional(List(Fields({ ...findingFields, commit: Text }))),
+    partial_reviews: Optional(
+      List(Fields({ round: Text, reviewer: Text, angles_unchecked: Texts, limits: Optional(Text) })),
+    ),
+    decisions: Optional(List(Fields({ settles: Text, user_quote: Text }))),
+    not_covered: Optional(Text),
     fixes: Optional(Fields({ proved: Count, attested: Count })),
     not_reviewed: Optional(List(Fields(omissionFields))),
     restarts: Optional(List(Fields({ rounds: Texts, open_findings: Count, user_quote: Text, recorded_at: Timestamp }))),

@@ -126,6 +126,8 @@ const Round = Fields(
     policy_from: Optional(ObjectId),
     extra_check_paths: Optional(Texts),
     prior: Texts,
+    /** The commits of earlier fixes of which this head has lost something. */
+    lost_fixes: Optional(List(ObjectId)),
     packet_sha256: Text,
     config: AppliedConfig,
     links: Links,

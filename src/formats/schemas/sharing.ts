@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { Gate } from "./gate.ts";
-import { Count, Fields, Flag, Literal, Nullable, ObjectId, Optional, Text } from "./parts.ts";
+import { Count, Fields, Flag, Literal, Nullable, ObjectId, Optional, Text, Texts } from "./parts.ts";
 
 const SharedRef = Fields({ schema: Literal("spar-shared-ref/v1") }, { title: "format.json (spar-shared-ref/v1)" });
 export type SharedRef = Static<typeof SharedRef>;
@@ -16,7 +16,7 @@ const SyncOutput = Fields(
 export type SyncOutput = Static<typeof SyncOutput>;
 
 const VerifyOutput = Fields(
-  { ...Gate.properties, base: ObjectId, signed_by: Optional(Text), passed: Flag },
+  { ...Gate.properties, base: ObjectId, signed_by: Optional(Text), passed: Flag, notes: Texts },
   { title: "spar verify --json" },
 );
 export type VerifyOutput = Static<typeof VerifyOutput>;

@@ -1,6 +1,7 @@
+import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { quote, shortId } from "../../support/wording.ts";
-import { type Chain, findGaps } from "../chain.ts";
+import { type Chain, findChain, findGaps } from "../chain.ts";
 import type { GateCase, Reason, Start } from "../gate-case.ts";
 
 /** Whether the rounds, end to end, cover the change up to the expected head. */
@@ -25,6 +26,17 @@ export function* coverageReasons(
     };
   }
   if (scope.kind === "series") yield* startReasons(chain, scope.start);
+}
+
+/** A list vouches for its own rounds only. This says what a series would have blocked on. */
+export function findUncovered({ scope: { kind, start }, rounds }: GateCase): string | undefined {
+  if (kind === "series" || rounds.length === 0) return undefined;
+  const first = findChain(rounds)?.candidate.round ?? rounds.find(({ round }) => isCodeStage(round.stage))?.round;
+  if (!first) return "the code: these rounds reviewed only a plan";
+  if (start === "anywhere") return undefined;
+  if ("problem" in start) return `anything before ${shortId(first.base)}, where these rounds start`;
+  if (first.base === start.commit) return undefined;
+  return `the change from ${shortId(start.commit)}, the merge base with ${start.branch}, to ${shortId(first.base)}, where these rounds start`;
 }
 
 function* startReasons(chain: Chain | undefined, start: Start): Generator<Reason> {

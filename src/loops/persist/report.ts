@@ -1,8 +1,7 @@
-import type { Gate } from "../../formats/schemas/gate.ts";
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
 import type { Judgment } from "../../gate/gate-case.ts";
+import { describeGateNotes } from "../../gate/notes.ts";
 import { listChanges } from "../../git/diff.ts";
-import { describeGateNotes } from "../../report/gate-notes.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
@@ -46,15 +45,15 @@ export async function writeReport(run: Run, ending: Ending): Promise<PersistRepo
     },
     deslop: deslop && { status: deslop.status, items: deslop.items, regression: deslop.regression },
     usage: state.usage,
-    gate: written ? describeGate(written.gate, written.file) : null,
+    gate: written ? describeGate(written) : null,
     open_findings: openFindings(written?.judgment.rounds ?? []),
   };
   if (state.accepted) writeToSeries(run, REPORT_FILE, formatJson(report));
   return report;
 }
 
-function describeGate(gate: Gate, file: string): PersistReport["gate"] {
-  return { state: gate.state, reasons: gate.reasons, notes: describeGateNotes(gate), file };
+function describeGate({ gate, judgment, file }: Awaited<ReturnType<typeof writeGate>>): PersistReport["gate"] {
+  return { state: gate.state, reasons: gate.reasons, notes: describeGateNotes(gate, judgment), file };
 }
 
 /** A gate that is blocked as well does not say `degraded`, so its reasons are asked. */

@@ -1,6 +1,7 @@
 import type { Format } from "../../formats/format.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
 import { findJsonObjects } from "../../reviewers/result/find-json.ts";
+import { interpret } from "../../reviewers/result/interpret.ts";
 
 /** Reads an agent's JSON answer as a reviewer's is read: one valid object, even inside prose, and never two. */
 export function readAnswer<T>(
@@ -11,8 +12,10 @@ export function readAnswer<T>(
   const invalid = (reason: string): AgentFailure => outcome.otherwise ?? { status: "invalid_output", reason };
   const found = findJsonObjects(outcome.answer);
   if ("problem" in found) return invalid(found.problem);
-  const checked = found.objects.map((object) => format.check(object));
-  const [only, second] = checked.filter((each) => "value" in each);
+  const read = found.objects.map((reading) => interpret(reading, format));
+  const [only, second] = read.filter((each) => "value" in each);
   if (only) return second ? invalid("it gave two different answers") : { status: "answered", value: only.value };
-  return invalid(checked.find((each) => "problem" in each)?.problem.message ?? "it gave no answer");
+  return invalid(
+    [...found.broken, ...read].find((each) => "problem" in each)?.problem ?? "the answer holds no JSON object",
+  );
 }

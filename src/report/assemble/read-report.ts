@@ -1,5 +1,6 @@
 import type { Report, ReportRound, Verdict } from "../../formats/schemas/report.ts";
 import { GATE_STATES } from "../../formats/vocabulary.ts";
+import { describeGateNotes } from "../../gate/notes.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { capReportOf } from "../../series/cap-report.ts";
@@ -7,7 +8,6 @@ import { gateRecordOf, gateViewOf } from "../../series/gate.ts";
 import { seriesRecords } from "../../series/gate-case.ts";
 import { unique } from "../../support/collections.ts";
 import { VERSION } from "../../support/version.ts";
-import { describeGateNotes } from "../gate-notes.ts";
 import { describeGroups, groupSettingOf } from "./groups.ts";
 import type { ReportTarget } from "./target.ts";
 
@@ -25,7 +25,11 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
   const view = await gateViewOf({ ...target, records: seriesRecords(series) }, terms);
   const gate = await gateRecordOf(view);
   const verdicts = [gate, ...(terms.verdict ? [terms.verdict] : [])];
-  const groups = await describeGroups(only ? [only] : series.rounds, await groupSettingOf(target, gate.expect_head));
+  const judged = view.judgment.rounds;
+  const groups = await describeGroups(
+    only ? [judged.find(({ folder }) => folder === only.folder) ?? only] : judged,
+    await groupSettingOf(target, gate.expect_head),
+  );
   const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
   // A dry run, or a round that a restart left behind.
   if (only && !rounds.some(({ round }) => round === only.name)) rounds.unshift(describeRound(only, true));
@@ -38,7 +42,7 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
     state: GATE_STATES.findLast((state) => verdicts.some((verdict) => verdict.state === state)) ?? gate.state,
     // A report travels, and the paths of this machine are of no use to its readers.
     reasons: unique(verdicts.flatMap(({ reasons }) => reasons.map((text) => text.replaceAll(`${series.folder}/`, "")))),
-    notes: describeGateNotes(gate),
+    notes: describeGateNotes(gate, view.judgment),
     rounds,
     groups,
     cap_report: series.damage.length === 0 ? { ...(await capReportOf(repo, series)), series: series.name } : undefined,

@@ -1,7 +1,13 @@
 import type { Report, ReportRound } from "../../formats/schemas/report.ts";
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
-import { describeModel, describeOutcome, describeStandpointReport, describeUsage } from "../../ledger/wording.ts";
-import { formatSeconds, isBlank, shortId } from "../../support/wording.ts";
+import {
+  describeCaveats,
+  describeModel,
+  describeOutcome,
+  describeStandpointReport,
+  describeUsage,
+} from "../../ledger/wording.ts";
+import { formatSeconds, shortId } from "../../support/wording.ts";
 import { describeCapSignals } from "../phrases.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 
@@ -43,13 +49,12 @@ function renderRound({ round, label, base, head, started_at, counted, superseded
 }
 
 function renderReviewer(record: ReviewerRecord): Markup {
-  const { name, status, findings, usage, limits, warnings } = record;
+  const { name, status, findings, usage } = record;
   const isCompleted = status === "completed";
   const remarks = [
     !isCompleted && record.reason && describeOutcome(record),
     describeStandpointReport(record),
-    !isBlank(limits) && `limits: ${limits}`,
-    ...warnings.map((warning) => `warning: ${warning}`),
+    ...describeCaveats(record),
   ].filter(Boolean);
   return html`<tr>
     <th scope="row">${name}<small>${!record.required && "optional "}${describeModel(record)}</small></th>

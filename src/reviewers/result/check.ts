@@ -3,13 +3,14 @@ import { defineFormat } from "../../formats/format.ts";
 import { MAX_FINDINGS } from "../../formats/round-files.ts";
 import type { ReviewResult } from "../../formats/schemas/result.ts";
 import type { Angle } from "../../formats/vocabulary.ts";
-import type { JsonObject } from "../../support/json.ts";
 import { quote, truncate } from "../../support/wording.ts";
+import type { FoundObject } from "./find-json.ts";
 import { findJsonObjects } from "./find-json.ts";
+import { interpret } from "./interpret.ts";
 import type { ResultExtras } from "./schema.ts";
 
-const RESULT_KEY = /["'](reviewed_head|verdict|findings|claim)["']\s*:\s*["'[]/;
-const FINDING_KEY = /["']claim["']\s*:\s*["']/g;
+const RESULT_KEY = /["'](reviewed_head|verdict|findings|claim)["']\s*:\s*["'[]/i;
+const FINDING_KEY = /["']claim["']\s*:\s*["']/gi;
 
 const resultFormat = defineFormat<ReviewResult>(resultSchema);
 
@@ -19,22 +20,28 @@ export interface Expectation extends ResultExtras {
 }
 
 export type CheckedAnswer =
-  { status: "completed"; result: ReviewResult } | { status: "invalid_output" | "failed"; reason: string };
+  | { status: "completed"; result: ReviewResult; warnings: string[] }
+  | { status: "invalid_output" | "failed"; reason: string };
 
 /** The one check that every reviewer's answer passes through, whatever its preset. */
 export function checkAnswer(answer: string, expected: Expectation): CheckedAnswer {
   const found = findJsonObjects(answer);
   if ("problem" in found) return invalid(found.problem);
-  const attempts = found.objects.filter((object) => "verdict" in object || "findings" in object);
-  const checked = (attempts.length > 0 ? attempts : found.objects).map((object) => ({
-    object,
-    outcome: checkResult(object, expected),
+  const attempts = found.objects.filter(({ object }) =>
+    Object.keys(object).some((key) => /^(verdict|findings)$/i.test(key)),
+  );
+  const checked = (attempts.length > 0 ? attempts : found.objects).map((reading) => ({
+    reading,
+    outcome: checkResult(reading, expected),
   }));
   const usable = checked.filter(({ outcome }) => outcome.status !== "invalid_output");
   if (usable.length > 1) return invalid("the answer holds two different results");
+  // The objects inside a broken result can be read, and what they lack is not the trouble.
+  const broken = found.broken.find(({ text }) => RESULT_KEY.test(text));
+  if (usable.length === 0 && broken) return invalid(broken.problem);
   const [best = checked.at(-1)] = usable;
-  if (best?.outcome.status !== "completed") return best?.outcome ?? invalid("the answer holds no result");
-  const isDoubtful = mayHoldTheRealAnswer(found.textAround(best.object), best.outcome.result);
+  if (best?.outcome.status !== "completed") return best?.outcome ?? invalid("the answer holds no JSON object");
+  const isDoubtful = mayHoldTheRealAnswer(best.reading.around(), best.outcome.result);
   return isDoubtful
     ? invalid("beside a valid result, the answer holds a malformed one that may be meant")
     : best.outcome;
@@ -45,16 +52,16 @@ function mayHoldTheRealAnswer({ before, after }: { before: string; after: string
   return RESULT_KEY.test(after) || (before.match(FINDING_KEY)?.length ?? 0) > result.findings.length;
 }
 
-function checkResult(object: JsonObject, expected: Expectation): CheckedAnswer {
-  const checked = resultFormat.check(object);
-  if ("problem" in checked) return invalid(truncate(checked.problem.message, 300));
-  const result = checked.value;
+function checkResult(reading: FoundObject, expected: Expectation): CheckedAnswer {
+  const read = interpret(reading, resultFormat);
+  if ("problem" in read) return invalid(read.problem);
+  const { value: result, warnings } = read;
   if (result.verdict === "could_not_review")
     return { status: "failed", reason: truncate(`it could not review: ${result.limits}`, 500) };
   const [problem] = resultProblems(result, expected);
   if (problem) return invalid(problem);
   if (result.angles_checked.length === 0) return { status: "failed", reason: "it checked no angle" };
-  return { status: "completed", result };
+  return { status: "completed", result, warnings };
 }
 
 function* resultProblems(result: ReviewResult, expected: Expectation): Generator<string> {
@@ -73,7 +80,8 @@ function* resultProblems(result: ReviewResult, expected: Expectation): Generator
 }
 
 function* verdictProblems({ criteria_verdicts: verdicts }: ReviewResult, ids: readonly string[]): Generator<string> {
-  if (ids.length === 0 && verdicts) yield "criteria_verdicts is not a known key";
+  // Verdicts that nobody asked for do no harm, unless one fails a criterion with no finding to show for it.
+  if (ids.length === 0 && verdicts?.every(({ verdict }) => verdict !== "fail") !== false) return;
   const stray = verdicts?.find(({ criterion }) => !ids.includes(criterion));
   if (stray) yield `criteria_verdicts names the unknown criterion ${quote(stray.criterion)}`;
   const unjudged = ids.find((id) => verdicts?.filter(({ criterion }) => criterion === id).length !== 1);

@@ -1,61 +1,46 @@
 import { groupBy } from "../../support/collections.ts";
 import { digestOf } from "../../support/hash.ts";
-import { isPlainObject, type JsonObject, parseJson } from "../../support/json.ts";
 import { formatBytes, MEGABYTE } from "../../support/wording.ts";
+import type { ObjectReading } from "./read-object.ts";
+import { readObjectAt } from "./read-object.ts";
 
 export const MAX_ANSWER_BYTES = 16 * MEGABYTE;
-
 const MAX_CANDIDATES = 200;
-const MAX_DEPTH = 64;
 
-export interface FoundObjects {
-  objects: JsonObject[];
-  /** The text before and after the last copy of one of the objects, without its other copies. */
-  textAround(object: JsonObject): { before: string; after: string };
+export interface FoundObject extends ObjectReading {
+  /** The text before and after its last copy, without its other copies. */
+  around(): { before: string; after: string };
 }
 
-interface ObjectSpan {
-  object: JsonObject;
-  start: number;
-  end: number;
+export interface FoundObjects {
+  objects: FoundObject[];
+  /** What starts like a JSON object and cannot be read as one. */
+  broken: { text: string; problem: string }[];
 }
 
 /** The different top-level JSON objects of an answer, which may be wrapped in prose or a code fence. */
 export function findJsonObjects(answer: string): FoundObjects | { problem: string } {
   if (Buffer.byteLength(answer) > MAX_ANSWER_BYTES)
     return { problem: `the answer is over the limit of ${formatBytes(MAX_ANSWER_BYTES)}` };
-  const spans: ObjectSpan[] = [];
+  const spans: (ObjectReading & { start: number })[] = [];
+  const broken: FoundObjects["broken"] = [];
   const opening = /\{\s*"/g;
   for (let tries = 0, match = opening.exec(answer); match; match = opening.exec(answer)) {
     if (++tries > MAX_CANDIDATES) return { problem: "the answer holds too many JSON fragments to tell which is meant" };
-    const end = findClosingBrace(answer, match.index);
-    const value = end === undefined ? undefined : parseJson(answer.slice(match.index, end));
-    if (end === undefined || !isPlainObject(value)) continue;
-    spans.push({ object: value, start: match.index, end });
-    opening.lastIndex = end;
+    const reading = readObjectAt(answer, match.index);
+    if ("problem" in reading) broken.push({ text: answer.slice(match.index, reading.end), problem: reading.problem });
+    else {
+      spans.push({ ...reading, start: match.index });
+      opening.lastIndex = reading.end;
+    }
   }
-  if (spans.length === 0) return { problem: "the answer holds no JSON object" };
   const copies = [...groupBy(spans, ({ object }) => (spans.length > 1 ? digestOf(object) : "")).values()];
-  return {
-    objects: copies.map(([{ object }]) => object),
-    textAround(object) {
-      const own = copies.find(([first]) => first.object === object) ?? [];
-      const gaps = own.map(({ start }, index) => answer.slice(own[index - 1]?.end ?? 0, start));
-      return { before: gaps.join(" "), after: answer.slice(own.at(-1)?.end) };
-    },
-  };
-}
-
-/** The index after the brace that closes the one at `start`. Braces inside strings do not count. */
-function findClosingBrace(text: string, start: number): number | undefined {
-  let depth = 0;
-  let isInString = false;
-  for (let at = start; at < text.length && depth <= MAX_DEPTH; at++) {
-    const character = text[at];
-    if (character === '"') isInString = !isInString;
-    else if (isInString) at += character === "\\" ? 1 : 0;
-    else if (character === "{" || character === "[") depth++;
-    else if ((character === "}" || character === "]") && --depth === 0) return at + 1;
-  }
-  return undefined;
+  const objects = copies.map((own) => ({
+    ...own[0],
+    around: () => ({
+      before: own.map(({ start }, index) => answer.slice(own[index - 1]?.end ?? 0, start)).join(" "),
+      after: answer.slice(own.at(-1)?.end),
+    }),
+  }));
+  return { objects, broken };
 }

@@ -2,13 +2,13 @@ import path from "node:path";
 import { evidenceFormat } from "../../formats/records.ts";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import type { Evidence, Standpoint } from "../../formats/schemas/round.ts";
+import { settledDecisions, uniqueDecisions } from "../../ledger/decisions.ts";
 import type { RecordedRound, Series } from "../../ledger/series.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists } from "../../support/files.ts";
 import { quote } from "../../support/wording.ts";
 import { requireText } from "../user-text.ts";
-import { settledDecisions, uniqueDecisions } from "./earlier-findings.ts";
 import type { RunRequest } from "./request.ts";
 
 type Inquiry = Required<Pick<Brief, "questions" | "decisions" | "standpoints" | "evidence" | "verdictsOn">>;

@@ -1,7 +1,10 @@
 import { PROJECT_CONFIG } from "../../config/project-config.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import { isAncestor } from "../../git/commits.ts";
+import { GENERATED } from "../../packet/documents.ts";
 import { BUILT_IN_CRITERIA } from "../../packet/requirements.ts";
+import { unique } from "../../support/collections.ts";
+import { isInside } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
 import type { RoundPlan } from "./plan-round.ts";
 import type { RunRequest } from "./request.ts";
@@ -15,6 +18,14 @@ export async function noticesFor(
   const { stage, base, head, criteria } = brief;
   const isSideways = request.base !== undefined && !(await isAncestor(repo, base.id, head.id));
   const isStarting = roster.toStart.length > 0;
+  const documents = [...criteria, ...(brief.rules ?? [])].filter(
+    ({ source }) => isInside(repo.root, source) && source !== GENERATED,
+  );
+  // With a pinned policy, the project's own file and documents are not read from the branch.
+  const pinned = policyFrom ? [PROJECT_CONFIG, ...config.rules, ...(config.criteria ?? [])] : [];
+  const edited = unique([PROJECT_CONFIG, ...documents.map(({ name }) => name)]).filter(
+    (name) => !pinned.includes(name) && diff.changes.some(({ path, oldPath }) => path === name || oldPath === name),
+  );
   const whyBuiltIn =
     criteria.length > 1
       ? "The criteria hold no AC-n id, so the built-in criteria are added."
@@ -30,9 +41,8 @@ export async function noticesFor(
       diff.omitted.length > 0 &&
       `The diff leaves out the content of ${countOf(diff.omitted.length, "changed file")}; the summary lists them.`,
     isStarting &&
-      !policyFrom &&
-      diff.changes.some(({ path }) => path === PROJECT_CONFIG) &&
-      `The change edits ${PROJECT_CONFIG}, and so the terms of its own review. --policy-from BRANCH uses that branch's.`,
+      edited.length > 0 &&
+      `The change edits ${edited.join(", ")}, and so the terms of its own review.${policyFrom ? "" : " --policy-from BRANCH uses that branch's."}`,
     isCodeStage(stage) &&
       isTreeDirty &&
       "Uncommitted changes are left out. Commit them, or review them with --worktree.",

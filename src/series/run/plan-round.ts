@@ -22,6 +22,7 @@ import { digestOf } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
 import { shellLine, suggestedCommand } from "../../support/safe-text.ts";
 import { gatherDocuments } from "./documents.ts";
+import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
 import type { RunRequest } from "./request.ts";
@@ -37,7 +38,7 @@ export interface RoundPlan {
   policyFrom?: string;
   review: PreparedReview;
   extraCheckPaths: string[];
-  prior: string[];
+  history: History;
   samePacketRounds: RecordedRound[];
   roster: Roster;
 }
@@ -121,7 +122,7 @@ export async function planRound(
     config,
     policyFrom,
     review,
-    prior: history.prior,
+    history,
     samePacketRounds,
     roster,
     extraCheckPaths: [...(checkPaths ?? [])],

@@ -3,6 +3,7 @@ import type { ReviewerRecord, Round } from "../../formats/schemas/round.ts";
 import { completedReviews, uncoveredStandpoints } from "../../gate/attendance.ts";
 import { countAddedLines } from "../../gate/growth.ts";
 import { criteriaDigest, recordOf } from "../../packet/documents.ts";
+import { unlessEmpty } from "../../support/collections.ts";
 import { sha256 } from "../../support/hash.ts";
 import { VERSION } from "../../support/version.ts";
 import type { RoundPlan } from "./plan-round.ts";
@@ -43,10 +44,11 @@ export function describeRound(
       ...reviewers,
       ...completedReviews(plan.samePacketRounds),
     ]),
-    verdicts_on: verdictsOn.length > 0 ? [...verdictsOn] : undefined,
+    verdicts_on: unlessEmpty(verdictsOn),
     policy_from: plan.policyFrom,
-    extra_check_paths: plan.extraCheckPaths.length > 0 ? plan.extraCheckPaths : undefined,
-    prior: plan.prior,
+    extra_check_paths: unlessEmpty(plan.extraCheckPaths),
+    prior: plan.history.prior,
+    lost_fixes: unlessEmpty(plan.history.lostFixes),
     packet_sha256: packetDigest,
     config: plan.config,
     links,

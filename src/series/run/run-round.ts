@@ -1,24 +1,16 @@
-import path from "node:path";
 import type { OnReviewEvent } from "../../engine/events.ts";
-import { conductReview } from "../../engine/review-commits.ts";
-import { writeDryRun } from "../../engine/run-reviewers.ts";
-import { ROUND_FILES } from "../../formats/round-files.ts";
 import { hasUncommittedChanges } from "../../git/repository.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
-import { recordRound, removeUnfinishedRound, startRoundFolder } from "../../ledger/write-round.ts";
-import { writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import { formatJson } from "../../support/json.ts";
-import { timestamp } from "../../support/time.ts";
 import { removeNativeWorkspaces } from "../kept-workspaces.ts";
-import { checkUpdate, refreshSummary, updateSeries } from "../store.ts";
+import { checkUpdate, updateSeries } from "../store.ts";
+import { holdRound } from "./hold-round.ts";
 import { noticesFor } from "./notices.ts";
-import { planRound, type RoundPlan } from "./plan-round.ts";
+import { planRound } from "./plan-round.ts";
 import type { RunRequest } from "./request.ts";
 import { resolveRequest } from "./resolve-request.ts";
 import type { Pending } from "./roster.ts";
-import { describeRound } from "./round-record.ts";
 
 export interface RunResult {
   /** The new round, or the latest round of the packet if no reviewer was left to start. */
@@ -60,30 +52,4 @@ export async function checkRun(request: RunRequest, host: Host): Promise<void> {
   const series = readSeries(resolved.series.path);
   await checkUpdate(resolved.series, series, host);
   await planRound(request, resolved, series, host);
-}
-
-async function holdRound(
-  plan: RoundPlan,
-  request: RunRequest,
-  host: Host,
-  onEvent?: OnReviewEvent,
-): Promise<RecordedRound> {
-  const { folder, review } = plan;
-  const run = { reviewers: plan.roster.toStart, folder, onEvent };
-  const startedAt = timestamp();
-  startRoundFolder(folder);
-  try {
-    if (review.brief.evidence?.length)
-      writeFileAtomic(path.join(folder, ROUND_FILES.evidence), formatJson(review.brief.evidence));
-    const { reviewers, findings, ledger } = request.dryRun
-      ? { reviewers: (await writeDryRun(review, run, host)).map(({ record }) => record), findings: [], ledger: [] }
-      : await conductReview(review, run, host);
-
-    const round = describeRound(plan, request, reviewers, { started_at: startedAt, finished_at: timestamp() });
-    recordRound(folder, { round, findings, ledger });
-  } catch (error) {
-    removeUnfinishedRound(folder);
-    throw error;
-  }
-  return refreshSummary(folder);
 }

@@ -97,7 +97,7 @@ function pairDecisions(
   const pairs = flags.filter((name, index) => name === "decision" && flags[index + 1] === "decision-quote").length;
   if (pairs !== decision.length || pairs !== quotes.length) {
     throw new Refusal("Each --decision must be followed at once by its --decision-quote.", {
-      hint: 'Write: --decision WHAT --decision-quote "THE USER\'S WORDS"',
+      hint: `Write: --decision "<what is settled>" --decision-quote "<the user's words>"`,
     });
   }
   return decision.map((settles, index) => ({ settles, user_quote: quotes[index] ?? "" }));

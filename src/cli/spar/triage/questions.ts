@@ -53,8 +53,14 @@ export async function askRequest(
   const { group, recorded, policy } = open;
   const disposition = action === "prove" ? "fix" : action;
   const request: TriageRequest = { round: recorded.folder, finding: group.findings[0]?.id ?? group.id, disposition };
-  for (const field of neededFields(group, request, policy)) {
-    if (action === "prove" && (field === "failed_before" || field === "passed_after")) continue;
+  const findingOf = (id?: string) => recorded.findings.find((finding) => finding.id === id);
+  // One answer can call for another: a duplicate of an unrelated finding may need the user's words.
+  const nextField = () =>
+    neededFields(findingOf(request.finding) ?? group, request, policy, findingOf(request.of)).find(
+      (field) =>
+        !(field in request) && !(action === "prove" && (field === "failed_before" || field === "passed_after")),
+    );
+  for (let field = nextField(); field; field = nextField()) {
     request[field] = await (field === "of"
       ? askChoice("Which one?", originalsOf(open), host)
       : askText(QUESTIONS[field], host, last[field] ?? (field === "commit" ? "HEAD" : undefined)));

@@ -1,7 +1,7 @@
 import type { Job, PersistState } from "../../../formats/schemas/persist.ts";
+import { settledDecisions } from "../../../ledger/decisions.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
 import { documentFromBytes, generatedDocument } from "../../../packet/documents.ts";
-import { settledDecisions } from "../../../series/run/earlier-findings.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { CHANGED_NOTHING, defectsIn, dissentOn, redCheck } from "../feedback.ts";
 import { failAttempt, markFailedContent } from "../jobs.ts";

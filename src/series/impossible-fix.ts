@@ -1,0 +1,43 @@
+import path from "node:path";
+import type { Finding } from "../formats/schemas/findings.ts";
+import { findChain } from "../gate/chain.ts";
+import type { Commit } from "../git/commits.ts";
+import { findCommit, findCommits, isAncestor } from "../git/commits.ts";
+import type { Repo } from "../git/repository.ts";
+import { readSeries } from "../ledger/read-series.ts";
+import type { RecordedRound } from "../ledger/series.ts";
+import { isFixLost } from "../proof/lost-fix.ts";
+import { Refusal } from "../support/errors.ts";
+import { isInside } from "../support/files.ts";
+import { shortId } from "../support/wording.ts";
+
+/** Refuses a commit that cannot be what fixed the finding. */
+export async function refuseImpossibleFix(
+  repo: Repo,
+  fix: Commit,
+  { recorded, finding }: { recorded: RecordedRound; finding: Finding },
+): Promise<void> {
+  const { name, round, folder } = recorded;
+  const refuse = (why: string, hint = "Commit the fix, and pass that commit.") =>
+    new Refusal(`${shortId(fix.id)} cannot be the fix of ${finding.id}: ${why}.`, { hint });
+  const commits = await findCommits(repo, [round.head, `${fix.id}^`]);
+  if (commits.has(round.head) && (await isAncestor(repo, fix.id, round.head)))
+    throw refuse(`${name} found the problem in code that already contained it`);
+  // A plan that git does not hold is put right outside any commit.
+  if (round.subjects.some(({ source }) => !isInside(round.repo, path.resolve(round.repo, source)))) return;
+  if (fix.tree === commits.get(`${fix.id}^`)?.tree)
+    throw refuse("it is an empty commit", "Pass the commit that changes the files.");
+  if (fix.tree === round.head_tree) throw refuse(`its files are just those that ${name} reviewed`);
+  // A fix that is lost later is noticed by the next round. This one's round has been held already.
+  const latest = findChain(readSeries(path.dirname(folder)).rounds)?.tip;
+  const isBefore =
+    latest &&
+    commits.has(round.head) &&
+    (await findCommit(repo, latest.round.head)) &&
+    (await isAncestor(repo, fix.id, latest.round.head));
+  if (isBefore && (await isFixLost(repo, { reviewed: round.head, fix: fix.id, head: latest.round.head })))
+    throw refuse(
+      `what it changed is gone from the code that ${latest.name} reviewed`,
+      "Pass the commit that holds the fix now, such as HEAD.",
+    );
+}
