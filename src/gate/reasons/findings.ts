@@ -30,7 +30,7 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
         kind: "unproved-fix",
         round,
         finding,
-        message: `${name} has no proof that holds for this head, and the project requires proof`,
+        message: `${name} has an attested fix, and the project requires proof`,
       };
     }
   }
