@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { RECORDS_FOLDER, recordsFolderOf } from "../config/records-folder.ts";
-import { findExposure } from "../git/ignored.ts";
 import { listBranches } from "../git/refs.ts";
 import type { Repo } from "../git/repository.ts";
 import { currentBranch, findRepository, openRepository } from "../git/repository.ts";
@@ -30,7 +29,7 @@ export async function locateSeries(
   const folder = resolveSymlinks(
     word === undefined
       ? path.join(recordsFolder, await (clues ? inferSeriesName(repo, clues) : branchSeriesName(repo)))
-      : await folderNamedBy(word, repo, host),
+      : await folderNamedBy(word, repo, host, clues !== undefined),
   );
   if (isInside(folder, repo.root))
     throw new Refusal(`${folder} holds the repository, so it cannot be a series.`, { hint: "Name the branch." });
@@ -60,7 +59,7 @@ async function branchSeriesName(repo: Repo): Promise<string> {
 }
 
 /** A word is a branch's name unless it can only be a path. A branch may well be called "docs" or "test". */
-async function folderNamedBy(word: string, repo: Repo, host: Host): Promise<string> {
+async function folderNamedBy(word: string, repo: Repo, host: Host, mayBeUnfetched: boolean): Promise<string> {
   const recordsFolder = recordsFolderOf(repo.root);
   const branch = word.startsWith(BRANCH_PREFIX) ? word.slice(BRANCH_PREFIX.length) : word;
   if (branch === "") throw new Refusal("The series' name is empty.", { hint: "Name the branch, or leave it out." });
@@ -72,7 +71,6 @@ async function folderNamedBy(word: string, repo: Repo, host: Host): Promise<stri
     return direct;
   if (word.startsWith(`${RECORDS_FOLDER}/`)) return path.join(repo.root, word);
   if (!word.includes("/")) return [path.join(recordsFolder, word)].find(fs.existsSync) ?? ofBranch;
-  // "tmp/review" is a folder for new records if git ignores it, and nothing says that it is a branch.
-  const isBranch = fs.existsSync(ofBranch) || (await listBranches(repo)).includes(word);
-  return isBranch || (await findExposure(host.env, direct, "folder")) ? ofBranch : direct;
+  // "tmp/review" is a new folder unless something says that it is a branch. In CI the branch need not be fetched.
+  return mayBeUnfetched || fs.existsSync(ofBranch) || (await listBranches(repo)).includes(word) ? ofBranch : direct;
 }

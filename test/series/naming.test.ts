@@ -17,6 +17,7 @@ test("a word names the same series for every command, even beside a folder of th
   const project = makeProject({ base: { "test/a.test.js": "", "docs/guide/a.md": "" }, change: BUGGY });
   project.git("init", "--quiet", "--bare", project.outside("remote"));
   project.git("remote", "add", "origin", project.outside("remote"));
+  project.git("branch", "docs/guide");
   const { host } = project;
   for (const [series, name] of [
     ["test", "test"],
@@ -38,7 +39,7 @@ test("a word names the same series for every command, even beside a folder of th
   }
 });
 
-test("a new path that git ignores is a folder, unless a branch has that name", async () => {
+test("a new path is a folder, unless a branch has that name", async () => {
   const project = makeProject({ base: { ".gitignore": "tmp/\n" } });
   project.git("branch", "tmp/branch");
   const folderOf = async (word: string) =>
