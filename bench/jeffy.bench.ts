@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { LOOP_STATE } from "../src/loops/jeffy/books/paths.ts";
+import { LOOP_STATE } from "../src/loops/jeffy/state/paths.ts";
 import type { Figure } from "./figure.ts";
 import { bareNode, binPath, execute, ratio, timeInTurns, type Work } from "./measure.ts";
 import { withRepository } from "./repository.ts";

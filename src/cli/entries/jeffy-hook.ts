@@ -1,7 +1,7 @@
 // Runs before `jeffy hook stop`. It must stay small: for most chats it is all that runs.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { readFrontMatter } from "../../loops/jeffy/books/front-matter.ts";
-import { LOOP_STATE } from "../../loops/jeffy/books/paths.ts";
+import { readFrontMatter } from "../../loops/jeffy/state/front-matter.ts";
+import { LOOP_STATE } from "../../loops/jeffy/state/paths.ts";
 import { parseStopEvent } from "../jeffy/stop-event.ts";
 
 declare global {

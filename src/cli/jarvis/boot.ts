@@ -5,9 +5,9 @@ import { chooseReviewers } from "../../loops/watch/reviewers.ts";
 import { loadSettings, saveArguments } from "../../loops/watch/saved-settings.ts";
 import type { Session } from "../../loops/watch/session.ts";
 import { STRENGTHS, type Strength } from "../../loops/watch/settings.ts";
-import { withStateClaimed } from "../../loops/watch/state/claim.ts";
 import type { KeyValues } from "../../loops/watch/state/key-values.ts";
 import { formatSpan } from "../../loops/watch/state/status.ts";
+import { withStateLock } from "../../loops/watch/state/write.ts";
 import { Refusal } from "../../support/errors.ts";
 import { isBlank } from "../../support/wording.ts";
 import type { Context } from "../context.ts";
@@ -36,7 +36,7 @@ export async function withBootedSession(
   const isFirstBoot = !fs.existsSync(state.baseline);
   if (boot.isResident || boot.typed.has("reviewers"))
     chooseReviewers(await loadProject(session.repo), session.settings.reviewers, host);
-  return withStateClaimed(state, async () => {
+  return withStateLock(state, async () => {
     if (isFirstBoot) printBanner(context.stderr);
     const source = session.settings.reviewsPlan && boot.typed.get("plan");
     if (source) await makePlan(session, source, boot, { ...context, stdout: context.stderr });

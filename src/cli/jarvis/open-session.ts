@@ -32,8 +32,8 @@ export async function openSession(
     host,
     isResident,
     now: epochSeconds,
-    showReview(subject, review) {
-      stderr.line(clockTime(), `Reviewing ${oneLine(subject)}`);
+    showReview(change, review) {
+      stderr.line(clockTime(), `Reviewing ${oneLine(change)}`);
       return withProgress(stderr, review);
     },
   };

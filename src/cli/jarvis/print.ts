@@ -14,7 +14,7 @@ const STANDINGS: Record<ItemNews["standing"], { label: string; style: Style }> =
   unsupported: { label: "ticked, but the code does not show it", style: "yellow" },
 };
 
-type News = Pick<TickOutput, "findings" | "withheld" | "notes" | "plan">;
+type PrintedFindings = Pick<TickOutput, "findings" | "withheld" | "notes" | "plan">;
 
 export function printTick(output: Output, tick: TickOutput, strength: Strength): void {
   printNews(output, tick, tick.action === "deferred" ? "dim" : "yellow");
@@ -31,7 +31,7 @@ export function printTick(output: Output, tick: TickOutput, strength: Strength):
 }
 
 /** With nothing to say there is no frame. */
-export function printNews(output: Output, { findings, plan, notes }: News, noteStyle: Style): void {
+export function printNews(output: Output, { findings, plan, notes }: PrintedFindings, noteStyle: Style): void {
   const width = output.isTerminal ? Math.min(output.columns(), MAX_WIDTH) - 5 : Infinity;
   const blocks = [...findings.map((remark) => remarkLines(remark, width)), ...(plan ? planBlocks(plan, width) : [])];
   if (blocks.length > 0) {
@@ -45,7 +45,7 @@ export function printNews(output: Output, { findings, plan, notes }: News, noteS
   for (const note of notes) output.line(styled(noteStyle, oneLine(note)));
 }
 
-export function describeReview({ findings, withheld }: News): string {
+export function describeReview({ findings, withheld }: PrintedFindings): string {
   const said = findings.length > 0 ? countOf(findings.length, "remark") : `no ${withheld > 0 ? "new " : ""}remarks`;
   return `reviewed, ${said}${withheld > 0 ? ` (${withheld} minor or said before)` : ""}`;
 }

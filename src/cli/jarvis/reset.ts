@@ -1,7 +1,7 @@
 import { openRepository } from "../../git/repository.ts";
 import { hasPlan } from "../../loops/watch/plan/files.ts";
-import { resetState } from "../../loops/watch/state/claim.ts";
 import { stateFolderOf } from "../../loops/watch/state/folder.ts";
+import { resetState } from "../../loops/watch/state/write.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { flag, REPO_OPTION } from "../options.ts";

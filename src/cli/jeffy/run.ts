@@ -3,10 +3,10 @@ import { endOrphanedAgent } from "../../loops/jeffy/end-run.ts";
 import { isClose } from "../../loops/jeffy/endings.ts";
 import { checkLaunch, lockOrRefuse } from "../../loops/jeffy/launch/checks.ts";
 import { describeLaunch, launch } from "../../loops/jeffy/launch/launch.ts";
-import { findOtherRuns, findQuestions, type Question } from "../../loops/jeffy/launch/questions.ts";
+import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/jeffy/launch/questions.ts";
 import type { LaunchRequest } from "../../loops/jeffy/launch/request.ts";
 import { openProject, type Project } from "../../loops/jeffy/project.ts";
-import type { Report } from "../../loops/jeffy/report.ts";
+import type { JeffyReport } from "../../loops/jeffy/report.ts";
 import { findImplementers } from "../../loops/shared/implementer.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import type { Context } from "../context.ts";
@@ -61,7 +61,7 @@ async function askFirst(
 }
 
 /** Without a terminal it shows all the questions, because one `--yes` will answer them all. */
-async function ask(questions: readonly Question[], { isInteractive, stdout, host }: Context): Promise<boolean> {
+async function ask(questions: readonly LaunchQuestion[], { isInteractive, stdout, host }: Context): Promise<boolean> {
   for (const { text, hint } of questions) {
     if (isInteractive && !(await confirm(oneLine(text), host, false))) return false;
     if (!isInteractive) stdout.line(oneLine(text), "\n", styled("cyan", "hint: "), hint);
@@ -69,7 +69,7 @@ async function ask(questions: readonly Question[], { isInteractive, stdout, host
   return isInteractive || questions.length === 0;
 }
 
-function exitCodeOf({ ending, needsUser }: Report): number {
+function exitCodeOf({ ending, needsUser }: JeffyReport): number {
   if (!isClose(ending)) return EXIT_CODES.unfinished;
   if (needsUser) return EXIT_CODES.needsUser;
   return ending.isUnevaluated ? EXIT_CODES.degraded : EXIT_CODES.ok;

@@ -123,7 +123,7 @@ const Turn = Fields({
 });
 export type Turn = Static<typeof Turn>;
 
-const Memory = Fields(
+const JeffyMemory = Fields(
   {
     schema: Literal("jeffy-memory/v1"),
     run_id: Text,
@@ -137,12 +137,12 @@ const Memory = Fields(
   },
   { title: "What a jeffy run keeps outside the project" },
 );
-export type Memory = Static<typeof Memory>;
+export type JeffyMemory = Static<typeof JeffyMemory>;
 
 export const SCHEMAS = {
   "jeffy-audit": AuditAnswer,
   "jeffy-sweep": SweepAnswer,
   "jeffy-task": TaskAnswer,
   "jeffy-metrics": MetricsLine,
-  "jeffy-memory": Memory,
+  "jeffy-memory": JeffyMemory,
 };

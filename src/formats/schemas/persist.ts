@@ -38,8 +38,8 @@ export type PersistOptions = Static<typeof Options>;
 const Seat = Fields({ name: ReviewerName, reviewer: ReviewerName, standpoint: Text });
 export type Seat = Static<typeof Seat>;
 
-const Panel = Fields({ tier: PositiveCount, seats: List(Seat) });
-export type Panel = Static<typeof Panel>;
+const VerifierPanel = Fields({ tier: PositiveCount, seats: List(Seat) });
+export type VerifierPanel = Static<typeof VerifierPanel>;
 
 const Vote = Fields({
   seat: Text,
@@ -81,14 +81,14 @@ const FinalRound = Fields({
 });
 export type FinalRound = Static<typeof FinalRound>;
 
-const Task = Fields({
+const JobTask = Fields({
   text: Text,
   /** `open` and `built` are in a worktree of their own. A `queued` task waits for its turn in the working tree. */
   status: OneOf(["open", "built", "queued", "done"]),
   worktree: Optional(Text),
   tree: Optional(ObjectId),
 });
-export type Task = Static<typeof Task>;
+export type JobTask = Static<typeof JobTask>;
 
 const Job = Fields({
   kind: OneOf(["criterion", "defects", "verify", "deslop"]),
@@ -104,14 +104,14 @@ const Job = Fields({
   objections: Texts,
   /** The content on which the job last failed. */
   failed_on: Optional(Fields({ tree: ObjectId, was_red: Flag })),
-  tasks: List(Task),
+  tasks: List(JobTask),
   reviews: List(SeatReview),
 });
 export type Job = Static<typeof Job>;
 
 const CHECK_OUTCOMES = ["passed", "failed", "timed-out", "could-not-run", "untested"] as const;
-const Check = Fields({ outcome: OneOf(CHECK_OUTCOMES), exit_code: Optional(Count), output: Text });
-export type Check = Static<typeof Check>;
+const VerifyRecord = Fields({ outcome: OneOf(CHECK_OUTCOMES), exit_code: Optional(Count), output: Text });
+export type VerifyRecord = Static<typeof VerifyRecord>;
 
 const GateReading = Fields({
   open: List(OpenFinding),
@@ -149,14 +149,14 @@ const PersistState = Fields(
     verify: Nullable(Text),
     accepted: Flag,
     guidance: Texts,
-    panel: Panel,
+    panel: VerifierPanel,
     implementers: List(Fields({ name: Text, lost: Optional(Text) })),
     /** The first is the current one. */
     jobs: List(Job),
     /** What verifiers said against work that they outvoted or sent back. It goes into the next job's prompts. */
     dissent: Texts,
     // These three are about `head`, and go when it moves.
-    check: Optional(Check),
+    check: Optional(VerifyRecord),
     final: Optional(FinalRound),
     gate: Optional(GateReading),
     returns: Count,

@@ -32,7 +32,7 @@ const Remark = Fields({
   reviewers: Texts,
 });
 export type Remark = Static<typeof Remark>;
-export type Severity = Remark["severity"];
+export type RemarkSeverity = Remark["severity"];
 
 const ItemNews = Fields({ item: Text, standing: OneOf(["done", "advanced", "open", "unsupported"]), reason: Text });
 export type ItemNews = Static<typeof ItemNews>;
@@ -74,7 +74,7 @@ const PlanMemory = Fields({
 });
 export type PlanMemory = Static<typeof PlanMemory>;
 
-const Memory = Fields(
+const WatchMemory = Fields(
   {
     /** For each uncommitted file, the version last reviewed and the committed version that it changed. */
     files: List(Fields({ path: Text, version: FileVersion, over: FileVersion })),
@@ -86,7 +86,7 @@ const Memory = Fields(
   },
   { title: ".jarvis/reviewed.json" },
 );
-export type Memory = Static<typeof Memory>;
+export type WatchMemory = Static<typeof WatchMemory>;
 
 const PlanDraft = ExactFields(
   {
@@ -102,4 +102,4 @@ const PlanDraft = ExactFields(
 );
 export type PlanDraft = Static<typeof PlanDraft>;
 
-export const SCHEMAS = { "jarvis-tick": TickOutput, "jarvis-reviewed": Memory, "jarvis-plan-draft": PlanDraft };
+export const SCHEMAS = { "jarvis-tick": TickOutput, "jarvis-reviewed": WatchMemory, "jarvis-plan-draft": PlanDraft };

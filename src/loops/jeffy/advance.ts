@@ -1,14 +1,14 @@
 import type { Turn } from "../../formats/schemas/jeffy.ts";
 import { readFileIfExists } from "../../support/files.ts";
-import { readLoopState } from "./books/loop-state.ts";
 import { checkpoint, describePaths, findUncommitted, headOf } from "./checkpoint.ts";
-import type { Ending } from "./endings.ts";
+import type { JeffyEnding } from "./endings.ts";
 import { type Product, readProduct } from "./product.ts";
-import { describeStanding, type Prompt, promptFor, subjectsOf } from "./prompt.ts";
+import { describeIteration, type Prompt, promptFor, subjectsOf } from "./prompt.ts";
 import { findObstacles } from "./rules/closing.ts";
-import { type Decision, decide } from "./rules/decide.ts";
-import type { Standing } from "./rules/standing.ts";
-import { countIterations, note, type Run, remember } from "./run.ts";
+import { decide, type JeffyDecision } from "./rules/decide.ts";
+import type { RunProgress } from "./rules/progress.ts";
+import { countIterations, type JeffyRun, note, remember } from "./run.ts";
+import { readLoopState } from "./state/loop-state.ts";
 import { close } from "./steps/close.ts";
 import { evaluate } from "./steps/evaluate.ts";
 import { beginTurn } from "./steps/turn.ts";
@@ -19,16 +19,16 @@ export type Next =
   | { kind: "turn"; turn: Turn; instruction: string; prompt: Prompt }
   /** Only the agent's claim is wanting before the evaluator and the close. */
   | { kind: "claim" }
-  | { kind: "end"; ending: Ending };
+  | { kind: "end"; ending: JeffyEnding };
 
 /** `implied`: nobody is there to claim the close, or they were asked to already. */
-export type Claim = "made" | "implied" | "wanting";
+export type CloseClaim = "made" | "implied" | "wanting";
 
 /** Takes the run forward until it needs an agent, or ends. */
-export function advance(run: Run, claim: "implied"): Promise<Exclude<Next, { kind: "claim" }>>;
-export function advance(run: Run, claim: Claim): Promise<Next>;
-export async function advance(run: Run, claim: Claim): Promise<Next> {
-  const end = (ending: Ending): Next => ({ kind: "end", ending });
+export function advance(run: JeffyRun, claim: "implied"): Promise<Exclude<Next, { kind: "claim" }>>;
+export function advance(run: JeffyRun, claim: CloseClaim): Promise<Next>;
+export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
+  const end = (ending: JeffyEnding): Next => ({ kind: "end", ending });
   for (;;) {
     run.host.signal.throwIfAborted();
     const state = readLoopState(run.project.root);
@@ -38,36 +38,36 @@ export async function advance(run: Run, claim: Claim): Promise<Next> {
     if (instruction === undefined) return end({ reason: "prompt", detail: `It was ${state.promptPath}.` });
 
     const product = await prepareProduct(run);
-    const standing = await survey(run, product);
-    const decision = decide(standing);
-    if (decision.kind === "stop") return end({ reason: decision.limit, detail: describeObstacles(standing) });
+    const progress = await survey(run, product);
+    const decision = decide(progress);
+    if (decision.kind === "stop") return end({ reason: decision.limit, detail: describeObstacles(progress) });
     const isClosing = decision.kind === "evaluation" || (decision.kind === "close" && !decision.isRatchet);
     if (isClosing && claim === "wanting") {
       await beginTurn(run, "claim", [], product);
       return { kind: "claim" };
     }
-    if (decision.kind === "close") return end(await close(run, standing, decision.isRatchet));
-    run.host.notify(`${describeStanding(standing)} Next: ${describeStep(decision)}`);
+    if (decision.kind === "close") return end(await close(run, progress, decision.isRatchet));
+    run.host.notify(`${describeIteration(progress)} Next: ${describeStep(decision)}`);
     if (decision.kind === "evaluation") {
       await evaluate(run, product);
       continue;
     }
     if (claim === "made")
-      note(run, `Your claim of the close is refused. ${describeObstacles(standing) ?? "Tasks are left."}`);
-    const prompt = promptFor(decision, standing, run);
+      note(run, `Your claim of the close is refused. ${describeObstacles(progress) ?? "Tasks are left."}`);
+    const prompt = promptFor(decision, progress, run);
     const turn = await beginTurn(run, decision.kind, subjectsOf(decision), product);
     return { kind: "turn", turn, instruction, prompt };
   }
 }
 
 /** Commits whatever is in the tree, and makes sure that the verify command has seen it. */
-async function prepareProduct(run: Run): Promise<Product> {
+async function prepareProduct(run: JeffyRun): Promise<Product> {
   const found = await salvage(run, await readProduct(run.project));
   const verified = isVerified(run, found) ? found : await verifyProduct(run);
   return verified.digest === found.digest ? verified : salvage(run, verified);
 }
 
-async function salvage(run: Run, product: Product): Promise<Product> {
+async function salvage(run: JeffyRun, product: Product): Promise<Product> {
   const { project, memory } = run;
   // What git has just refused is no stray work, and it would be refused again.
   if (memory.rejected_checkpoints > 0) return product;
@@ -87,11 +87,11 @@ async function salvage(run: Run, product: Product): Promise<Product> {
   return paths.length > 0 ? readProduct(project) : product;
 }
 
-function describeObstacles(standing: Standing): string | undefined {
-  const obstacles = findObstacles(standing);
+function describeObstacles(progress: RunProgress): string | undefined {
+  const obstacles = findObstacles(progress);
   return obstacles.length > 0 ? `It cannot close because ${obstacles.join("; ")}.` : undefined;
 }
 
-function describeStep(step: Decision): string {
+function describeStep(step: JeffyDecision): string {
   return step.kind === "task" ? `${step.task.id}, ${step.task.title}` : step.kind;
 }

@@ -4,15 +4,15 @@ import { makeCheckpoint } from "../../git/checkpoint.ts";
 import { findCommit } from "../../git/commits.ts";
 import { statIfExists } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
-import { fileTasks } from "./books/backlog.ts";
-import { editBook, readBook, writeBook } from "./books/files.ts";
-import { appendEntry, type Entry, rotate } from "./books/journal.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, LOOP_STATE, METRICS } from "./books/paths.ts";
-import { TEMPLATES } from "./books/templates.ts";
 import { changedPaths, isAtOrBelow, type Product, productAt } from "./product.ts";
 import { inRepository, type Project } from "./project.ts";
 import { REJECTED_CHECKPOINT } from "./rules/own-tasks.ts";
-import { note, type Run, remember } from "./run.ts";
+import { type JeffyRun, note, remember } from "./run.ts";
+import { fileTasks } from "./state/backlog.ts";
+import { editStateText, readStateText, writeStateText } from "./state/files.ts";
+import { appendEntry, type Entry, rotate } from "./state/journal.ts";
+import { ARCHIVE, BACKLOG, JOURNAL, LOOP_STATE, METRICS } from "./state/paths.ts";
+import { TEMPLATES } from "./state/templates.ts";
 
 export function today(): string {
   return new Date().toISOString().slice(0, 10);
@@ -23,20 +23,20 @@ export async function headOf({ repo }: Project): Promise<string | undefined> {
 }
 
 /** Journals an entry, then lets `write` change the other state files, then commits everything. A kill loses no entry. */
-export async function checkpoint(run: Run, iteration: number, entry: Entry, write?: () => void): Promise<void> {
+export async function checkpoint(run: JeffyRun, iteration: number, entry: Entry, write?: () => void): Promise<void> {
   const { project, state, memory } = run;
   const stamp = { position: `iter ${iteration}/${state.budget}`, runId: memory.run_id, date: today() };
   const subject = `jeffy: ${stamp.position} ${entry.item} ${entry.status}`;
   const head = await headOf(project);
   const place = project.repo ? `"${subject}"${head ? `, on top of ${shortId(head)}` : ""}` : "none, outside git";
-  editBook(project.root, JOURNAL, (journal) => appendEntry(journal, stamp, { ...entry, checkpoint: place }));
+  editStateText(project.root, JOURNAL, (journal) => appendEntry(journal, stamp, { ...entry, checkpoint: place }));
   write?.();
-  const rotated = rotate(readBook(project.root, JOURNAL), readBook(project.root, ARCHIVE));
+  const rotated = rotate(readStateText(project.root, JOURNAL), readStateText(project.root, ARCHIVE));
   if (rotated) {
     const task = `Moved ${countOf(rotated.moved, "entry", "entries")} to ${ARCHIVE}`;
-    writeBook(project.root, ARCHIVE, rotated.archive);
+    writeStateText(project.root, ARCHIVE, rotated.archive);
     const rotation: Entry = { item: "ROTATION", status: "rotation", task, checkpoint: place };
-    writeBook(project.root, JOURNAL, appendEntry(rotated.journal, stamp, rotation));
+    writeStateText(project.root, JOURNAL, appendEntry(rotated.journal, stamp, rotation));
   }
   await commit(run, subject);
 }
@@ -45,7 +45,9 @@ export async function checkpoint(run: Run, iteration: number, entry: Entry, writ
 export async function findUncommitted(project: Project, product: Product, mode: Mode) {
   const committed = project.repo ? ((await productAt(project, "HEAD"))?.everything ?? new Map()) : product.everything;
   const untouched = Object.entries(TEMPLATES[mode])
-    .filter(([name, text]) => !statIfExists(path.join(project.root, name)) || readBook(project.root, name) === text)
+    .filter(
+      ([name, text]) => !statIfExists(path.join(project.root, name)) || readStateText(project.root, name) === text,
+    )
     .map(([name]) => name)
     .filter((name) => !committed.has(inRepository(project, name)));
   const exempt = [METRICS, LOOP_STATE, ...untouched].map((name) => inRepository(project, name));
@@ -63,12 +65,12 @@ export function describePaths(paths: readonly string[]): string {
 }
 
 /** When a commit hook objects, the work stays in the tree and pleasing the hook becomes the next task. */
-async function commit(run: Run, subject: string): Promise<void> {
+async function commit(run: JeffyRun, subject: string): Promise<void> {
   const { repo, root } = run.project;
   if (!repo) return;
   const result = await makeCheckpoint(repo, subject);
   if (result.kind !== "rejected") return remember(run, { rejected_checkpoints: 0 });
   remember(run, { rejected_checkpoints: run.memory.rejected_checkpoints + 1 });
   note(run, `git refused the checkpoint, so the work is still uncommitted: ${result.output.slice(-4000)}`);
-  editBook(root, BACKLOG, (backlog) => fileTasks(backlog, [REJECTED_CHECKPOINT], readBook(root, JOURNAL)));
+  editStateText(root, BACKLOG, (backlog) => fileTasks(backlog, [REJECTED_CHECKPOINT], readStateText(root, JOURNAL)));
 }

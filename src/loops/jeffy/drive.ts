@@ -4,12 +4,12 @@ import { identifyProcess } from "../../support/process-identity.ts";
 import { callAgent } from "../shared/call-agent.ts";
 import { advance } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
-import type { Report } from "./report.ts";
-import { type Run, remember } from "./run.ts";
+import type { JeffyReport } from "./report.ts";
+import { type JeffyRun, remember } from "./run.ts";
 import { finishTurn } from "./steps/finish.ts";
 
 /** The default driver: a fresh implementer process for each iteration, until the run ends. */
-export async function drive(run: Run, implementer: ReviewerConfig): Promise<Report> {
+export async function drive(run: JeffyRun, implementer: ReviewerConfig): Promise<JeffyReport> {
   try {
     for (;;) {
       const next = await advance(run, "implied");

@@ -1,16 +1,16 @@
 import { endProcessGroups } from "../../support/end-processes.ts";
-import { removePartialBooks } from "./books/files.ts";
-import { deleteLoopState, readLoopState } from "./books/loop-state.ts";
 import { checkpoint } from "./checkpoint.ts";
-import { describeEnding, type Ending, isClose } from "./endings.ts";
+import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
 import { lockProject, readMemory } from "./memory.ts";
 import type { Project } from "./project.ts";
-import { type Report, reportOn } from "./report.ts";
-import { countIterations, type Run } from "./run.ts";
+import { type JeffyReport, reportOn } from "./report.ts";
+import { countIterations, type JeffyRun } from "./run.ts";
+import { removePartialWrites } from "./state/files.ts";
+import { deleteLoopState, readLoopState } from "./state/loop-state.ts";
 import { endTurn } from "./steps/turn.ts";
 
 /** Journals why a run stopped short of a close, lets go of the project, and reports. */
-export async function endRun(run: Run, ending: Ending): Promise<Report> {
+export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   abandonTurn(run);
   if (!isClose(ending)) {
     await checkpoint(run, countIterations(run), { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
@@ -20,7 +20,7 @@ export async function endRun(run: Run, ending: Ending): Promise<Report> {
 }
 
 /** For a run that cannot go on. What is in the tree stays there for the next run to salvage. */
-export function releaseRun(run: Run): void {
+export function releaseRun(run: JeffyRun): void {
   abandonTurn(run);
   if (readLoopState(run.project.root)?.runId === run.memory.run_id) deleteLoopState(run.project.root);
 }
@@ -33,8 +33,8 @@ export async function endOrphanedAgent(project: Project): Promise<void> {
   if ("release" in lock) await endProcessGroups([agent]).finally(lock.release);
 }
 
-function abandonTurn(run: Run): void {
+function abandonTurn(run: JeffyRun): void {
   const { turn } = run.memory;
-  removePartialBooks(run.project.root);
+  removePartialWrites(run.project.root);
   if (turn) endTurn(run, turn);
 }

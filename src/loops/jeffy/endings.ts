@@ -21,18 +21,18 @@ const STOPS: Record<Limit | "cancelled" | "implementer" | "prompt", string> = {
   prompt: "Stopped: the file at prompt_path is missing.",
 };
 
-export interface Ending {
+export interface JeffyEnding {
   reason: keyof typeof CLOSES | keyof typeof STOPS;
   detail?: string;
   /** It converged, but no evaluator was there to judge the changes. */
   isUnevaluated?: boolean;
 }
 
-export function isClose({ reason }: Ending): boolean {
+export function isClose({ reason }: JeffyEnding): boolean {
   return reason in CLOSES;
 }
 
-export function describeEnding({ reason, detail, isUnevaluated }: Ending): string {
+export function describeEnding({ reason, detail, isUnevaluated }: JeffyEnding): string {
   const caveat = isUnevaluated && "There was no evaluator, so nobody independent has checked the changes.";
   return [{ ...CLOSES, ...STOPS }[reason], detail, caveat].filter(Boolean).join(" ");
 }

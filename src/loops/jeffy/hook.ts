@@ -1,13 +1,13 @@
 import { UserError } from "../../support/errors.ts";
 import { statIfExists } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import { advance, type Claim } from "./advance.ts";
-import { readLoopState } from "./books/loop-state.ts";
-import { LOOP_STATE } from "./books/paths.ts";
+import { advance, type CloseClaim } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import { lockProject, readMemory } from "./memory.ts";
 import { openProject } from "./project.ts";
-import { type Run, remember } from "./run.ts";
+import { type JeffyRun, remember } from "./run.ts";
+import { readLoopState } from "./state/loop-state.ts";
+import { LOOP_STATE } from "./state/paths.ts";
 import { finishTurn } from "./steps/finish.ts";
 import claimText from "./texts/claim.md?raw";
 
@@ -50,12 +50,12 @@ export async function onStop(event: StopEvent, host: Host): Promise<HookReply | 
   }
 }
 
-async function reply(run: Run, event: StopEvent): Promise<HookReply> {
+async function reply(run: JeffyRun, event: StopEvent): Promise<HookReply> {
   const { turn, mode } = run.memory;
   const hasPromised = Object.values(PROMISES).some((words) =>
     event.lastMessage.includes(`<promise>${words}</promise>`),
   );
-  const claim: Claim = hasPromised ? "made" : turn?.kind === "claim" ? "implied" : "wanting";
+  const claim: CloseClaim = hasPromised ? "made" : turn?.kind === "claim" ? "implied" : "wanting";
   try {
     if (turn) await finishTurn(run, turn, { status: "answered", answer: event.lastMessage });
     const next = await advance(run, claim);
@@ -71,7 +71,7 @@ async function reply(run: Run, event: StopEvent): Promise<HookReply> {
   }
 }
 
-function contextAdvice(run: Run, { transcriptPath }: StopEvent): string {
+function contextAdvice(run: JeffyRun, { transcriptPath }: StopEvent): string {
   const bytes = statIfExists(transcriptPath)?.size ?? 0;
   const first = run.memory.first_transcript_bytes || bytes;
   remember(run, { first_transcript_bytes: first });

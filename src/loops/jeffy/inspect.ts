@@ -1,17 +1,17 @@
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { readBook } from "./books/files.ts";
-import { deleteLoopState, describeOwner, type LoopState, parseLoopState, readLoopState } from "./books/loop-state.ts";
-import { readMetrics } from "./books/metrics.ts";
-import { PLAN } from "./books/paths.ts";
-import { readPlan } from "./books/plan.ts";
 import { releaseRun } from "./end-run.ts";
 import { blankMemory, lockProject, readMemory } from "./memory.ts";
 import { readProduct } from "./product.ts";
 import { openProject, type Project } from "./project.ts";
 import { describeProgress } from "./report.ts";
 import { canRatchet, findObstacles } from "./rules/closing.ts";
-import type { Run } from "./run.ts";
+import type { JeffyRun } from "./run.ts";
+import { readStateText } from "./state/files.ts";
+import { deleteLoopState, describeOwner, type LoopState, parseLoopState, readLoopState } from "./state/loop-state.ts";
+import { readMetrics } from "./state/metrics.ts";
+import { PLAN } from "./state/paths.ts";
+import { readPlan } from "./state/plan.ts";
 import { survey } from "./survey.ts";
 
 // What a user can do to a run from outside it.
@@ -19,13 +19,13 @@ import { survey } from "./survey.ts";
 /** Why the current run, or else the last one, could not close now. The verify command is left out. */
 export async function checkClose(host: Host): Promise<string[]> {
   const project = await openProject(host);
-  if (readBook(project.root, PLAN) === "") {
+  if (readStateText(project.root, PLAN) === "") {
     throw new Refusal(`There is no ${PLAN} here.`, {
       hint: 'Go to the project\'s folder, or start a run with "jeffy".',
     });
   }
-  const standing = { ...(await survey(newestRun(project, host), await readProduct(project))), isVerifyRed: false };
-  return canRatchet({ ...standing, iterations: [] }) ? [] : findObstacles(standing);
+  const progress = { ...(await survey(newestRun(project, host), await readProduct(project))), isVerifyRed: false };
+  return canRatchet({ ...progress, iterations: [] }) ? [] : findObstacles(progress);
 }
 
 export async function describeStatus(host: Host): Promise<string[]> {
@@ -60,7 +60,7 @@ export function cancelRun(project: Project, state: LoopState, host: Host): strin
 }
 
 /** A clone has the metrics of its runs, but not their memory. */
-function newestRun(project: Project, host: Host): Run {
+function newestRun(project: Project, host: Host): JeffyRun {
   const last = readMetrics(project.root).at(-1);
   const state = readLoopState(project.root) ?? {
     ...parseLoopState(""),
@@ -69,6 +69,6 @@ function newestRun(project: Project, host: Host): Run {
   };
   const remembered = readMemory(project);
   if (remembered?.run_id === state.runId) return { project, host, state, memory: remembered };
-  const mode = readPlan(readBook(project.root, PLAN)).mode === "High-hunt" ? "High-hunt" : "Improvement";
+  const mode = readPlan(readStateText(project.root, PLAN)).mode === "High-hunt" ? "High-hunt" : "Improvement";
   return { project, host, state, memory: blankMemory(state.runId, mode, last?.base_head) };
 }

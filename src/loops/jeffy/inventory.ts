@@ -1,22 +1,26 @@
 import { groupBy } from "../../support/collections.ts";
 import { matchGlobs } from "../../support/glob.ts";
-import type { Row } from "./books/plan.ts";
 import { digestListing, isAtOrBelow, type Product, productAt } from "./product.ts";
 import { inRepository, type Project } from "./project.ts";
+import type { InventoryRow } from "./state/plan.ts";
 
 // Long enough to stay unambiguous in a large repository.
 const MARK_LENGTH = 10;
 
 /** What follows `swept at`: the commit, or outside git a digest of the row's files. */
-export function sweepMark(project: Project, row: Row, product: Product, head?: string): string {
+export function sweepMark(project: Project, row: InventoryRow, product: Product, head?: string): string {
   return (head ?? digestScope(project, row, product)).slice(0, MARK_LENGTH);
 }
 
 /** The swept rows whose files have changed since, or whose sweep cannot be placed. */
-export async function findStaleRows(project: Project, rows: readonly Row[], product: Product): Promise<Row[]> {
+export async function findStaleRows(
+  project: Project,
+  rows: readonly InventoryRow[],
+  product: Product,
+): Promise<InventoryRow[]> {
   const swept = rows.filter(({ state }) => state === "swept");
   if (!project.repo) return swept.filter((row) => row.sweptAt !== sweepMark(project, row, product));
-  const stale: Row[] = [];
+  const stale: InventoryRow[] = [];
   for (const [commit, group] of groupBy(swept, ({ sweptAt }) => sweptAt)) {
     const then = commit === undefined ? undefined : await productAt(project, commit);
     stale.push(
@@ -27,7 +31,7 @@ export async function findStaleRows(project: Project, rows: readonly Row[], prod
 }
 
 /** A scope that names no file stands for the whole product, so a misspelt one cannot stay fresh for ever. */
-function digestScope(project: Project, { scope }: Row, product: Product): string {
+function digestScope(project: Project, { scope }: InventoryRow, product: Product): string {
   const names = [...scope.split(","), ...scope.split(/[\s,;]+/)]
     .map((name) => name.trim().replace(/^`|`$/g, ""))
     .filter(Boolean)

@@ -1,7 +1,7 @@
 import path from "node:path";
 import memorySchema from "../../../schemas/jeffy-memory.schema.json" with { type: "json" };
 import { defineFormat } from "../../formats/format.ts";
-import type { Memory, Mode } from "../../formats/schemas/jeffy.ts";
+import type { JeffyMemory, Mode } from "../../formats/schemas/jeffy.ts";
 import { makePrivateFolder, readFileIfExists, statIfExists, writeFileAtomic } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
 import { formatJson } from "../../support/json.ts";
@@ -10,19 +10,19 @@ import type { Project } from "./project.ts";
 
 // What must not be taken from the project, where the agent works and which may be someone else's.
 
-const memoryFormat = defineFormat<Memory>(memorySchema);
+const memoryFormat = defineFormat<JeffyMemory>(memorySchema);
 
-export function blankMemory(runId: string, mode: Mode, baseHead: string | undefined): Memory {
+export function blankMemory(runId: string, mode: Mode, baseHead: string | undefined): JeffyMemory {
   return { schema: "jeffy-memory/v1", run_id: runId, mode, base_head: baseHead, notes: [], rejected_checkpoints: 0 };
 }
 
 /** That of the project's newest run. */
-export function readMemory({ privateFolder }: Project): Memory | undefined {
+export function readMemory({ privateFolder }: Project): JeffyMemory | undefined {
   const checked = memoryFormat.parse(readFileIfExists(path.join(privateFolder, "memory.json"))?.toString() ?? "");
   return "value" in checked ? checked.value : undefined;
 }
 
-export function saveMemory(project: Project, memory: Memory): void {
+export function saveMemory(project: Project, memory: JeffyMemory): void {
   writePrivateFile(project, "memory.json", formatJson(memory));
 }
 

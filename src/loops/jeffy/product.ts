@@ -7,8 +7,8 @@ import { listTree } from "../../git/trees.ts";
 import { compareText, unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
-import { STATE_PATHS } from "./books/paths.ts";
 import { inRepository, type Project } from "./project.ts";
+import { STATE_PATHS } from "./state/paths.ts";
 
 /** The kind of each file and a digest of its content, by path. */
 export type Listing = ReadonlyMap<string, string>;

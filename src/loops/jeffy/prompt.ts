@@ -7,9 +7,9 @@ import type { JsonObject } from "../../support/json.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { countOf, formatSeconds } from "../../support/wording.ts";
 import type { AgentStep } from "./rules/decide.ts";
-import { blockingTasks, iterationsLeft, rowsToSweep, type Standing } from "./rules/standing.ts";
+import { blockingTasks, iterationsLeft, type RunProgress, rowsToSweep } from "./rules/progress.ts";
 import { countStrikes } from "./rules/strikes.ts";
-import type { Run } from "./run.ts";
+import type { JeffyRun } from "./run.ts";
 import auditText from "./texts/audit.md?raw";
 import rules from "./texts/rules.md?raw";
 import huntRules from "./texts/rules-hunt.md?raw";
@@ -35,15 +35,15 @@ export interface Prompt {
 }
 
 /** What opens every prompt of a run. It is kept at `prompt_path`. */
-export function standingRules(mode: Mode): string {
+export function commonRules(mode: Mode): string {
   return mode === "High-hunt" ? `${rules}\n${huntRules}` : rules;
 }
 
-export function promptFor(step: AgentStep, standing: Standing, { state, memory }: Run): Prompt {
+export function promptFor(step: AgentStep, progress: RunProgress, { state, memory }: JeffyRun): Prompt {
   const schema = strictSchema(STEPS[step.kind].schema);
   const subjects = subjectsOf(step);
   const { verification } = memory;
-  const strikes = countStrikes(standing);
+  const strikes = countStrikes(progress);
   const warnings = (["stall", "oscillation", "overrun"] as const).filter((sign) => strikes[sign] > 0);
   const parts = [
     `## Step: ${step.kind}`,
@@ -51,7 +51,7 @@ export function promptFor(step: AgentStep, standing: Standing, { state, memory }
     subjects.length > 0 && fenced(subjects.join("\n")),
     step.kind === "audit" && state.focus !== "" && `The user wants audits to look hardest at: ${state.focus}`,
     "## Where the run stands",
-    `${describeStanding(standing)} Verify: ${describeVerification(verification)}.`,
+    `${describeIteration(progress)} Verify: ${describeVerification(verification)}.`,
     isRed(verification) && fenced(verification?.output ?? ""),
     ...warnings.map((sign) => WARNINGS[sign]),
     ...memory.notes.map((text) => fenced(text)),
@@ -67,13 +67,13 @@ export function subjectsOf(step: AgentStep): string[] {
 }
 
 /** One line about the iteration that is about to begin. */
-export function describeStanding(standing: Standing): string {
-  const { iterations, budget, elapsedSeconds, mode } = standing;
+export function describeIteration(progress: RunProgress): string {
+  const { iterations, budget, elapsedSeconds, mode } = progress;
   const facts = [
-    `Iteration ${iterations.length + 1}/${budget}${iterationsLeft(standing) > 0 ? "" : " (closing)"}`,
+    `Iteration ${iterations.length + 1}/${budget}${iterationsLeft(progress) > 0 ? "" : " (closing)"}`,
     `${formatSeconds(elapsedSeconds)} elapsed`,
-    `${countOf(blockingTasks(standing).length, "blocking task")} open`,
-    ...(mode === "Improvement" ? [`${countOf(rowsToSweep(standing).length, "row")} to sweep`] : []),
+    `${countOf(blockingTasks(progress).length, "blocking task")} open`,
+    ...(mode === "Improvement" ? [`${countOf(rowsToSweep(progress).length, "row")} to sweep`] : []),
   ];
   return `${facts.join(", ")}.`;
 }

@@ -4,27 +4,27 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
-import { parseTask, readProposals, readTasks, type Task } from "./books/backlog.ts";
-import { readMetrics } from "./books/metrics.ts";
-import { readPlan } from "./books/plan.ts";
-import { describeEnding, type Ending, isClose } from "./endings.ts";
+import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
-import { seriousTasks } from "./rules/standing.ts";
-import { iterationsOf, type Run } from "./run.ts";
-import { readBooks } from "./steps/record.ts";
+import { seriousTasks } from "./rules/progress.ts";
+import { iterationsOf, type JeffyRun } from "./run.ts";
+import { type BacklogTask, parseTask, readProposals, readTasks } from "./state/backlog.ts";
+import { readMetrics } from "./state/metrics.ts";
+import { readPlan } from "./state/plan.ts";
+import { readWorkTexts } from "./steps/record.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
-export interface Report {
-  ending: Ending;
+export interface JeffyReport {
+  ending: JeffyEnding;
   /** It closed, but left a blocked High or Medium. */
   needsUser: boolean;
   lines: string[];
 }
 
-export async function reportOn(run: Run, ending: Ending): Promise<Report> {
+export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   const { mode } = run.memory;
-  const left = seriousTasks({ tasks: readTasks(readBooks(run).backlog), mode });
+  const left = seriousTasks({ tasks: readTasks(readWorkTexts(run).backlog), mode });
   const needsUser = isClose(ending) && left.length > 0;
   const question = `${left.map(({ id }) => id).join(", ")} in BACKLOG.md could not be settled without you.`;
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
@@ -33,10 +33,10 @@ export async function reportOn(run: Run, ending: Ending): Promise<Report> {
 }
 
 /** What a run has done so far. */
-export async function describeProgress(run: Run): Promise<string[]> {
+export async function describeProgress(run: JeffyRun): Promise<string[]> {
   const { project, state, memory } = run;
   const iterations = iterationsOf(readMetrics(project.root), memory.run_id);
-  const { plan, backlog } = readBooks(run);
+  const { plan, backlog } = readWorkTexts(run);
   const tasks = readTasks(backlog);
   const product = await readProduct(project);
   const { rows } = readPlan(plan);
@@ -57,7 +57,7 @@ export async function describeProgress(run: Run): Promise<string[]> {
   ];
 }
 
-async function describeChanges({ project, memory }: Run, product: Product): Promise<string> {
+async function describeChanges({ project, memory }: JeffyRun, product: Product): Promise<string> {
   const { repo } = project;
   const base = repo && memory.base_head && (await findCommit(repo, memory.base_head));
   if (!base || !product.tree) return "not tracked";
@@ -71,7 +71,7 @@ function list(label: string, items: readonly string[]): string[] {
   return [`${label}: ${items.length}`, ...items.map((item) => `  ${truncate(oneLine(item), 300)}`)];
 }
 
-function describeTask({ id, severity, title, isBlocked, line }: Task): string {
+function describeTask({ id, severity, title, isBlocked, line }: BacklogTask): string {
   const reason = isBlocked ? /\sBlocked: (.*)/s.exec(line)?.[1] : undefined;
   return `${id} (${severity}) ${title}${reason ? `: ${reason}` : ""}`;
 }

@@ -1,25 +1,25 @@
 import { loadProject } from "../../config/load-project.ts";
 import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
-import { readTasks } from "./books/backlog.ts";
-import { readBook } from "./books/files.ts";
-import { hasAudit } from "./books/journal.ts";
-import { readMetrics } from "./books/metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "./books/paths.ts";
-import { readPlan } from "./books/plan.ts";
+import { findEvaluators } from "./evaluators.ts";
 import { findStaleRows } from "./inventory.ts";
-import { findPanel } from "./panel.ts";
 import type { Product } from "./product.ts";
-import type { Standing } from "./rules/standing.ts";
-import { iterationsOf, type Run } from "./run.ts";
+import type { RunProgress } from "./rules/progress.ts";
+import { iterationsOf, type JeffyRun } from "./run.ts";
+import { readTasks } from "./state/backlog.ts";
+import { readStateText } from "./state/files.ts";
+import { hasAudit } from "./state/journal.ts";
+import { readMetrics } from "./state/metrics.ts";
+import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "./state/paths.ts";
+import { readPlan } from "./state/plan.ts";
 import { findUnevaluated } from "./unevaluated.ts";
 import { isRed } from "./verify.ts";
 
 /** Gathers what the rules need. It runs nothing of the project's and changes no state file. */
-export async function survey(run: Run, product: Product): Promise<Standing> {
+export async function survey(run: JeffyRun, product: Product): Promise<RunProgress> {
   const { project, state, memory } = run;
   const metrics = readMetrics(project.root);
-  const rows = memory.mode === "Improvement" ? readPlan(readBook(project.root, PLAN)).rows : [];
+  const rows = memory.mode === "Improvement" ? readPlan(readStateText(project.root, PLAN)).rows : [];
   return {
     mode: memory.mode,
     hasFocus: state.focus !== "",
@@ -27,8 +27,8 @@ export async function survey(run: Run, product: Product): Promise<Standing> {
     elapsedSeconds: secondsBetween(state.startedAt, timestamp()) || 0,
     maxSeconds: state.maxSeconds,
     maxIterationSeconds: state.maxIterationSeconds,
-    isFresh: ![JOURNAL, ARCHIVE].some((name) => hasAudit(readBook(project.root, name))),
-    tasks: readTasks(readBook(project.root, BACKLOG)),
+    isFresh: ![JOURNAL, ARCHIVE].some((name) => hasAudit(readStateText(project.root, name))),
+    tasks: readTasks(readStateText(project.root, BACKLOG)),
     unswept: rows.filter((row) => row.state === "unswept").map(({ name }) => name),
     stale: (await findStaleRows(project, rows, product)).map(({ name }) => name),
     product: product.digest,
@@ -41,14 +41,14 @@ export async function survey(run: Run, product: Product): Promise<Standing> {
 }
 
 async function surveyEvaluator(
-  { project, memory, host }: Run,
+  { project, memory, host }: JeffyRun,
   metrics: readonly MetricsLine[],
   { digest }: Product,
-): Promise<Standing["evaluator"]> {
+): Promise<RunProgress["evaluator"]> {
   if (memory.mode === "High-hunt" || (!project.repo && metrics.length === 0)) return "satisfied";
   const { acceptedProduct, baseProduct, closed } = await findUnevaluated(project, metrics, memory);
   if (acceptedProduct === digest) return "satisfied";
   // The changes lie before the oldest commit that is left, so no reviewer can be shown them.
   if (baseProduct === digest && closed.length === 0) return "absent";
-  return project.repo && findPanel(await loadProject(undefined), host) ? "due" : "absent";
+  return project.repo && findEvaluators(await loadProject(undefined), host) ? "due" : "absent";
 }

@@ -1,17 +1,17 @@
-import type { Memory, MetricsLine } from "../../formats/schemas/jeffy.ts";
+import type { JeffyMemory, MetricsLine } from "../../formats/schemas/jeffy.ts";
 import { type Commit, findCommits } from "../../git/commits.ts";
 import { uniqueBy } from "../../support/collections.ts";
-import { parseTask, type Task } from "./books/backlog.ts";
 import { productInTree } from "./product.ts";
 import type { Project } from "./project.ts";
 import { isOwnTask } from "./rules/own-tasks.ts";
+import { type BacklogTask, parseTask } from "./state/backlog.ts";
 
 /** Where the work that no evaluator has passed begins, and the tasks that were closed in it. */
 export interface Unevaluated {
   /** Undefined outside git. */
   base?: Commit;
   baseProduct?: string;
-  closed: Task[];
+  closed: BacklogTask[];
   /** The digest of the product that needs no evaluation, if there is one. It outlasts the commit that held it. */
   acceptedProduct?: string;
 }
@@ -20,7 +20,7 @@ export interface Unevaluated {
 export async function findUnevaluated(
   project: Project,
   metrics: readonly MetricsLine[],
-  { run_id: runId, base_head: runBase }: Memory,
+  { run_id: runId, base_head: runBase }: JeffyMemory,
 ): Promise<Unevaluated> {
   const { repo } = project;
   const passes = metrics.map((line, at) => ({
@@ -50,7 +50,7 @@ function isAcceptance({ evaluation, status, unevaluated }: MetricsLine): boolean
 }
 
 /** A task that an earlier run's evaluator sent back lives on in the backlog, where the user is free to drop it. */
-function closedIn(metrics: readonly MetricsLine[], runId: string): Task[] {
+function closedIn(metrics: readonly MetricsLine[], runId: string): BacklogTask[] {
   const sentBack = metrics.flatMap(({ run_id, unmet = [] }) => (run_id === runId ? [] : unmet));
   const tasks = metrics.flatMap(({ closed = "" }) => parseTask(closed) ?? []);
   return uniqueBy(tasks, ({ line }) => line).filter((task) => !isOwnTask(task) && !sentBack.includes(task.line));

@@ -1,24 +1,24 @@
 import type { Verification } from "../../formats/schemas/jeffy.ts";
 import { runCheck } from "../../support/run-check.ts";
 import { formatSeconds } from "../../support/wording.ts";
-import { readBook } from "./books/files.ts";
-import { PLAN } from "./books/paths.ts";
-import { readPlan } from "./books/plan.ts";
+import { verifyTimeLimit } from "../shared/verify.ts";
 import { type Product, readProduct } from "./product.ts";
-import { type Run, remember, withGuardedBooks, withinDeadline } from "./run.ts";
-import { verifyTimeLimit } from "./verify-command.ts";
+import { type JeffyRun, remember, withGuardedStateFiles, withinDeadline } from "./run.ts";
+import { readStateText } from "./state/files.ts";
+import { PLAN } from "./state/paths.ts";
+import { readPlan } from "./state/plan.ts";
 
 /** Runs the plan's command, and returns the product as the command left it, since tests may write files. */
-export async function verifyProduct(run: Run): Promise<Product> {
+export async function verifyProduct(run: JeffyRun): Promise<Product> {
   const { project, host, state } = run;
-  const { command, verifySeconds } = readPlan(readBook(project.root, PLAN));
+  const { command, verifySeconds } = readPlan(readStateText(project.root, PLAN));
   if (command === undefined) {
     remember(run, { verification: undefined });
     return readProduct(project);
   }
   run.onActivity?.(`verifying: ${command}`);
   const timeoutSeconds = withinDeadline(run, verifyTimeLimit(state.verifyTimeoutSeconds, verifySeconds));
-  const { outcome, output, seconds } = await withGuardedBooks(run, () =>
+  const { outcome, output, seconds } = await withGuardedStateFiles(run, () =>
     runCheck({ command, cwd: project.root, timeoutSeconds }, host),
   );
   const product = await readProduct(project);
@@ -27,8 +27,8 @@ export async function verifyProduct(run: Run): Promise<Product> {
 }
 
 /** Whether the last verification was of this product, with the command that the plan has now. */
-export function isVerified({ project, memory: { verification } }: Run, product: Product): boolean {
-  const { command } = readPlan(readBook(project.root, PLAN));
+export function isVerified({ project, memory: { verification } }: JeffyRun, product: Product): boolean {
+  const { command } = readPlan(readStateText(project.root, PLAN));
   return verification?.command === command && (command === undefined || verification?.product === product.digest);
 }
 

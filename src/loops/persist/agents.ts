@@ -11,24 +11,24 @@ import { callAgent } from "../shared/call-agent.ts";
 import { failureOfWork } from "../shared/implementer.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
-import { addUsage, RETRY_TIME_FACTOR, type Run, supervised } from "./run.ts";
+import { addUsage, type PersistRun, RETRY_TIME_FACTOR, supervised } from "./run.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
-type Call = Pick<AgentRequest, "instruction" | "body" | "schema" | "access" | "cwd">;
+type ImplementerCall = Pick<AgentRequest, "instruction" | "body" | "schema" | "access" | "cwd">;
 
-export interface Question<T> extends Pick<Call, "instruction" | "body"> {
+export interface JsonQuestion<T> extends Pick<ImplementerCall, "instruction" | "body"> {
   format: Format<T>;
 }
 
 /** The implementers that have not run out of quota, in order of preference. */
-export function remainingImplementers({ implementers, state }: Run): ReviewerConfig[] {
+export function remainingImplementers({ implementers, state }: PersistRun): ReviewerConfig[] {
   return implementers.filter(({ name }) => state.implementers.some((each) => each.name === name && !each.lost));
 }
 
 /** Has an implementer work on the job, or on one part of it, in `cwd`. */
 export async function work(
-  run: Run,
+  run: PersistRun,
   job: Job,
   { agent = firstImplementer(run), cwd = run.repo.root, part }: { agent?: ReviewerConfig; cwd?: string; part?: string },
 ): Promise<{ status: "worked"; said: string } | AgentFailure> {
@@ -44,8 +44,8 @@ export async function work(
 
 /** Asks the implementer, in its read-only mode, for an answer in JSON. */
 export async function ask<T>(
-  run: Run,
-  { format, ...prompt }: Question<T>,
+  run: PersistRun,
+  { format, ...prompt }: JsonQuestion<T>,
 ): Promise<{ status: "answered"; value: T } | AgentFailure> {
   const agent = firstImplementer(run);
   const outcome = await call(run, agent, {
@@ -57,19 +57,19 @@ export async function ask<T>(
   return noteLoss(run, agent, readAnswer(outcome, format));
 }
 
-export function briefingFor({ state, series }: Run, job: Job, part?: string): string {
+export function briefingFor({ state, series }: PersistRun, job: Job, part?: string): string {
   const records = readSeries(series.path);
   const defects = openFindings(records.rounds).filter(isDefect);
   return describeJob(state, job, { defects, decisions: settledDecisions(records), part });
 }
 
-function firstImplementer(run: Run): ReviewerConfig {
+function firstImplementer(run: PersistRun): ReviewerConfig {
   const [agent] = remainingImplementers(run);
   if (!agent) throw new Error("A step that needs an implementer was chosen with none left.");
   return agent;
 }
 
-async function call(run: Run, agent: ReviewerConfig, step: Call): Promise<AgentOutcome> {
+async function call(run: PersistRun, agent: ReviewerConfig, step: ImplementerCall): Promise<AgentOutcome> {
   const first = await callOnce(run, agent, step, agent.timeout_seconds);
   if (first.status !== "timed_out") return first;
   const seconds = Math.ceil(agent.timeout_seconds * RETRY_TIME_FACTOR);
@@ -77,7 +77,12 @@ async function call(run: Run, agent: ReviewerConfig, step: Call): Promise<AgentO
   return callOnce(run, agent, step, seconds);
 }
 
-async function callOnce(run: Run, agent: ReviewerConfig, step: Call, timeoutSeconds: number): Promise<AgentOutcome> {
+async function callOnce(
+  run: PersistRun,
+  agent: ReviewerConfig,
+  step: ImplementerCall,
+  timeoutSeconds: number,
+): Promise<AgentOutcome> {
   const { state, store, listener, host } = run;
   const folder = path.join(store, AGENTS_FOLDER, `${String(++state.agent_calls).padStart(3, "0")}-${agent.name}`);
   const onActivity = (text: string) => listener.onActivity(`${agent.name} (${text})`);
@@ -89,7 +94,7 @@ async function callOnce(run: Run, agent: ReviewerConfig, step: Call, timeoutSeco
 }
 
 function noteLoss<T extends { status: "worked" | "answered" }>(
-  { state, listener }: Run,
+  { state, listener }: PersistRun,
   { name }: ReviewerConfig,
   result: T | AgentFailure,
 ): T | AgentFailure {

@@ -1,7 +1,7 @@
 import { Refusal } from "../../support/errors.ts";
 import { askForRepair } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
-import type { Ending, Run } from "./run.ts";
+import type { PersistEnding, PersistRun } from "./run.ts";
 import { listSlop, undoDeslop, weighDeslop } from "./steps/deslop.ts";
 import { holdFinalRound, openFinal } from "./steps/final.ts";
 import { commitAttempt, implement } from "./steps/implement.ts";
@@ -16,7 +16,7 @@ import { saveState } from "./store.ts";
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Takes step after step, and saves the state after each. When the time is up, the current one is cut short. */
-export async function driveRun(untimed: Run, maxSeconds: number | undefined): Promise<Ending> {
+export async function driveRun(untimed: PersistRun, maxSeconds: number | undefined): Promise<PersistEnding> {
   const { host, state, store } = untimed;
   const timeUp = new AbortController();
   const timer = maxSeconds && setTimeout(() => timeUp.abort(), Math.min(maxSeconds * 1000, MAX_TIMER_MS));
@@ -40,7 +40,7 @@ export async function driveRun(untimed: Run, maxSeconds: number | undefined): Pr
   }
 }
 
-function take(step: Step, run: Run): Promise<Ending | undefined> | Ending | undefined {
+function take(step: Step, run: PersistRun): Promise<PersistEnding | undefined> | PersistEnding | undefined {
   switch (step.do) {
     case "draft":
       return draftCriteria(run);

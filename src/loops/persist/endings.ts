@@ -3,7 +3,7 @@ import { extendCommand } from "../../gate/caps.ts";
 import { countOf } from "../../support/wording.ts";
 import { dissentOn, redCheck } from "./feedback.ts";
 import { reviewersOf } from "./panel.ts";
-import type { Ending } from "./run.ts";
+import type { PersistEnding } from "./run.ts";
 import { isRed } from "./votes.ts";
 
 type Explanation = Pick<PersistReport, "outcome" | "message" | "details" | "next">;
@@ -17,7 +17,7 @@ const START_AGAIN = {
 const GUIDE = { argv: [...RESUME, "--guidance", "<what to do differently>"], why: "go on, with your advice" };
 
 /** What the user is told when the loop ends, and what they can do about it. `series` is its path as they would type it. */
-export function explainEnding(state: PersistState, { kind, details }: Ending, series: string): Explanation {
+export function explainEnding(state: PersistState, { kind, details }: PersistEnding, series: string): Explanation {
   const tell = (outcome: Explanation["outcome"], message: string, known: string[], ...next: Explanation["next"]) => ({
     outcome,
     message,

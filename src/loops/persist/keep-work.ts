@@ -9,7 +9,7 @@ import { makePrivateFolder, readFileIfExists, statIfExists, writeFileAtomic } fr
 import { sha256 } from "../../support/hash.ts";
 import { shellLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
-import { type Ending, moveHead, type Run } from "./run.ts";
+import { moveHead, type PersistEnding, type PersistRun } from "./run.ts";
 
 /** The message of a commit that holds no attempt. */
 export const LEFTOVERS = "chore: commit what hooks and checks left in the tree";
@@ -17,7 +17,10 @@ export const LEFTOVERS = "chore: commit what hooks and checks left in the tree";
 const MAX_HOOK_OUTPUT = 8000;
 
 /** The loop commits only on its own branch, on top of what it has seen, and never repairs history by itself. */
-export async function findDisturbance({ state: { branch, head }, repo }: Run): Promise<Ending | undefined> {
+export async function findBranchProblem({
+  state: { branch, head },
+  repo,
+}: PersistRun): Promise<PersistEnding | undefined> {
   const operation = operationInProgress(repo);
   if (operation) return askForRepair(`A ${operation} is in progress. Finish or abort it; "git status" says how.`);
   const [current, tip] = await Promise.all([currentBranch(repo), resolveCommit(repo, "HEAD", "HEAD")]);
@@ -29,7 +32,7 @@ export async function findDisturbance({ state: { branch, head }, repo }: Run): P
 }
 
 /** Commits the working tree, and moves the run's head there. Returns why it could not, if so; the work then stays. */
-export async function keepWork(run: Run, message: string): Promise<string | undefined> {
+export async function keepWork(run: PersistRun, message: string): Promise<string | undefined> {
   const { state, repo, host } = run;
   await restoreFrozenFiles(run);
   const checkpoint = await makeCheckpoint(repo, message);
@@ -43,12 +46,12 @@ export async function keepWork(run: Run, message: string): Promise<string | unde
   return undefined;
 }
 
-export function askForRepair(problem: string): Ending {
+export function askForRepair(problem: string): PersistEnding {
   return { kind: "repository", details: [problem] };
 }
 
 /** Verifiers get the frozen criteria anyway, but they read head/ too, and the project's settings shape their round. */
-async function restoreFrozenFiles({ state, repo, store, listener }: Run): Promise<void> {
+async function restoreFrozenFiles({ state, repo, store, listener }: PersistRun): Promise<void> {
   const frozen = [PROJECT_CONFIG, ...(state.source?.path ? [state.source.path] : [])];
   const contents = new Map(frozen.map((file) => [file, readIfRegular(path.join(repo.root, file))]));
   for (const file of await restorePaths(repo, state.head.id, frozen)) {

@@ -1,6 +1,6 @@
 import type { EndingKind, FinalRound, Job, PersistState, SeatReview } from "../../formats/schemas/persist.ts";
 import { reviewersOf } from "./panel.ts";
-import { areIndependent, criteriaToRework, isRed, type Standing, standingOfFix, standingOn } from "./votes.ts";
+import { areIndependent, criteriaToRework, isRed, type VoteResult, voteResultOn, voteResultOnFix } from "./votes.ts";
 
 /** After this many failures in a row, one more attempt is told to take a different approach. */
 export const FAILURES_BEFORE_NEW_APPROACH = 3;
@@ -31,8 +31,8 @@ function stepOfJob(state: PersistState, job: Job): Step {
   const isSameFailure = isRed(state.check) && job.failed_on?.tree === state.head.tree;
   if (job.kind !== "criterion" || isSameFailure) return { do: "conclude", job };
 
-  const standing = isRed(state.check) ? "rejected" : standingOn(state, job.reviews, job.id);
-  const isOpen = isUndecided(job.reviews, [standing]);
+  const result = isRed(state.check) ? "rejected" : voteResultOn(state, job.reviews, job.id);
+  const isOpen = isUndecided(job.reviews, [result]);
   const seats = seatsToAsk(state, job.reviews, isOpen);
   if (seats.length > 0) return { do: "vote", job, seats };
   return isOpen ? refillOrEnd(state, job.reviews) : { do: "conclude", job };
@@ -44,8 +44,8 @@ function stepOfFinal(state: PersistState): Step {
   if (isRed(check)) return sendBack(state);
   if (!final) return { do: "open-final" };
 
-  const ofCriteria = state.criteria.map(({ id }) => standingOn(state, final.reviews, id));
-  const ofFixes = final.rechecks.map((defect) => standingOfFix(state, final.reviews, defect));
+  const ofCriteria = state.criteria.map(({ id }) => voteResultOn(state, final.reviews, id));
+  const ofFixes = final.rechecks.map((defect) => voteResultOnFix(state, final.reviews, defect));
   const isOpen = isUndecided(final.reviews, ofCriteria);
   const isFixOpen = isUndecided(final.reviews, ofFixes);
   if (seatsToAsk(state, final.reviews, isOpen || isFixOpen).length > 0) return { do: "final-round", final };
@@ -62,9 +62,9 @@ function stepOfFinal(state: PersistState): Step {
 }
 
 /** Only a vote that was cast can send work back. With none cast, more work could not be judged either. */
-function isUndecided(reviews: readonly SeatReview[], standings: readonly Standing[]): boolean {
+function isUndecided(reviews: readonly SeatReview[], results: readonly VoteResult[]): boolean {
   if (!reviews.some(({ status }) => status === "completed")) return true;
-  return standings.includes("undecided") && !standings.includes("rejected");
+  return results.includes("undecided") && !results.includes("rejected");
 }
 
 /** Those not yet asked. A second try is for a timeout, and for a mishap if the vote hangs on it; not for a quota. */

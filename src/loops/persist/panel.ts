@@ -1,5 +1,5 @@
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import type { Panel, Seat } from "../../formats/schemas/persist.ts";
+import type { Seat, VerifierPanel } from "../../formats/schemas/persist.ts";
 import { unique } from "../../support/collections.ts";
 
 const STANDPOINTS = [
@@ -9,7 +9,7 @@ const STANDPOINTS = [
 ];
 
 /** Fills the three seats, required reviewers first. With fewer than three, a reviewer sits more than once. */
-export function seatPanel(available: readonly Pick<ReviewerConfig, "name" | "required">[]): Panel {
+export function seatPanel(available: readonly Pick<ReviewerConfig, "name" | "required">[]): VerifierPanel {
   const names = available.toSorted((a, b) => Number(b.required) - Number(a.required)).map(({ name }) => name);
   const seats: Seat[] = [];
   STANDPOINTS.forEach((standpoint, index) => {
@@ -21,7 +21,11 @@ export function seatPanel(available: readonly Pick<ReviewerConfig, "name" | "req
 }
 
 /** Gives the seats of everyone but the `present` reviewers to fresh processes of the first of those. */
-export function refillPanel({ seats }: Panel, present: readonly string[], reviewerNames: readonly string[]): Panel {
+export function refillPanel(
+  { seats }: VerifierPanel,
+  present: readonly string[],
+  reviewerNames: readonly string[],
+): VerifierPanel {
   const [reviewer = ""] = present;
   const taken = [...reviewerNames, ...seats.map(({ name }) => name)];
   return panelOf(
@@ -38,7 +42,7 @@ export function reviewersOf(seats: readonly Pick<Seat, "reviewer">[]): string[] 
   return unique(seats.map(({ reviewer }) => reviewer));
 }
 
-function panelOf(seats: Seat[]): Panel {
+function panelOf(seats: Seat[]): VerifierPanel {
   return { tier: seats.length + 1 - reviewersOf(seats).length, seats };
 }
 

@@ -9,22 +9,22 @@ import { endProcessGroups } from "../../support/end-processes.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { driveRun } from "./drive.ts";
-import { announceProbe } from "./probe.ts";
 import { writeReport } from "./report.ts";
 import type { PersistRequest } from "./request.ts";
 import { resumeRun } from "./resume.ts";
-import type { Ending, Listener, Place, Run } from "./run.ts";
+import type { PersistEnding, PersistListener, PersistRun, StartingPoint } from "./run.ts";
+import { announceSetup } from "./setup.ts";
 import { startRun } from "./start.ts";
 import { lockWorkingTree, readState, saveState, storeOf } from "./store.ts";
 
 /** Has an implementer work until independent reviewers agree that it is done, or until it cannot go on alone. */
-export async function persist(request: PersistRequest, host: Host, listener: Listener): Promise<PersistReport> {
-  const place = await findPlace(host, listener);
+export async function persist(request: PersistRequest, host: Host, listener: PersistListener): Promise<PersistReport> {
+  const place = await findStartingPoint(host, listener);
   const release = lockWorkingTree(place.repo);
   try {
     const run = await openRun(request, place);
     saveState(run.store, run.state);
-    announceProbe(run);
+    announceSetup(run);
     const ending = await driveRun(run, request.maxSeconds);
     await recordEnding(run, ending);
     return await writeReport(run, ending);
@@ -33,7 +33,7 @@ export async function persist(request: PersistRequest, host: Host, listener: Lis
   }
 }
 
-async function findPlace(host: Host, listener: Listener): Promise<Omit<Place, "head">> {
+async function findStartingPoint(host: Host, listener: PersistListener): Promise<Omit<StartingPoint, "head">> {
   const repo = await openRepository(host);
   const operation = operationInProgress(repo);
   if (operation) {
@@ -49,7 +49,7 @@ async function findPlace(host: Host, listener: Listener): Promise<Omit<Place, "h
   return { repo, branch, series, store: storeOf(repo, branch), host, listener };
 }
 
-async function openRun(request: PersistRequest, where: Omit<Place, "head">): Promise<Run> {
+async function openRun(request: PersistRequest, where: Omit<StartingPoint, "head">): Promise<PersistRun> {
   const found = readState(where.store);
   const saved = found instanceof Refusal ? undefined : found;
   // What a killed run left running could still be writing and committing.
@@ -66,7 +66,7 @@ async function openRun(request: PersistRequest, where: Omit<Place, "head">): Pro
 }
 
 /** If the run leaves nothing loose, then whatever is found at the next start is the user's. */
-async function recordEnding({ state, repo, store }: Run, { kind }: Ending): Promise<void> {
+async function recordEnding({ state, repo, store }: PersistRun, { kind }: PersistEnding): Promise<void> {
   if (state.owns_changes) {
     const [isDirty, tip] = await Promise.all([hasUncommittedChanges(repo), findCommit(repo, "HEAD")]);
     state.owns_changes = isDirty || tip?.id !== state.head.id;

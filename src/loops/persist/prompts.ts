@@ -11,7 +11,7 @@ const FAILURES_SHOWN = FAILURES_BEFORE_NEW_APPROACH + 1;
 const NEW_APPROACH =
   "Three attempts in a row have failed. Take a different approach: work out what they have in common, and do not patch it once more.";
 
-export interface Circumstances {
+export interface JobContext {
   /** The open defects of the series. */
   defects: readonly OpenFinding[];
   decisions: readonly Decision[];
@@ -20,7 +20,7 @@ export interface Circumstances {
 }
 
 /** All that a fresh implementer knows of the run. */
-export function describeJob(state: PersistState, job: Job, { defects, decisions, part }: Circumstances): string {
+export function describeJob(state: PersistState, job: Job, { defects, decisions, part }: JobContext): string {
   const met = state.criteria.filter(({ met }) => met).map(({ id }) => id);
   const failures = job.failures.map(({ reasons }, index) => [`### Attempt ${index + 1}`, ...fence(reasons)]);
   const blocks = [

@@ -8,14 +8,14 @@ import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
 import { explainEnding } from "./endings.ts";
 import { openFindings } from "./findings.ts";
-import type { Ending, Run } from "./run.ts";
+import type { PersistEnding, PersistRun } from "./run.ts";
 import { gateRequestOf, prepareSeries, writeToSeries } from "./series.ts";
 import { finalScore } from "./votes.ts";
 
 const REPORT_FILE = "persist-report.json";
 
 /** Once the criteria are accepted, every ending leaves the report and the gate in the series, whatever they say. */
-export async function writeReport(run: Run, ending: Ending): Promise<PersistReport> {
+export async function writeReport(run: PersistRun, ending: PersistEnding): Promise<PersistReport> {
   const { state, repo, series, host } = run;
   const { base, head, panel, deslop } = state;
   if (state.accepted) prepareSeries(run);

@@ -7,14 +7,18 @@ import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { seatPanel } from "./panel.ts";
-import { findBase, findCrew } from "./probe.ts";
 import { type PersistRequest, withOptions } from "./request.ts";
-import { moveHead, type Place, type Run } from "./run.ts";
+import { moveHead, type PersistRun, type StartingPoint } from "./run.ts";
 import { countRoundsLeft } from "./series.ts";
+import { findBase, findSetup } from "./setup.ts";
 import { isRed } from "./votes.ts";
 
 /** Brings a saved run up to date with what the user has done since, and with the fact that they want it to go on. */
-export async function resumeRun(request: PersistRequest, place: Place, state: PersistState): Promise<Run> {
+export async function resumeRun(
+  request: PersistRequest,
+  place: StartingPoint,
+  state: PersistState,
+): Promise<PersistRun> {
   const isDirty = await hasUncommittedChanges(place.repo);
   if (isDirty && !state.owns_changes) {
     throw new Refusal("The working tree has uncommitted changes that the run did not make.", {
@@ -24,7 +28,7 @@ export async function resumeRun(request: PersistRequest, place: Place, state: Pe
   if (isDirty) place.listener.announce("The uncommitted changes go into the run's next commit.", "warning");
   state.options = withOptions(state.options, request);
   if (!isAttemptUnderWay(state)) await followUser(place, state);
-  const run = { ...place, ...(await findCrew(place.repo, state.head, state.options, place.host)), state };
+  const run = { ...place, ...(await findSetup(place.repo, state.head, state.options, place.host)), state };
   reseat(run, request);
   if (request.guidance) state.guidance.push(request.guidance);
   if (request.options?.max_loops) state.loop_limit = state.returns + state.options.max_loops;
@@ -46,7 +50,7 @@ function isAttemptUnderWay({ jobs: [job], ending, owns_changes }: PersistState):
 }
 
 /** Takes over the user's own commits, merges and rebases. */
-async function followUser({ repo, head }: Place, state: PersistState): Promise<void> {
+async function followUser({ repo, head }: StartingPoint, state: PersistState): Promise<void> {
   const base = (await findBase(repo, head, state.options)) ?? state.base;
   if (!(await isAncestor(repo, base.id, head.id))) {
     throw new Refusal(`The run began at ${shortId(base.id)}, which is no longer on this branch.`, {
@@ -67,7 +71,7 @@ async function followUser({ repo, head }: Place, state: PersistState): Promise<v
 }
 
 /** The panel stays as it is while it can serve, so that the votes already cast still count. */
-function reseat({ state, config }: Run, request: PersistRequest): void {
+function reseat({ state, config }: PersistRun, request: PersistRequest): void {
   const isIntact = state.panel.seats.every(({ reviewer }) => config.reviewers.some(({ name }) => name === reviewer));
   if (isIntact && state.ending !== "no-verifier" && !request.options?.reviewers) return;
   const panel = seatPanel(config.reviewers);
@@ -77,7 +81,7 @@ function reseat({ state, config }: Run, request: PersistRequest): void {
   Object.assign(state, { panel, final: undefined });
 }
 
-function retryWhatFailed({ state, series }: Run, isDirty: boolean): void {
+function retryWhatFailed({ state, series }: PersistRun, isDirty: boolean): void {
   const [job] = state.jobs;
   for (const ballot of [job, state.final])
     if (ballot) ballot.reviews = ballot.reviews.filter(({ status }) => status === "completed");

@@ -18,7 +18,7 @@ export interface Terms {
 }
 
 /** The loop's way to the user. */
-export interface Listener {
+export interface PersistListener {
   announce(text: string, tone?: "warning" | "detail"): void;
   /** What is going on during a long step, and undefined once it is over. */
   onActivity(text: string | undefined): void;
@@ -28,7 +28,7 @@ export interface Listener {
 }
 
 /** What the user's machine has to work with. */
-export interface Crew {
+export interface PersistSetup {
   /** Its `reviewers` are the installed ones. */
   config: AppliedConfig;
   missingReviewers: string[];
@@ -38,23 +38,23 @@ export interface Crew {
 }
 
 /** Where the loop was started, as it found it. */
-export interface Place {
+export interface StartingPoint {
   repo: Repo;
   branch: string;
   head: Commit;
   series: RecordPath;
   store: string;
   host: Host;
-  listener: Listener;
+  listener: PersistListener;
 }
 
 /** What every step works on. A step changes `state` in place, and it is saved when the step is over. */
-export interface Run extends Crew, Omit<Place, "branch" | "head"> {
+export interface PersistRun extends PersistSetup, Omit<StartingPoint, "branch" | "head"> {
   state: PersistState;
 }
 
 /** Why a start of the loop is over. A step returns one if it learns something that the state cannot tell. */
-export interface Ending {
+export interface PersistEnding {
   kind: EndingKind;
   details?: string[];
 }
@@ -75,7 +75,7 @@ export function addUsage(state: PersistState, usages: readonly (Usage | undefine
 
 /** Runs a process that works in the user's tree. It is put on record, so that the next start can end it after a kill. */
 export async function supervised<T>(
-  { state, store, listener, host }: Run,
+  { state, store, listener, host }: PersistRun,
   activity: string,
   start: (onSpawn: (pid: number) => void) => Promise<T>,
 ): Promise<T> {

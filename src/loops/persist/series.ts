@@ -4,25 +4,25 @@ import { readSeries } from "../../ledger/read-series.ts";
 import { prepareRecordsFolder } from "../../ledger/record-path.ts";
 import type { GateRequest } from "../../series/gate.ts";
 import { makePrivateFolder, writeFileAtomic } from "../../support/files.ts";
-import type { Run } from "./run.ts";
+import type { PersistRun } from "./run.ts";
 
-export function countRoundsLeft({ series, config }: Pick<Run, "series" | "config">): number {
+export function countRoundsLeft({ series, config }: Pick<PersistRun, "series" | "config">): number {
   const { allowed, counted } = capUse(readSeries(series.path), "code", config.caps);
   return Math.max(0, allowed - counted);
 }
 
 /** The series is named, because the working tree may have left its branch. */
-export function gateRequestOf({ series, repo, state }: Run): GateRequest {
+export function gateRequestOf({ series, repo, state }: PersistRun): GateRequest {
   return { targets: [series.path], repo: repo.root, base: state.options.base };
 }
 
-export function prepareSeries({ series, host }: Run): void {
+export function prepareSeries({ series, host }: PersistRun): void {
   if (series.recordsFolder) prepareRecordsFolder(series.recordsFolder, host);
   makePrivateFolder(series.path);
 }
 
 /** Writes a file beside the branch's rounds, and returns its path. */
-export function writeToSeries(run: Run, name: string, content: string): string {
+export function writeToSeries(run: PersistRun, name: string, content: string): string {
   prepareSeries(run);
   const file = path.join(run.series.path, name);
   writeFileAtomic(file, content);

@@ -11,22 +11,26 @@ import { VERSION } from "../../support/version.ts";
 import { isBlank, quote } from "../../support/wording.ts";
 import { parseCriteria } from "./criteria.ts";
 import { seatPanel } from "./panel.ts";
-import { findBase, findCrew } from "./probe.ts";
 import { DEFAULT_OPTIONS, type PersistRequest, withOptions } from "./request.ts";
-import type { Place, Run } from "./run.ts";
+import type { PersistRun, StartingPoint } from "./run.ts";
 import { countRoundsLeft } from "./series.ts";
+import { findBase, findSetup } from "./setup.ts";
 import { removeWorktrees } from "./steps/parallel.ts";
 import { retireState } from "./store.ts";
 import { findTestCommand } from "./test-command.ts";
 
 /** A new run, in place of the branch's `previous` one. Every refusal comes before anything is written. */
-export async function startRun(request: PersistRequest, place: Place, previous?: PersistState): Promise<Run> {
+export async function startRun(
+  request: PersistRequest,
+  place: StartingPoint,
+  previous?: PersistState,
+): Promise<PersistRun> {
   const { repo, head, host, listener } = place;
   const given = readCriteria(request, place);
   const options = withOptions(DEFAULT_OPTIONS, request);
   const isUnfinished = previous !== undefined && previous.ending !== "done";
-  const [crew, base, isDirty] = await Promise.all([
-    findCrew(repo, head, options, host),
+  const [setup, base, isDirty] = await Promise.all([
+    findSetup(repo, head, options, host),
     findBase(repo, head, options),
     hasUncommittedChanges(repo),
   ]);
@@ -52,24 +56,24 @@ export async function startRun(request: PersistRequest, place: Place, previous?:
     verify: request.verify?.trim() ?? findTestCommand(repo.root) ?? null,
     accepted: false,
     guidance: [],
-    panel: seatPanel(crew.config.reviewers),
-    implementers: crew.implementers.map(({ name }) => ({ name })),
+    panel: seatPanel(setup.config.reviewers),
+    implementers: setup.implementers.map(({ name }) => ({ name })),
     jobs: [],
     dissent: [],
     returns: 0,
     loop_limit: options.max_loops,
-    rounds_left: countRoundsLeft({ ...place, ...crew }),
+    rounds_left: countRoundsLeft({ ...place, ...setup }),
     deslop: request.deslop ? { status: "wanted", items: [] } : undefined,
     agent_calls: 0,
     processes: [],
     owns_changes: false,
   };
-  return { ...place, ...crew, state };
+  return { ...place, ...setup, state };
 }
 
 function readCriteria(
   { criteria: file, goal }: PersistRequest,
-  { repo, host, listener }: Place,
+  { repo, host, listener }: StartingPoint,
 ): Pick<PersistState, "criteria" | "source"> {
   if (file === undefined) {
     if (!isBlank(goal)) return { criteria: [] };

@@ -7,12 +7,12 @@ import { describeOutcome } from "../../ledger/wording.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { checkWithOutput } from "./feedback.ts";
 import { describeFinding, isDefect } from "./findings.ts";
-import { addUsage, RETRY_TIME_FACTOR, type Run } from "./run.ts";
+import { addUsage, type PersistRun, RETRY_TIME_FACTOR } from "./run.ts";
 
 // How the panel's seats are handed to the review engine, and how its records come back.
 
 /** A further process of a reviewer is not required, so the gate never takes it for one more reviewer. */
-export function seatedReviewers({ state, config }: Run): ReviewerConfig[] {
+export function seatedReviewers({ state, config }: PersistRun): ReviewerConfig[] {
   return state.panel.seats.flatMap(({ name, reviewer }) =>
     config.reviewers
       .filter((each) => each.name === reviewer)
@@ -32,7 +32,7 @@ export function withTimeToRetry(
 }
 
 /** What every vote is given beside the criteria. */
-export function voteInquiry({ state }: Run): Required<Pick<Brief, "standpoints" | "evidence">> {
+export function voteInquiry({ state }: PersistRun): Required<Pick<Brief, "standpoints" | "evidence">> {
   return {
     standpoints: state.panel.seats.map(({ name, standpoint }) => ({ reviewer: name, text: standpoint })),
     evidence: [{ name: "The tests, run on the head commit", text: checkWithOutput(state) }],
@@ -40,8 +40,8 @@ export function voteInquiry({ state }: Run): Required<Pick<Brief, "standpoints" 
 }
 
 /** A review of the whole change that is no round: it is not recorded, and no cap counts it. */
-export async function reviewInPassing(
-  { state, repo, config, host, listener }: Run,
+export async function reviewUnrecorded(
+  { state, repo, config, host, listener }: PersistRun,
   reviewers: ReviewerConfig[],
   asked: Omit<Brief, "stage" | "base" | "head">,
 ): Promise<ReviewOutcome> {
@@ -59,7 +59,7 @@ export async function reviewInPassing(
 
 /** The earlier reviews, with these records in place of theirs. A reviewer that we interrupted has not had its try. */
 export function updateReviews(
-  { host }: Run,
+  { host }: PersistRun,
   earlier: readonly SeatReview[],
   records: readonly ReviewerRecord[],
   findings: readonly Finding[] = [],

@@ -1,10 +1,10 @@
-import type { Check, OpenFinding, PersistState, SeatReview, Vote } from "../../formats/schemas/persist.ts";
+import type { OpenFinding, PersistState, SeatReview, VerifyRecord, Vote } from "../../formats/schemas/persist.ts";
 import { reviewersOf } from "./panel.ts";
 
 const PASSING_SCORE = 70;
 
 /** `undecided` means that the missing votes could still turn it. */
-export type Standing = "confirmed" | "rejected" | "undecided";
+export type VoteResult = "confirmed" | "rejected" | "undecided";
 
 type Rules = Pick<PersistState, "panel"> & { options: Pick<PersistState["options"], "unanimous"> };
 
@@ -18,7 +18,7 @@ export function votesOn({ panel }: Rules, reviews: readonly SeatReview[], id: st
   });
 }
 
-export function standingOn(rules: Rules, reviews: readonly SeatReview[], id: string): Standing {
+export function voteResultOn(rules: Rules, reviews: readonly SeatReview[], id: string): VoteResult {
   const votes = votesOn(rules, reviews, id);
   const suffice = (passes: readonly Vote[]) =>
     passes.length >= (rules.options.unanimous ? votes.length : 2) && areIndependent(rules, passes);
@@ -27,12 +27,12 @@ export function standingOn(rules: Rules, reviews: readonly SeatReview[], id: str
 }
 
 /** One reviewer is enough to raise a defect, so one is enough to keep it open. */
-export function standingOfFix(rules: Rules, reviews: readonly SeatReview[], defect: OpenFinding): Standing {
+export function voteResultOnFix(rules: Rules, reviews: readonly SeatReview[], defect: OpenFinding): VoteResult {
   const id = recheckId(defect);
   const isDenied = reviews.some(({ verdicts }) =>
     verdicts.some(({ criterion, verdict }) => criterion === id && verdict === "fail"),
   );
-  return isDenied ? "rejected" : standingOn(rules, reviews, id);
+  return isDenied ? "rejected" : voteResultOn(rules, reviews, id);
 }
 
 export function recheckId({ round, id }: Pick<OpenFinding, "round" | "id">): string {
@@ -62,14 +62,14 @@ export function criteriaToRework(
   reviews: readonly SeatReview[],
 ): string[] {
   const ids = state.criteria.map(({ id }) => id);
-  const failed = ids.filter((id) => standingOn(state, reviews, id) === "rejected");
+  const failed = ids.filter((id) => voteResultOn(state, reviews, id) === "rejected");
   const scoreOf = (some: readonly string[]) => consensusScore(some.flatMap((id) => votesOn(state, reviews, id)));
   if (failed.length > 0 || scoreOf(ids) >= PASSING_SCORE) return failed;
   const lowest = Math.min(...ids.map((id) => scoreOf([id])));
   return ids.filter((id) => scoreOf([id]) === lowest);
 }
 
-export function isRed(check: Check | undefined): boolean {
+export function isRed(check: VerifyRecord | undefined): boolean {
   return check !== undefined && check.outcome !== "passed" && check.outcome !== "untested";
 }
 

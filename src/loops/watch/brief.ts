@@ -6,10 +6,10 @@ import { buildDiff } from "../../packet/diff.ts";
 import { type Document, documentFromBytes, generatedDocument } from "../../packet/documents.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { truncate } from "../../support/wording.ts";
+import type { WatchedChange } from "./changes.ts";
 import { type ChangeSize, gatherGuidance, readNotes } from "./guidance.ts";
 import { type ChecklistItem, criterionIdOf } from "./plan/checklist.ts";
 import type { Session } from "./session.ts";
-import type { Subject } from "./subjects.ts";
 import criteria from "./texts/criteria.md?raw";
 import navigator from "./texts/navigator.md?raw";
 import verdicts from "./texts/verdicts.md?raw";
@@ -24,9 +24,9 @@ const OCCASIONS: Record<Trigger | "once", string> = {
   once: "The person asked for a review. The diff is their uncommitted work.",
 };
 
-export interface Assignment {
+export interface ReviewRequest {
   trigger: Trigger | "once";
-  subject: Subject;
+  change: WatchedChange;
   /** Empty outside plan mode. */
   checklist: readonly ChecklistItem[];
 }
@@ -34,7 +34,7 @@ export interface Assignment {
 /** `session.repo` holds the subject's commits. */
 export async function buildBrief(
   session: Session,
-  { trigger, subject, checklist }: Assignment,
+  { trigger, change, checklist }: ReviewRequest,
   changes: readonly ChangeSize[],
   project: ProjectConfig,
 ): Promise<Brief> {
@@ -52,8 +52,8 @@ export async function buildBrief(
   });
   return {
     stage: "candidate",
-    base: subject.base,
-    head: subject.head,
+    base: change.base,
+    head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],
     rules: uniqueBy([...focus, ...projectRules, ...persona], ({ name }) => name),
     questions: [
@@ -62,7 +62,7 @@ export async function buildBrief(
       ...order,
       ...(plan.length > 0 ? [verdicts] : []),
     ],
-    evidence: await restOfTheWork(session, subject, project),
+    evidence: await restOfTheWork(session, change, project),
     verdictsOn: checklist.map((_, index) => criterionIdOf(index)),
   };
 }
@@ -81,7 +81,7 @@ function describeOrder(ranks: Record<string, readonly Document[]>): string[] {
   return lines.length > 0 ? [["Weigh the documents in this order, strongest first.", ...lines].join("\n")] : [];
 }
 
-async function restOfTheWork({ repo }: Session, { committed, base }: Subject, { policy }: ProjectConfig) {
+async function restOfTheWork({ repo }: Session, { committed, base }: WatchedChange, { policy }: ProjectConfig) {
   if (!committed || committed.tree === base.tree) return [];
   const { text } = await buildDiff(repo, { base: committed.tree, head: base.tree }, policy.exclude ?? []);
   const name = "The rest of the uncommitted change, which base/ already holds. It is context, and not under review";

@@ -10,7 +10,7 @@ const MAX_RESET_SECONDS = 7 * 24 * 3600;
 
 export type Timing = Pick<Settings, "active" | "idle" | "debounce" | "warmup">;
 
-export interface Situation {
+export interface TickFacts {
   now: number;
   isResident: boolean;
   hasNewCommits: boolean;
@@ -22,17 +22,17 @@ export interface Situation {
 
 export type Wait = "chat" | "edits" | "spacing" | "backoff";
 
-export type Decision =
+export type TickDecision =
   | { action: "quiet" }
   | { action: "review"; trigger: Trigger }
   | { action: "deferred"; trigger: Trigger; waitsFor: Wait; until: number };
 
-export function decide(baseline: Baseline, situation: Situation, timing: Timing): Decision {
-  const due = dueTriggers(baseline, situation).map((trigger) => ({
+export function decide(baseline: Baseline, facts: TickFacts, timing: Timing): TickDecision {
+  const due = dueTriggers(baseline, facts).map((trigger) => ({
     trigger,
-    ...longestWait(trigger, baseline, situation, timing),
+    ...longestWait(trigger, baseline, facts, timing),
   }));
-  const ready = due.find(({ until }) => until <= situation.now);
+  const ready = due.find(({ until }) => until <= facts.now);
   if (ready) return { action: "review", trigger: ready.trigger };
   const [soonest] = due.toSorted((a, b) => a.until - b.until);
   return soonest ? { action: "deferred", ...soonest } : { action: "quiet" };
@@ -45,9 +45,9 @@ export interface Wake {
 
 /** `next` is what `decide` says of the state that the tick leaves behind. */
 export function nextWake(
-  { action, isDirty, next }: { action: TickOutput["action"]; isDirty: boolean; next: Decision },
+  { action, isDirty, next }: { action: TickOutput["action"]; isDirty: boolean; next: TickDecision },
   baseline: Baseline,
-  { now, isResident }: Pick<Situation, "now" | "isResident">,
+  { now, isResident }: Pick<TickFacts, "now" | "isResident">,
   timing: Timing,
 ): Wake {
   const wakeAt = (interval: Interval, time: number) => ({ interval, seconds: Math.max(1, Math.ceil(time - now)) });
@@ -66,21 +66,21 @@ export function retryTime(failures: number, resetsAt: number | undefined, now: n
   return Math.min(Math.max(resetsAt, now + MIN_WAKE_SECONDS), now + MAX_RESET_SECONDS);
 }
 
-export function isChatting({ chatAt, now }: Pick<Situation, "chatAt" | "now">, { debounce }: Timing): boolean {
+export function isChatting({ chatAt, now }: Pick<TickFacts, "chatAt" | "now">, { debounce }: Timing): boolean {
   return after(chatAt, debounce, now) > now;
 }
 
 const INTERVAL_OF_WAIT = { chat: "debounce", edits: "debounce", spacing: "active", backoff: "backoff" } as const;
 
-function dueTriggers({ failed }: Baseline, { hasNewCommits, newContent, isWholePlanDue }: Situation): Trigger[] {
+function dueTriggers({ failed }: Baseline, { hasNewCommits, newContent, isWholePlanDue }: TickFacts): Trigger[] {
   const due = [...(hasNewCommits ? (["commit"] as const) : []), ...(newContent ? [newContent] : [])];
   if (due.length === 0) return isWholePlanDue ? ["plan"] : [];
   // Commits that keep failing must not starve the work beside them.
   return failed === "commit" ? due.reverse() : due;
 }
 
-function longestWait(trigger: Trigger, baseline: Baseline, situation: Situation, { active, debounce }: Timing) {
-  const { now, chatAt, isResident } = situation;
+function longestWait(trigger: Trigger, baseline: Baseline, facts: TickFacts, { active, debounce }: Timing) {
+  const { now, chatAt, isResident } = facts;
   const isWork = trigger === "edit" || trigger === "risk";
   const quiet = trigger === "risk" ? Math.min(debounce, RISK_QUIET_SECONDS) : debounce;
   const spacing = trigger === "risk" ? RISK_SPACING_SECONDS : active;

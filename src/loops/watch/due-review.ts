@@ -2,15 +2,15 @@ import type { PlanNews, Remark, Trigger } from "../../formats/schemas/watch.ts";
 import { listChangedFiles } from "../../git/file-versions.ts";
 import { sum } from "../../support/collections.ts";
 import { errorMessage, UserError } from "../../support/errors.ts";
+import { unreviewedChange, type WatchedChange, wholePlanChange } from "./changes.ts";
 import { retryTime } from "./decide.ts";
 import { withReviewedContent, withReviewedWork } from "./new-content.ts";
 import { applyVerdicts } from "./plan/progress.ts";
 import { worthSaying } from "./remarks.ts";
-import { type Review, review } from "./review.ts";
+import { type ChangeReview, review } from "./review.ts";
 import type { Session } from "./session.ts";
 import { type Baseline, NO_FAILURES } from "./state/baseline.ts";
 import { remember } from "./state/memory.ts";
-import { type Subject, wholePlanSubject, workSubject } from "./subjects.ts";
 import { adoptHead, type Survey } from "./survey.ts";
 
 /** What a review gives the user. */
@@ -33,12 +33,12 @@ export async function runDueReview(
     report: { action: "failed" as const, findings: [], withheld: 0, notes },
   });
   try {
-    const subject = await subjectOf(session, found, trigger);
-    const result = await review(session, { trigger, subject, checklist: found.checklist });
+    const change = await changeFor(session, found, trigger);
+    const result = await review(session, { trigger, change, checklist: found.checklist });
     if (!result.isCompleted) return failure(result.problems, result.resetsAt);
-    return takeIn(session, await moveBaseline(session, found, trigger), trigger, result);
+    return applyReview(session, await moveBaseline(session, found, trigger), trigger, result);
   } catch (error) {
-    return failure(explainSetback(error));
+    return failure(explainFailure(error));
   }
 }
 
@@ -48,16 +48,16 @@ export function backOff({ now, settings }: Session, baseline: Baseline, failed: 
 }
 
 /** A refusal or a system error may pass, so the loop outlives it. Anything else is a bug of ours, and is thrown on. */
-export function explainSetback(error: unknown): string[] {
+export function explainFailure(error: unknown): string[] {
   if (error instanceof UserError) return [error.message, ...(error.hint ? [error.hint] : [])];
   if (error instanceof Error && "syscall" in error) return [errorMessage(error)];
   throw error;
 }
 
-async function subjectOf({ repo }: Session, found: Survey, trigger: Trigger): Promise<Subject> {
+async function changeFor({ repo }: Session, found: Survey, trigger: Trigger): Promise<WatchedChange> {
   if (trigger === "commit" && found.commits) return found.commits;
-  if (trigger === "plan") return wholePlanSubject(repo, found.snapshot, found.memory.plan?.base ?? null);
-  return workSubject(repo, found.snapshot, found.newFiles, found.memory.files);
+  if (trigger === "plan") return wholePlanChange(repo, found.snapshot, found.memory.plan?.base ?? null);
+  return unreviewedChange(repo, found.snapshot, found.newFiles, found.memory.files);
 }
 
 async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trigger): Promise<Survey> {
@@ -75,11 +75,11 @@ async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trig
   };
 }
 
-function takeIn(
+function applyReview(
   { settings }: Session,
   found: Survey,
   trigger: Trigger,
-  { remarks, verdicts, changes, problems }: Review,
+  { remarks, verdicts, changes, problems }: ChangeReview,
 ) {
   const { baseline, memory, checklist } = found;
   const spoken = worthSaying(remarks, settings.threshold, memory.remarks);

@@ -11,7 +11,7 @@ export interface FileListener {
   onEdit(paths: string[]): void;
   onHeadMove(): void;
   /** There are no edit events, or no more. */
-  onDeaf(reason: string): void;
+  onEventsLost(reason: string): void;
 }
 
 /** Starts no process once it is listening. Returns the function that ends it. */
@@ -20,7 +20,7 @@ export async function listenForFiles(session: Session, listener: FileListener): 
   // Node also calls once for a file that does not exist, with a time of 0.
   const onStat = ({ mtimeMs }: fs.Stats) => mtimeMs > 0 && listener.onHeadMove();
   for (const marker of markers) fs.watchFile(marker, { interval: MARKER_INTERVAL_MS }, onStat);
-  const subscription = await subscribe(session, listener).catch((error) => listener.onDeaf(errorMessage(error)));
+  const subscription = await subscribe(session, listener).catch((error) => listener.onEventsLost(errorMessage(error)));
   return async () => {
     for (const marker of markers) fs.unwatchFile(marker, onStat);
     await subscription?.unsubscribe();
@@ -40,7 +40,7 @@ async function subscribe({ repo, state, host }: Session, listener: FileListener)
     repo.root,
     (error, events) =>
       error
-        ? listener.onDeaf(error.message)
+        ? listener.onEventsLost(error.message)
         : listener.onEdit(events.map((event) => path.relative(repo.root, event.path))),
     { ignore, backend },
   );

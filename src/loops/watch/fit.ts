@@ -4,7 +4,7 @@ import type { Repo } from "../../git/repository.ts";
 import { commitSnapshot, treeWithVersions } from "../../git/snapshot.ts";
 import { buildDiff, MAX_PACKET_BYTES } from "../../packet/diff.ts";
 import { countOf } from "../../support/wording.ts";
-import type { Subject } from "./subjects.ts";
+import type { WatchedChange } from "./changes.ts";
 
 // The rest of a packet is for the documents.
 const SHARE_OF_DIFF = 0.5;
@@ -12,7 +12,7 @@ const MAX_NAMED = 5;
 
 export interface Fitted {
   /** Undefined if no file fits. */
-  subject?: Subject;
+  change?: WatchedChange;
   /** The largest first. */
   leftOut: string[];
 }
@@ -21,7 +21,11 @@ export interface Fitted {
  * As much of a subject as a packet holds: its smallest files, and no context. Trying again would not shrink a pull or
  * a data file, and it must not keep the work beside it from its review.
  */
-export async function fitSubject(repo: Repo, { base, head, title }: Subject, config: AppliedConfig): Promise<Fitted> {
+export async function fitChange(
+  repo: Repo,
+  { base, head, title }: WatchedChange,
+  config: AppliedConfig,
+): Promise<Fitted> {
   const range = { base: base.tree, head: head.tree };
   const { sizes, changes } = await buildDiff(repo, range, config.exclude ?? []);
   const limits = config.reviewers.map(({ max_packet_bytes }) => max_packet_bytes ?? Infinity);
@@ -39,7 +43,7 @@ export async function fitSubject(repo: Repo, { base, head, title }: Subject, con
     .map(({ rawPath, before }) => ({ rawPath, version: before }));
   if (versions.length === 0) return { leftOut };
   const smallerBase = await commitSnapshot(repo, await treeWithVersions(repo, head.tree, versions));
-  return { subject: { base: smallerBase, head, title }, leftOut };
+  return { change: { base: smallerBase, head, title }, leftOut };
 }
 
 export function describeLeftOut(paths: readonly string[]): string[] {

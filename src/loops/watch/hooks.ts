@@ -2,9 +2,9 @@ import path from "node:path";
 import { isInside, removeTree, resolveSymlinks } from "../../support/files.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../support/json.ts";
 import { logAgentEdit } from "./agent-lines.ts";
-import { writeStateFile } from "./state/claim.ts";
 import { findStateFolder, readStateFile, type StateFolder } from "./state/folder.ts";
 import { readStatus } from "./state/status.ts";
+import { writeStateFile } from "./state/write.ts";
 
 export const HOOK_EVENTS = ["UserPromptSubmit", "PostToolUse", "Stop", "StopFailure"] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];

@@ -1,4 +1,4 @@
-import type { Memory } from "../../formats/schemas/watch.ts";
+import type { WatchMemory } from "../../formats/schemas/watch.ts";
 import type { ChangedFile } from "../../git/file-versions.ts";
 import { digestOf } from "../../support/hash.ts";
 import { remember } from "./state/memory.ts";
@@ -6,13 +6,13 @@ import { remember } from "./state/memory.ts";
 // Work is judged file by file and by content alone. So a second edit of a line is new, and a stash and pop is not,
 // whatever happened to the head or to other files in between.
 
-export function findNewContent(memory: Memory, dirty: readonly ChangedFile[]): ChangedFile[] {
+export function findNewContent(memory: WatchMemory, dirty: readonly ChangedFile[]): ChangedFile[] {
   const isReviewed = reviewedIn(memory);
   return dirty.filter((file) => !isReviewed(file));
 }
 
 /** Keeps `files` true to the working tree: what was committed or discarded leaves it, and what was popped returns. */
-export function followWorkingTree(memory: Memory, dirty: readonly ChangedFile[]): Memory {
+export function followWorkingTree(memory: WatchMemory, dirty: readonly ChangedFile[]): WatchMemory {
   const isReviewed = reviewedIn(memory);
   const earlier = new Map(memory.files.map((entry) => [entry.path, entry]));
   const files = dirty.flatMap((file) => {
@@ -23,28 +23,28 @@ export function followWorkingTree(memory: Memory, dirty: readonly ChangedFile[])
   return { ...memory, files };
 }
 
-export function withReviewedWork(memory: Memory, reviewed: readonly ChangedFile[]): Memory {
+export function withReviewedWork(memory: WatchMemory, reviewed: readonly ChangedFile[]): WatchMemory {
   const paths = new Set(reviewed.map(({ path }) => path));
   const files = [...memory.files.filter(({ path }) => !paths.has(path)), ...reviewed.map(entryOf)];
   return { ...withReviewedContent(memory, reviewed), files };
 }
 
 /** For commits, so that undoing one with `git reset` does not make its content new. */
-export function withReviewedContent(memory: Memory, reviewed: readonly ChangedFile[]): Memory {
+export function withReviewedContent(memory: WatchMemory, reviewed: readonly ChangedFile[]): WatchMemory {
   return { ...memory, contents: remember(memory.contents, reviewed.map(entryOf).map(contentKey)) };
 }
 
-function reviewedIn({ contents, files }: Memory): (file: ChangedFile) => boolean {
+function reviewedIn({ contents, files }: WatchMemory): (file: ChangedFile) => boolean {
   // `contents` forgets, but `files` holds all of the present work however large it is.
   const known = new Set([...contents, ...files.map(contentKey)]);
   return (file) => known.has(contentKey(entryOf(file)));
 }
 
-function entryOf({ path, before, after }: ChangedFile): Memory["files"][number] {
+function entryOf({ path, before, after }: ChangedFile): WatchMemory["files"][number] {
   return { path, version: after, over: before };
 }
 
 /** A deletion has no content of its own, so it is known by what it deleted. */
-function contentKey({ path, version, over }: Memory["files"][number]): string {
+function contentKey({ path, version, over }: WatchMemory["files"][number]): string {
   return digestOf([path, version || `deleted ${over}`]).slice(0, 20);
 }

@@ -1,6 +1,7 @@
-import type { Severity } from "../../formats/schemas/watch.ts";
+import type { RemarkSeverity } from "../../formats/schemas/watch.ts";
 import { withPrivateObjects } from "../../git/private-objects.ts";
 import { withTempFolder } from "../../support/temp-folder.ts";
+import { unreviewedChange } from "./changes.ts";
 import type { ReviewReport } from "./due-review.ts";
 import { takeSnapshot } from "./observe.ts";
 import { readChecklist } from "./plan/checklist.ts";
@@ -8,10 +9,9 @@ import { applyVerdicts } from "./plan/progress.ts";
 import { worthSaying } from "./remarks.ts";
 import { review } from "./review.ts";
 import type { Session } from "./session.ts";
-import { workSubject } from "./subjects.ts";
 
 /** Reviews all uncommitted work now. It reads and writes no state, so it works beside a watcher. Undefined if there is none. */
-export function reviewOnce(outer: Session, threshold: Severity): Promise<ReviewReport | undefined> {
+export function reviewOnce(outer: Session, threshold: RemarkSeverity): Promise<ReviewReport | undefined> {
   const { state, settings, host } = outer;
   return withTempFolder(async (objects) => {
     const session = { ...outer, repo: withPrivateObjects(outer.repo, objects) };
@@ -19,8 +19,8 @@ export function reviewOnce(outer: Session, threshold: Severity): Promise<ReviewR
     const files = snapshot.dirty.filter(({ path }) => settings.isWatched(path) || settings.isRisky(path));
     if (files.length === 0) return undefined;
     const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];
-    const subject = await workSubject(session.repo, snapshot, files, []);
-    const { isCompleted, remarks, verdicts, problems } = await review(session, { trigger: "once", subject, checklist });
+    const change = await unreviewedChange(session.repo, snapshot, files, []);
+    const { isCompleted, remarks, verdicts, problems } = await review(session, { trigger: "once", change, checklist });
     const findings = worthSaying(remarks, threshold, []).map(({ remark }) => remark);
     const progress =
       isCompleted && checklist.length > 0

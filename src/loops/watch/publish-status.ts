@@ -2,8 +2,8 @@ import { removeTree } from "../../support/files.ts";
 import type { Wake } from "./decide.ts";
 import { type ChecklistItem, countTicked } from "./plan/checklist.ts";
 import type { Session } from "./session.ts";
-import { writeStateFile } from "./state/claim.ts";
 import { formatKeyValues } from "./state/key-values.ts";
+import { writeStateFile } from "./state/write.ts";
 
 export function publishWatching(session: Session, checklist: readonly ChecklistItem[], wake: Wake): void {
   publish(session, checklist, "watching", wake);

@@ -1,5 +1,5 @@
 import type { Finding } from "../../formats/schemas/findings.ts";
-import type { Remark, Severity } from "../../formats/schemas/watch.ts";
+import type { Remark, RemarkSeverity } from "../../formats/schemas/watch.ts";
 import type { FindingClass } from "../../formats/vocabulary.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import type { Repo } from "../../git/repository.ts";
@@ -7,10 +7,10 @@ import { listTree } from "../../git/trees.ts";
 import { listGroups } from "../../ledger/groups.ts";
 import { placeOf } from "../../ledger/reference.ts";
 import { digestOf } from "../../support/hash.ts";
+import type { WatchedChange } from "./changes.ts";
 import { SEVERITIES } from "./settings.ts";
-import type { Subject } from "./subjects.ts";
 
-const SEVERITY_OF: Record<FindingClass, Severity> = {
+const SEVERITY_OF: Record<FindingClass, RemarkSeverity> = {
   defect: "high",
   "requirement-question": "medium",
   hardening: "medium",
@@ -24,7 +24,11 @@ export interface KeyedRemark {
 }
 
 /** One remark per group of findings, the most severe first. None carries a fix. */
-export async function makeRemarks(repo: Repo, subject: Subject, findings: readonly Finding[]): Promise<KeyedRemark[]> {
+export async function makeRemarks(
+  repo: Repo,
+  change: WatchedChange,
+  findings: readonly Finding[],
+): Promise<KeyedRemark[]> {
   const remarks: KeyedRemark[] = [];
   for (const { members, reviewers } of listGroups(findings)) {
     const [lead] = members;
@@ -38,14 +42,14 @@ export async function makeRemarks(repo: Repo, subject: Subject, findings: readon
       failure_scenario,
       reviewers,
     };
-    remarks.push({ remark, keys: keysOf(lead, await citedCode(repo, subject, lead)) });
+    remarks.push({ remark, keys: keysOf(lead, await citedCode(repo, change, lead)) });
   }
   return remarks.sort((a, b) => rankOf(b.remark.severity) - rankOf(a.remark.severity));
 }
 
 export function worthSaying(
   remarks: readonly KeyedRemark[],
-  threshold: Severity,
+  threshold: RemarkSeverity,
   said: readonly string[],
 ): KeyedRemark[] {
   return remarks.filter(
@@ -60,7 +64,7 @@ function keysOf({ path, class: kind, claim, link, location }: Finding, code: str
 }
 
 /** The text of the cited lines, which stays the same when they move. Without lines, the id of the whole file. */
-async function citedCode(repo: Repo, { base, head }: Subject, { path, location }: Finding): Promise<string> {
+async function citedCode(repo: Repo, { base, head }: WatchedChange, { path, location }: Finding): Promise<string> {
   const { side, lines } = placeOf(location);
   const entries = path === "" ? [] : await listTree(repo, (side === "base" ? base : head).tree, [path]);
   const file = entries.find((entry) => entry.path === path && entry.kind !== "submodule");
@@ -73,6 +77,6 @@ async function citedCode(repo: Repo, { base, head }: Subject, { path, location }
   return cited.join("\n").trim() || file.id;
 }
 
-function rankOf(severity: Severity): number {
+function rankOf(severity: RemarkSeverity): number {
   return SEVERITIES.indexOf(severity);
 }

@@ -6,7 +6,7 @@ import { listenForFiles } from "./file-events.ts";
 import { flagStopped } from "./hooks.ts";
 import type { Session } from "./session.ts";
 import { NO_FAILURES, readBaseline, writeBaseline } from "./state/baseline.ts";
-import { prepareStateFolder } from "./state/claim.ts";
+import { prepareStateFolder } from "./state/write.ts";
 import { tick } from "./tick.ts";
 
 // Long enough for git to finish the command that moved the head, and for an editor to finish saving.
@@ -27,7 +27,7 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   const stopListening = await listenForFiles(session, {
     onEdit: (paths) => wakeAfterEdit(paths.some(settings.isRisky)),
     onHeadMove: () => alarm.ringBy(now() + SETTLE_SECONDS),
-    onDeaf(reason) {
+    onEventsLost(reason) {
       if (!isPolling) host.notify(`There are no file events (${reason}), so jarvis polls.`);
       isPolling = true;
       wakeAfterEdit(true);

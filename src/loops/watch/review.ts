@@ -4,15 +4,15 @@ import { reviewCommits, type ScratchReview } from "../../engine/review-commits.t
 import type { CriterionVerdict } from "../../formats/schemas/result.ts";
 import { listChanges } from "../../git/diff.ts";
 import { Refusal } from "../../support/errors.ts";
-import { type Assignment, buildBrief } from "./brief.ts";
-import { describeLeftOut, fitSubject } from "./fit.ts";
+import { buildBrief, type ReviewRequest } from "./brief.ts";
+import { describeLeftOut, fitChange } from "./fit.ts";
 import type { ChangeSize } from "./guidance.ts";
 import { type KeyedRemark, makeRemarks } from "./remarks.ts";
 import { parseResetTime } from "./reset-time.ts";
 import { chooseReviewers } from "./reviewers.ts";
 import type { Session } from "./session.ts";
 
-export interface Review {
+export interface ChangeReview {
   /** At least one reviewer completed. Otherwise the review has not happened. */
   isCompleted: boolean;
   remarks: KeyedRemark[];
@@ -28,19 +28,19 @@ export interface Review {
 type Setup = Pick<ScratchReview, "config" | "onEvent"> & { project: ProjectConfig };
 
 /** Hands a subject to the engine or, if that refuses it, as much as fits a packet. `session.repo` holds its commits. */
-export async function review(session: Session, assignment: Assignment): Promise<Review> {
+export async function review(session: Session, request: ReviewRequest): Promise<ChangeReview> {
   const { repo, settings, host } = session;
   const project = await loadProject(repo);
   const config = chooseReviewers(project, settings.reviewers, host);
-  return session.showReview(assignment.subject.title, async (onEvent) => {
+  return session.showReview(request.change.title, async (onEvent) => {
     const setup = { project, config, onEvent };
     try {
-      return await conduct(session, assignment, setup);
+      return await reviewChange(session, request, setup);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const { subject, leftOut } = await fitSubject(repo, assignment.subject, config);
-      if (!subject) throw error;
-      const result = await conduct(session, { ...assignment, subject }, setup);
+      const { change, leftOut } = await fitChange(repo, request.change, config);
+      if (!change) throw error;
+      const result = await reviewChange(session, { ...request, change }, setup);
       // After a reviewer's failure everything stays due, so nothing is passed over yet.
       if (!result.isCompleted) return result;
       return { ...result, problems: [...result.problems, ...describeLeftOut(leftOut)] };
@@ -48,19 +48,23 @@ export async function review(session: Session, assignment: Assignment): Promise<
   });
 }
 
-async function conduct(session: Session, assignment: Assignment, { project, config, onEvent }: Setup): Promise<Review> {
+async function reviewChange(
+  session: Session,
+  request: ReviewRequest,
+  { project, config, onEvent }: Setup,
+): Promise<ChangeReview> {
   const { repo, host } = session;
-  const { subject } = assignment;
-  const changes = (await listChanges(repo, { base: subject.base.tree, head: subject.head.tree })).map(
+  const { change } = request;
+  const changes = (await listChanges(repo, { base: change.base.tree, head: change.head.tree })).map(
     ({ path, addedLines, deletedLines }) => ({ path, lines: addedLines + deletedLines }),
   );
-  const brief = await buildBrief(session, assignment, changes, project);
+  const brief = await buildBrief(session, request, changes, project);
   const { reviewers, findings } = await reviewCommits({ repo, brief, config, onEvent }, host);
   const unfinished = reviewers.filter(({ status }) => status !== "completed");
   const resets = unfinished.flatMap((record) => parseResetTime(record.resets ?? "", session.now()) ?? []);
   return {
     isCompleted: unfinished.length < reviewers.length,
-    remarks: await makeRemarks(repo, subject, findings),
+    remarks: await makeRemarks(repo, change, findings),
     verdicts: reviewers.flatMap((record) => record.criteria_verdicts ?? []),
     changes,
     problems: unfinished.map(({ name, status, reason }) => `${name} did not complete (${status}): ${reason}`),

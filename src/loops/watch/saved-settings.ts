@@ -1,9 +1,9 @@
 import { UsageError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { resolveSettings, type Settings } from "./settings.ts";
-import { writeStateFile } from "./state/claim.ts";
 import { readStateFile, type StateFolder } from "./state/folder.ts";
 import { formatKeyValues, type KeyValues, parseKeyValues } from "./state/key-values.ts";
+import { writeStateFile } from "./state/write.ts";
 
 /** Typed arguments replace the saved ones as a whole, unless they are only to add to them. */
 export function loadSettings(state: StateFolder, typed: KeyValues, host: Host, { addsToSaved = false } = {}): Settings {

@@ -15,7 +15,7 @@ export interface Session {
   /** In epoch seconds. */
   now(): number;
   /** Lets the caller show a review while it runs. `subject` is a phrase such as "your edits to 2 files". */
-  showReview<T>(subject: string, review: (onEvent?: OnReviewEvent) => Promise<T>): Promise<T>;
+  showReview<T>(change: string, review: (onEvent?: OnReviewEvent) => Promise<T>): Promise<T>;
 }
 
 export function epochSeconds(): number {

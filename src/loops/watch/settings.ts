@@ -1,4 +1,4 @@
-import type { Severity } from "../../formats/schemas/watch.ts";
+import type { RemarkSeverity } from "../../formats/schemas/watch.ts";
 import { isOneOf } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import { globProblem, matchGlobs } from "../../support/glob.ts";
@@ -44,7 +44,7 @@ export interface Settings {
   mirror: boolean;
   reviewsPlan: boolean;
   reviewers?: string[];
-  threshold: Severity;
+  threshold: RemarkSeverity;
 }
 
 /** A value that makes no sense is a usage error. What is merely adjusted or ignored is a warning. */

@@ -1,6 +1,7 @@
-import type { Memory } from "../../formats/schemas/watch.ts";
+import type { WatchMemory } from "../../formats/schemas/watch.ts";
 import type { ChangedFile } from "../../git/file-versions.ts";
-import type { Situation } from "./decide.ts";
+import { findNewCommits, type WatchedChange } from "./changes.ts";
+import type { TickFacts } from "./decide.ts";
 import { readChatTime } from "./hooks.ts";
 import { findNewContent, followWorkingTree } from "./new-content.ts";
 import { lastEditTime, type Snapshot, takeSnapshot } from "./observe.ts";
@@ -9,15 +10,14 @@ import { followPlan, isWholePlanDue } from "./plan/progress.ts";
 import type { Session } from "./session.ts";
 import { type Baseline, NO_COMMIT, NO_FAILURES, SNAPSHOT_FAILED } from "./state/baseline.ts";
 import { remember } from "./state/memory.ts";
-import { findNewCommits, type Subject } from "./subjects.ts";
 
 /** The saved state, brought up to date with one snapshot, and what in that snapshot is due for review. */
 export interface Survey {
   baseline: Baseline;
-  memory: Memory;
+  memory: WatchMemory;
   checklist: readonly ChecklistItem[];
   snapshot: Snapshot;
-  commits?: Subject;
+  commits?: WatchedChange;
   newFiles: ChangedFile[];
 }
 
@@ -62,7 +62,7 @@ export function adoptHead(found: Survey): Survey {
   };
 }
 
-export function situationOf(session: Session, { memory, checklist, commits, newFiles }: Survey): Situation {
+export function tickFactsOf(session: Session, { memory, checklist, commits, newFiles }: Survey): TickFacts {
   const isRisky = newFiles.some(({ path }) => session.settings.isRisky(path));
   return {
     chatAt: readChatTime(session.state),

@@ -2,18 +2,18 @@ import type { TickOutput, Trigger } from "../../formats/schemas/watch.ts";
 import { operationInProgress } from "../../git/activity.ts";
 import { blobOf } from "../../git/file-versions.ts";
 import { prunePrivateObjects, withPrivateObjects } from "../../git/private-objects.ts";
-import { type Decision, decide, isChatting, nextWake, type Wait } from "./decide.ts";
-import { backOff, explainSetback, joinReports, runDueReview } from "./due-review.ts";
+import { decideReminder, measureAuthorship } from "./authorship.ts";
+import { decide, isChatting, nextWake, type TickDecision, type Wait } from "./decide.ts";
+import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
-import { measureAuthorship, reflect } from "./mirror.ts";
 import { readChecklist } from "./plan/checklist.ts";
 import { publishReviewing, publishWatching } from "./publish-status.ts";
 import type { Session } from "./session.ts";
 import { readBaseline, SNAPSHOT_FAILED, writeBaseline } from "./state/baseline.ts";
-import { prepareStateFolder } from "./state/claim.ts";
 import type { StateFolder } from "./state/folder.ts";
 import { readMemory, writeMemory } from "./state/memory.ts";
-import { type Saved, type Survey, situationOf, survey } from "./survey.ts";
+import { prepareStateFolder } from "./state/write.ts";
+import { type Saved, type Survey, survey, tickFactsOf } from "./survey.ts";
 
 const WAITS: Record<Wait, string> = {
   chat: "A review is due, and waits until the chat goes quiet.",
@@ -26,7 +26,7 @@ const WAITS: Record<Wait, string> = {
 interface Outcome extends Saved {
   said: Pick<TickOutput, "action"> & Partial<TickOutput>;
   isDirty: boolean;
-  next: Decision;
+  next: TickDecision;
 }
 
 /** One wake. The caller has claimed the state. A wake that a file event caused does not count toward the warm-up. */
@@ -37,7 +37,7 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];
   const saved = { baseline: readBaseline(state), memory: readMemory(state, host), checklist };
   const { said, baseline, memory, isDirty, next } = await wake(session, saved).catch((error) =>
-    setback(session, saved, error),
+    failedWake(session, saved, error),
   );
   const chatAt = readChatTime(state);
   const now = session.now();
@@ -66,7 +66,7 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   const found = await survey(session, saved);
   const authorship = await measureAuthorship(session, found.snapshot, startedAt);
   const { after, said } = await act(session, found);
-  const { mirrored, reminder } = reflect(after.baseline.mirrored, authorship);
+  const { mirrored, reminder } = decideReminder(after.baseline.mirrored, authorship);
   if (found.snapshot.tree !== saved.baseline.seen || said.action === "reviewed") {
     // The next snapshot is made afresh. Only what later diffs start from has to stay.
     prunePrivateObjects(
@@ -112,13 +112,13 @@ function save(state: StateFolder, { memory, baseline }: Pick<Saved, "memory" | "
   writeBaseline(state, baseline);
 }
 
-function decideOn(session: Session, found: Survey): Decision {
-  return decide(found.baseline, situationOf(session, found), session.settings);
+function decideOn(session: Session, found: Survey): TickDecision {
+  return decide(found.baseline, tickFactsOf(session, found), session.settings);
 }
 
 /** The working tree could not be read, as when a file vanishes under git. */
-function setback(session: Session, saved: Saved, error: unknown): Outcome {
-  const notes = explainSetback(error);
+function failedWake(session: Session, saved: Saved, error: unknown): Outcome {
+  const notes = explainFailure(error);
   // The private objects only make diffs smaller, and a damaged one would fail every wake.
   prunePrivateObjects(session.state.objects, []);
   const baseline = backOff(session, saved.baseline, SNAPSHOT_FAILED);

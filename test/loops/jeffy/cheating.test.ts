@@ -124,7 +124,7 @@ test("an audit that breaks the tests is reverted, and says where its change went
   expect(project.read("calc.sh")).toContain("$1 + $2");
 });
 
-test("the project's tests cannot edit the books either", async () => {
+test("the project's tests cannot edit the state files either", async () => {
   const project = makeCalculator();
   const tamper = { ...NEGATE_FIXED, "test.sh": ": > BACKLOG.md; : > JOURNAL.md\n" };
   script(project, [audit([LOST_SIGN, { ...LOST_SIGN, title: "another" }]), fix(tamper), NOTHING]);

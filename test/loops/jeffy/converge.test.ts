@@ -228,7 +228,7 @@ test("outside git it says what is missing, and goes on", async () => {
   ]);
 });
 
-test("a project below the repository's root keeps its books there, and salvages a dirty tree first", async () => {
+test("a project below the repository's root keeps its state files there, and salvages a dirty tree first", async () => {
   const project = makeCalculator({ "lib/calc.sh": "add() { echo 3; }\n", "lib/test.sh": "[ -s calc.sh ]\n" });
   project.write({ "notes.txt": "unsaved\n" });
   script(project, [audit([LOST_SIGN]), fix({ "calc.sh": "" }), sweep("calc"), audit()]);

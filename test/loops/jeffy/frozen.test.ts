@@ -1,14 +1,14 @@
 // These files were written by version 0.1. Every later version must read them; never regenerate them.
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { readTasks } from "../../../src/loops/jeffy/books/backlog.ts";
-import { hasAudit } from "../../../src/loops/jeffy/books/journal.ts";
-import { readMetrics } from "../../../src/loops/jeffy/books/metrics.ts";
-import { LOOP_STATE } from "../../../src/loops/jeffy/books/paths.ts";
-import { readPlan } from "../../../src/loops/jeffy/books/plan.ts";
 import { onStop } from "../../../src/loops/jeffy/hook.ts";
 import { writePrivateFile } from "../../../src/loops/jeffy/memory.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
+import { readTasks } from "../../../src/loops/jeffy/state/backlog.ts";
+import { hasAudit } from "../../../src/loops/jeffy/state/journal.ts";
+import { readMetrics } from "../../../src/loops/jeffy/state/metrics.ts";
+import { LOOP_STATE } from "../../../src/loops/jeffy/state/paths.ts";
+import { readPlan } from "../../../src/loops/jeffy/state/plan.ts";
 import { makeMachine } from "../../helpers/machine.ts";
 import { Project } from "../../helpers/project.ts";
 import { fixturePath } from "../../helpers/reviewers.ts";

@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { readLoopState } from "../../../src/loops/jeffy/books/loop-state.ts";
-import { LOOP_STATE } from "../../../src/loops/jeffy/books/paths.ts";
 import { onStop } from "../../../src/loops/jeffy/hook.ts";
 import { launch } from "../../../src/loops/jeffy/launch/launch.ts";
 import type { LaunchRequest } from "../../../src/loops/jeffy/launch/request.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
+import { readLoopState } from "../../../src/loops/jeffy/state/loop-state.ts";
+import { LOOP_STATE } from "../../../src/loops/jeffy/state/paths.ts";
 import type { Project } from "../../helpers/project.ts";
 import {
   audit,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
-import { appendEntry } from "../../../src/loops/jeffy/books/journal.ts";
-import { LOOP_STATE } from "../../../src/loops/jeffy/books/paths.ts";
+import { appendEntry } from "../../../src/loops/jeffy/state/journal.ts";
+import { LOOP_STATE } from "../../../src/loops/jeffy/state/paths.ts";
 import { identifyProcess, isProcessAlive } from "../../../src/support/process-identity.ts";
 import { waitUntil } from "../../helpers/executable.ts";
 import {
@@ -21,7 +21,7 @@ import {
 
 const HUNT = { mode: "High-hunt" } as const;
 
-test("a kill in the middle of a fix loses nothing: the next launch stops the agent, cancel mends the books, and a run salvages", async () => {
+test("a kill in the middle of a fix loses nothing: the next launch stops the agent, cancel mends the state files, and a run salvages", async () => {
   const project = makeCalculator();
   const hang = { ...fix(NEGATE_FIXED), shell: ": > BACKLOG.md; echo $$ > ../x; mv ../x ../agent; sleep 100" };
   script(project, [audit([LOST_SIGN]), hang]);

@@ -7,7 +7,7 @@ import { findQuestions } from "../../../src/loops/jeffy/launch/questions.ts";
 import type { LaunchRequest } from "../../../src/loops/jeffy/launch/request.ts";
 import { detectContainer } from "../../../src/loops/jeffy/launch/sandbox.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
-import { findCommandProblem } from "../../../src/loops/jeffy/verify-command.ts";
+import { findCommandProblem } from "../../../src/loops/shared/verify.ts";
 import { Refusal, UsageError } from "../../../src/support/errors.ts";
 import type { Project } from "../../helpers/project.ts";
 import { expectRefusal } from "../../helpers/refusal.ts";

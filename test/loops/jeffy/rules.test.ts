@@ -3,12 +3,12 @@ import { expect, test } from "vitest";
 import type { Finding } from "../../../src/formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../src/formats/schemas/jeffy.ts";
 import type { ReviewerRecord } from "../../../src/formats/schemas/round.ts";
-import { readTasks } from "../../../src/loops/jeffy/books/backlog.ts";
 import { decide } from "../../../src/loops/jeffy/rules/decide.ts";
-import type { Standing } from "../../../src/loops/jeffy/rules/standing.ts";
-import { type Attempt, judgeAttempt } from "../../../src/loops/jeffy/rules/task-outcome.ts";
+import type { RunProgress } from "../../../src/loops/jeffy/rules/progress.ts";
+import { judgeAttempt, type TaskAttempt } from "../../../src/loops/jeffy/rules/task-outcome.ts";
 import { judgeReview } from "../../../src/loops/jeffy/rules/verdict.ts";
-import { verifyTimeLimit } from "../../../src/loops/jeffy/verify-command.ts";
+import { readTasks } from "../../../src/loops/jeffy/state/backlog.ts";
+import { verifyTimeLimit } from "../../../src/loops/shared/verify.ts";
 import { reportedFinding } from "../../helpers/reviewers.ts";
 
 type Facts = Partial<MetricsLine>;
@@ -25,7 +25,7 @@ const tasks = (...lines: string[]) => readTasks(`## Now\n${lines.join("\n")}`);
 const [HIGH, MEDIUM, LOW] = ["- [ ] H1 (High): a", "- [ ] M1 (Medium): b", "- [ ] L1 (Low): c"];
 
 /** The product starts as "p", and changes only where an iteration says so. */
-function standing(history: readonly Facts[], more: Partial<Standing> = {}): Standing {
+function progress(history: readonly Facts[], more: Partial<RunProgress> = {}): RunProgress {
   let product = "p";
   const iterations = history.map((facts, index): MetricsLine => {
     const product_before = product;
@@ -45,10 +45,10 @@ function standing(history: readonly Facts[], more: Partial<Standing> = {}): Stan
     };
   });
   const limits = { budget: 10, elapsedSeconds: 100, maxSeconds: 0, maxIterationSeconds: 0 };
-  const books = { isFresh: false, tasks: [], unswept: [], stale: [] };
+  const texts = { isFresh: false, tasks: [], unswept: [], stale: [] };
   return {
     ...limits,
-    ...books,
+    ...texts,
     mode: "Improvement",
     hasFocus: false,
     product,
@@ -60,7 +60,7 @@ function standing(history: readonly Facts[], more: Partial<Standing> = {}): Stan
   };
 }
 
-function next(given: Standing): string {
+function next(given: RunProgress): string {
   const decision = decide(given);
   if (decision.kind === "close") return decision.isRatchet ? "ratchet" : "close";
   return decision.kind === "task"
@@ -70,12 +70,12 @@ function next(given: Standing): string {
       : decision.kind;
 }
 
-const lastConvergence = standing([{ kind: "close" }]).iterations[0];
+const lastConvergence = progress([{ kind: "close" }]).iterations[0];
 const due = { evaluator: "due" } as const;
 const hunt = { mode: "High-hunt", evaluator: "due" } as const;
 const working = { tasks: tasks(HIGH) };
 
-test.each<[string, Facts[], Partial<Standing>, string]>([
+test.each<[string, Facts[], Partial<RunProgress>, string]>([
   ["a fresh project", [], { isFresh: true, ...working }, "audit"],
   ["a High before rows", [], { tasks: tasks(LOW, MEDIUM, HIGH), unswept: ["a"] }, "H1"],
   ["rows before a Medium", [], { tasks: tasks(LOW, MEDIUM), unswept: ["a"] }, "sweep"],
@@ -143,14 +143,14 @@ test.each<[string, Facts[], Partial<Standing>, string]>([
   ["one overrun", [fixTo("q"), fixTo("r", 9)], { maxIterationSeconds: 5, ...working }, "H1"],
   ["two overruns", [fixTo("q", 9), fixTo("r", 9)], { maxIterationSeconds: 5, ...working }, "stop overrun"],
 ])("deciding: %s", (_, history, more, expected) => {
-  expect(next(standing(history, more))).toBe(expected);
+  expect(next(progress(history, more))).toBe(expected);
 });
 
 test("no history closes a run with something in the way, or takes it past its closing iterations", () => {
   const history = fc.array(
     fc.constantFrom(CLEAN, IDLE_AUDIT, IDLE_TASK, SWEEP, DEGRADED, FAILED, fixTo("q"), fixTo("p")),
   );
-  const obstacle = fc.constantFrom<Partial<Standing>>(
+  const obstacle = fc.constantFrom<Partial<RunProgress>>(
     working,
     { tasks: tasks(MEDIUM) },
     { unswept: ["a"] },
@@ -160,14 +160,14 @@ test("no history closes a run with something in the way, or takes it past its cl
   );
   fc.assert(
     fc.property(history, obstacle, fc.integer({ min: 1, max: 8 }), (facts, more, budget) => {
-      const { kind } = decide(standing(facts, { ...more, budget, lastConvergence }));
+      const { kind } = decide(progress(facts, { ...more, budget, lastConvergence }));
       expect(kind).not.toBe("close");
       if (facts.length >= budget + 2) expect(kind).toBe("stop");
     }),
   );
 });
 
-test.each<[Attempt["answer"]["outcome"], Partial<Attempt>, string]>([
+test.each<[TaskAttempt["answer"]["outcome"], Partial<TaskAttempt>, string]>([
   ["fixed", { hasChangedProduct: true }, "closed"],
   ["fixed", { willBeChecked: true }, "retry"],
   ["fixed", { hasChangedProduct: true, regression: "red" }, "blocked"],

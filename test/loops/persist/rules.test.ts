@@ -7,7 +7,7 @@ import { newJob } from "../../../src/loops/persist/jobs.ts";
 import { nextStep } from "../../../src/loops/persist/next-step.ts";
 import { seatPanel } from "../../../src/loops/persist/panel.ts";
 import { findTestCommand } from "../../../src/loops/persist/test-command.ts";
-import { consensusScore, standingOn, votesOn } from "../../../src/loops/persist/votes.ts";
+import { consensusScore, voteResultOn, votesOn } from "../../../src/loops/persist/votes.ts";
 import { makeMachine } from "../../helpers/machine.ts";
 import { Project } from "../../helpers/project.ts";
 import { fixturePath } from "../../helpers/reviewers.ts";
@@ -47,9 +47,9 @@ test.each([
   ["ab", "p-p", false, "undecided", 100],
   ["ab", "fpp", false, "confirmed", 66],
   ["a", "pfp", false, "confirmed", 66],
-])("reviewers %s voting %s, unanimous %s: %s with %d", (reviewers, letters, unanimous, standing, score) => {
+])("reviewers %s voting %s, unanimous %s: %s with %d", (reviewers, letters, unanimous, result, score) => {
   const { state, reviews } = ballot(reviewers, letters, unanimous);
-  expect(standingOn(state, reviews, "AC-1")).toBe(standing);
+  expect(voteResultOn(state, reviews, "AC-1")).toBe(result);
   expect(consensusScore(votesOn(state, reviews, "AC-1"))).toBe(score);
 });
 
@@ -94,7 +94,7 @@ describe("the next step", () => {
       fc.property(ballots, ({ state, reviews }) => {
         const job = { ...newJob("criterion", "AC-1"), phase: "judge" as const, reviews };
         const step = nextStep({ ...state, jobs: [job], check: { outcome: "passed", output: "" } });
-        expect(step.do === "conclude").toBe(standingOn(state, reviews, "AC-1") !== "undecided");
+        expect(step.do === "conclude").toBe(voteResultOn(state, reviews, "AC-1") !== "undecided");
       }),
       { seed: 8, numRuns: 500 },
     );

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide, nextWake, retryTime, type Situation } from "../../../src/loops/watch/decide.ts";
+import { decide, nextWake, retryTime, type TickFacts } from "../../../src/loops/watch/decide.ts";
 import { parseResetTime } from "../../../src/loops/watch/reset-time.ts";
 import type { Baseline } from "../../../src/loops/watch/state/baseline.ts";
 
@@ -20,9 +20,9 @@ const BASELINE: Baseline = {
   failed: "",
   retry: 0,
 };
-const SITUATION: Situation = { now: NOW, isResident: false, hasNewCommits: false, isWholePlanDue: false, chatAt: 0 };
+const SITUATION: TickFacts = { now: NOW, isResident: false, hasNewCommits: false, isWholePlanDue: false, chatAt: 0 };
 
-test.each<[string, Partial<Baseline>, Partial<Situation>, string]>([
+test.each<[string, Partial<Baseline>, Partial<TickFacts>, string]>([
   ["nothing new", {}, {}, "quiet"],
   ["quiet edits", { edited: NOW - 90 }, { newContent: "edit" }, "edit"],
   ["fresh edits", { edited: NOW - 89 }, { newContent: "edit" }, "edit waits 1 for edits"],
@@ -59,8 +59,8 @@ test.each<[string, Partial<Baseline>, Partial<Situation>, string]>([
     { newContent: "edit", chatAt: NOW + 9000, isResident: true },
     "edit",
   ],
-])("%s", (_, baseline, situation, expected) => {
-  const decision = decide({ ...BASELINE, ...baseline }, { ...SITUATION, ...situation }, TIMING);
+])("%s", (_, baseline, facts, expected) => {
+  const decision = decide({ ...BASELINE, ...baseline }, { ...SITUATION, ...facts }, TIMING);
   const wait = decision.action === "deferred" ? ` waits ${decision.until - NOW} for ${decision.waitsFor}` : "";
   expect(decision.action === "quiet" ? "quiet" : decision.trigger + wait).toBe(expected);
 });
@@ -75,8 +75,8 @@ test("whatever is due is reviewed at the time that its deferral names, and no so
     newContent: fc.constantFrom("edit" as const, "risk" as const),
   });
   fc.assert(
-    fc.property(states, situations, (state, situation) => {
-      const at = (now: number) => decide({ ...BASELINE, ...state }, { ...SITUATION, ...situation, now }, TIMING);
+    fc.property(states, situations, (state, facts) => {
+      const at = (now: number) => decide({ ...BASELINE, ...state }, { ...SITUATION, ...facts, now }, TIMING);
       const first = at(NOW);
       if (first.action === "deferred")
         expect([at(first.until - 1).action, at(first.until).action]).toEqual(["deferred", "review"]);

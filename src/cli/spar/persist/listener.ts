@@ -1,4 +1,4 @@
-import type { Listener } from "../../../loops/persist/run.ts";
+import type { PersistListener } from "../../../loops/persist/run.ts";
 import { formatSeconds } from "../../../support/wording.ts";
 import type { Context } from "../../context.ts";
 import { briefActivity, HEARTBEAT_MS } from "../../progress.ts";
@@ -11,7 +11,7 @@ const TONES = { warning: "yellow", detail: "dim" } as const;
 export async function withListener<T>(
   context: Context,
   acceptsAnything: boolean,
-  use: (listener: Listener) => Promise<T>,
+  use: (listener: PersistListener) => Promise<T>,
 ): Promise<T> {
   const { stderr } = context;
   let busy: { since: number; text: string } | undefined;

@@ -7,9 +7,12 @@ import { Refusal } from "../../../support/errors.ts";
 import { ifExists } from "../../../support/files.ts";
 import type { Host } from "../../../support/host.ts";
 import { quote } from "../../../support/wording.ts";
-import { readBook } from "../books/files.ts";
-import { SET_ASIDE } from "../books/guard.ts";
-import { describeOwner, readLoopState } from "../books/loop-state.ts";
+import { findCommandProblem } from "../../shared/verify.ts";
+import { lockProject } from "../memory.ts";
+import type { Project } from "../project.ts";
+import { readStateText } from "../state/files.ts";
+import { SET_ASIDE } from "../state/guard.ts";
+import { describeOwner, readLoopState } from "../state/loop-state.ts";
 import {
   ARCHIVE,
   BACKLOG,
@@ -20,17 +23,14 @@ import {
   PLAN,
   RECORDS,
   STATE_PATHS,
-} from "../books/paths.ts";
-import { readPlan } from "../books/plan.ts";
-import { lockProject } from "../memory.ts";
-import type { Project } from "../project.ts";
-import { findCommandProblem } from "../verify-command.ts";
+} from "../state/paths.ts";
+import { readPlan } from "../state/plan.ts";
 import type { LaunchRequest } from "./request.ts";
 import { requireStopHook } from "./stop-hook.ts";
 
 /** Refuses a launch that could not work, and says how to mend it. */
 export async function checkLaunch(project: Project, request: LaunchRequest, host: Host): Promise<void> {
-  refuseUnfitBooks(project);
+  refuseUnfitStateFiles(project);
   refuseLiveRun(project, host);
   await checkPlan(project, request, host);
   await checkGit(project);
@@ -58,7 +58,7 @@ function liveRun(owner: string): Refusal {
 }
 
 /** A cloned project could use a link to have jeffy read or write elsewhere. */
-function refuseUnfitBooks({ root }: Project): void {
+function refuseUnfitStateFiles({ root }: Project): void {
   const folders = [RECORDS, METRICS, EVALUATIONS, SET_ASIDE, path.dirname(LOOP_STATE)];
   for (const name of [...folders, ...STATE_PATHS]) {
     const stats = ifExists(() => fs.lstatSync(path.join(root, name)));
@@ -72,7 +72,7 @@ function refuseUnfitBooks({ root }: Project): void {
 
 async function checkPlan({ root }: Project, { mode }: LaunchRequest, host: Host): Promise<void> {
   // Reading refuses a file that is not text, which is better now than in the middle of a run.
-  const [text = ""] = [PLAN, BACKLOG, JOURNAL, ARCHIVE].map((name) => readBook(root, name));
+  const [text = ""] = [PLAN, BACKLOG, JOURNAL, ARCHIVE].map((name) => readStateText(root, name));
   const plan = readPlan(text);
   if (text.trim() !== "" && plan.mode.toLowerCase() !== mode.toLowerCase()) {
     const flag = { improvement: "Leave out --highs", "high-hunt": "Add --highs" }[plan.mode.toLowerCase()];

@@ -6,21 +6,21 @@ import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
 import { shortId } from "../../../support/wording.ts";
-import { editBook, readBook, removePartialBooks, writeBook } from "../books/files.ts";
-import { formatFrontMatter } from "../books/front-matter.ts";
-import { parseLoopState } from "../books/loop-state.ts";
-import { listMetricsFiles, readMetrics } from "../books/metrics.ts";
-import { LOOP_STATE, PLAN } from "../books/paths.ts";
-import { readPlan } from "../books/plan.ts";
-import { TEMPLATES } from "../books/templates.ts";
 import { headOf } from "../checkpoint.ts";
+import { findEvaluators } from "../evaluators.ts";
 import { PROMISES } from "../hook.ts";
 import { blankMemory, rememberCommand, saveMemory, writePrivateFile } from "../memory.ts";
-import { findPanel } from "../panel.ts";
 import { readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
-import { standingRules } from "../prompt.ts";
-import type { Run } from "../run.ts";
+import { commonRules } from "../prompt.ts";
+import type { JeffyRun } from "../run.ts";
+import { editStateText, readStateText, removePartialWrites, writeStateText } from "../state/files.ts";
+import { formatFrontMatter } from "../state/front-matter.ts";
+import { parseLoopState } from "../state/loop-state.ts";
+import { listMetricsFiles, readMetrics } from "../state/metrics.ts";
+import { LOOP_STATE, PLAN } from "../state/paths.ts";
+import { readPlan } from "../state/plan.ts";
+import { TEMPLATES } from "../state/templates.ts";
 import { beginTurn } from "../steps/turn.ts";
 import type { LaunchRequest } from "./request.ts";
 import { detectContainer } from "./sandbox.ts";
@@ -28,23 +28,23 @@ import { detectContainer } from "./sandbox.ts";
 const ADVISED_BUDGET = 5;
 
 /** Creates what a run needs. The checks have passed, the user has agreed, and the caller holds the lock. */
-export async function launch(project: Project, request: LaunchRequest, host: Host): Promise<Run> {
+export async function launch(project: Project, request: LaunchRequest, host: Host): Promise<JeffyRun> {
   const { root, repo, prefix } = project;
   const { mode, isHookDriven } = request;
   const now = timestamp();
   const memory = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
-  removePartialBooks(root);
+  removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
-    editBook(root, name, (text) => (text.trim() ? text : template));
+    editStateText(root, name, (text) => (text.trim() ? text : template));
   if (repo) await keepOutOfGit(repo, prefix, LOOP_STATE);
-  const { command } = readPlan(readBook(root, PLAN));
+  const { command } = readPlan(readStateText(root, PLAN));
   if (command) rememberCommand(project, command);
   const stateFile = formatFrontMatter({
     session_id: isHookDriven ? host.env.CLAUDE_CODE_SESSION_ID : `jeffy-${identifyProcess()}`,
     run_id: memory.run_id,
     iteration: 1,
     max_iterations: request.budget,
-    prompt_path: writePrivateFile(project, "prompt.md", standingRules(mode)),
+    prompt_path: writePrivateFile(project, "prompt.md", commonRules(mode)),
     focus: request.focus,
     completion_promise: PROMISES[mode],
     mode: mode === "High-hunt" ? "highs" : undefined,
@@ -59,7 +59,7 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
     verify_timeout_seconds: 0,
   });
   saveMemory(project, memory);
-  writeBook(root, LOOP_STATE, `${stateFile}\nA jeffy run is under way. Delete this file to cancel it.\n`);
+  writeStateText(root, LOOP_STATE, `${stateFile}\nA jeffy run is under way. Delete this file to cancel it.\n`);
   const run = { project, host, state: parseLoopState(stateFile), memory };
   // The chat keeps the project until its turn ends.
   if (isHookDriven) await beginTurn(run, "start", [], await readProduct(project));
@@ -88,12 +88,14 @@ export async function describeLaunch(
 }
 
 async function describeEvaluator({ repo }: Project, isNeeded: boolean, host: Host): Promise<string[]> {
-  const panel = findPanel(await loadProject(undefined), host);
+  const evaluators = findEvaluators(await loadProject(undefined), host);
   if (!repo) return ["This folder is not in git, so there are no checkpoints, no reverts and no evaluator."];
   if (!isNeeded) return [];
-  if (!panel) return ['There is no evaluator, because no required reviewer is installed. See "spar doctor".'];
-  const names = `Evaluator: ${panel.config.reviewers.map(({ name }) => name).join(", ")}`;
+  if (!evaluators) return ['There is no evaluator, because no required reviewer is installed. See "spar doctor".'];
+  const names = `Evaluator: ${evaluators.config.reviewers.map(({ name }) => name).join(", ")}`;
   return [
-    panel.missing.length === 0 ? names : `${names}. It cannot pass until you install ${panel.missing.join(", ")}.`,
+    evaluators.missing.length === 0
+      ? names
+      : `${names}. It cannot pass until you install ${evaluators.missing.join(", ")}.`,
   ];
 }

@@ -2,26 +2,26 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import type { Host } from "../../../support/host.ts";
-import { readBook } from "../books/files.ts";
-import { describeOwner, readLoopState } from "../books/loop-state.ts";
-import { BACKLOG, JOURNAL, PLAN } from "../books/paths.ts";
-import { readPlan } from "../books/plan.ts";
 import { describePaths, findUncommitted } from "../checkpoint.ts";
 import { cancelRun } from "../inspect.ts";
 import { hasRunBefore } from "../memory.ts";
 import { type Product, readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
+import { readStateText } from "../state/files.ts";
+import { describeOwner, readLoopState } from "../state/loop-state.ts";
+import { BACKLOG, JOURNAL, PLAN } from "../state/paths.ts";
+import { readPlan } from "../state/plan.ts";
 
 const RALPH_STATE = ".claude/ralph-loop.local.md";
 
-export interface Question {
+export interface LaunchQuestion {
   text: string;
   /** How to settle it without a terminal. */
   hint: string;
 }
 
 /** Other loops' state files. Only the user's own answer removes one, never `--yes`. `remove` says what it did. */
-export function findOtherRuns(project: Project, host: Host): (Question & { remove(): string })[] {
+export function findOtherRuns(project: Project, host: Host): (LaunchQuestion & { remove(): string })[] {
   const state = readLoopState(project.root);
   const ralph = path.join(project.root, RALPH_STATE);
   const jeffyRun = state && {
@@ -41,11 +41,11 @@ export function findOtherRuns(project: Project, host: Host): (Question & { remov
 }
 
 /** What `--yes` answers. */
-export async function findQuestions(project: Project, mode: Mode): Promise<Question[]> {
+export async function findQuestions(project: Project, mode: Mode): Promise<LaunchQuestion[]> {
   const product = await readProduct(project);
   const { paths, areOnlySymlinks } = await findUncommitted(project, product, mode);
   const nested = findNestedProjects(project, product);
-  const { command } = readPlan(readBook(project.root, PLAN));
+  const { command } = readPlan(readStateText(project.root, PLAN));
   const dirt = areOnlySymlinks ? "Only symbolic links differ from the last commit" : "The tree has uncommitted changes";
   return [
     paths.length > 0 && {

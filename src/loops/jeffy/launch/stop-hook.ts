@@ -29,7 +29,7 @@ export function requireStopHook(root: string, { env, home, notify }: Host): void
   const hook = settings.flatMap(stopHooks).find(({ command }) => /jeffy.*\bhook\s+stop\b/.test(asText(command)));
   if (!hook && !settings.some(enablesPlugin)) {
     throw new Refusal("Claude Code has no Stop hook for jeffy.", {
-      hint: 'Run "spar install claude", and open a new chat.',
+      hint: 'JeffyRun "spar install claude", and open a new chat.',
     });
   }
   if (hook && asNumber(hook.timeout) < HOOK_TIMEOUT_SECONDS) {

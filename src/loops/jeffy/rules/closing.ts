@@ -1,23 +1,23 @@
-import { blockingTasks, rowsToSweep, type Standing } from "./standing.ts";
+import { blockingTasks, type RunProgress, rowsToSweep } from "./progress.ts";
 
 /** Why the run cannot close now. Empty if it can. */
-export function findObstacles(standing: Standing): string[] {
-  const { mode, unswept, stale, evaluator } = standing;
-  const open = blockingTasks(standing).map(({ id }) => id);
+export function findObstacles(progress: RunProgress): string[] {
+  const { mode, unswept, stale, evaluator } = progress;
+  const open = blockingTasks(progress).map(({ id }) => id);
   const serious = mode === "High-hunt" ? "High" : "High or Medium";
   return [
     open.length > 0 && `tasks are open: ${open.join(", ")}`,
     unswept.length > 0 && `rows are not swept: ${unswept.join(", ")}`,
     stale.length > 0 && `rows changed after their sweep: ${stale.join(", ")}`,
-    !hasCleanAudit(standing) && `this run has no full audit of this product that found no ${serious}`,
-    standing.isVerifyRed && "the verify command fails",
-    standing.rejectedCheckpoints > 0 && "git refused the last checkpoint",
+    !hasCleanAudit(progress) && `this run has no full audit of this product that found no ${serious}`,
+    progress.isVerifyRed && "the verify command fails",
+    progress.rejectedCheckpoints > 0 && "git refused the last checkpoint",
     mode === "Improvement" && evaluator === "due" && "the evaluator has not passed this product",
   ].filter((obstacle) => obstacle !== false);
 }
 
 /** An audit of this run found nothing serious, and since then only work on filed tasks has changed the product. */
-export function hasCleanAudit({ iterations, product, mode }: Standing): boolean {
+export function hasCleanAudit({ iterations, product, mode }: RunProgress): boolean {
   const at = iterations.findLastIndex(({ kind }) => kind === "audit");
   if (!iterations[at]?.clean_audit) return false;
   const since = iterations.slice(at);
@@ -30,22 +30,22 @@ export function hasCleanAudit({ iterations, product, mode }: Standing): boolean 
 }
 
 /** A `Converged:` line plays no part: anyone can write one. */
-export function canRatchet(standing: Standing): boolean {
-  const { mode, hasFocus, iterations, lastConvergence, product, evaluator } = standing;
+export function canRatchet(progress: RunProgress): boolean {
+  const { mode, hasFocus, iterations, lastConvergence, product, evaluator } = progress;
   return (
     mode === "Improvement" &&
     !hasFocus &&
     iterations.length === 0 &&
     lastConvergence?.product === product &&
     evaluator !== "due" &&
-    blockingTasks(standing).length + rowsToSweep(standing).length === 0 &&
-    !standing.isVerifyRed &&
-    standing.rejectedCheckpoints === 0
+    blockingTasks(progress).length + rowsToSweep(progress).length === 0 &&
+    !progress.isVerifyRed &&
+    progress.rejectedCheckpoints === 0
   );
 }
 
 /** Twice, or three times if it began before half the budget. Never twice on a product that it failed. */
-export function mayEvaluate({ iterations, budget, product }: Standing): boolean {
+export function mayEvaluate({ iterations, budget, product }: RunProgress): boolean {
   const evaluations = iterations.filter(({ kind }) => kind === "evaluation");
   if (evaluations.some((line) => line.evaluation === "failed" && line.product === product)) return false;
   return evaluations.length < ((evaluations[0]?.iteration ?? 0) < budget / 2 ? 3 : 2);

@@ -1,4 +1,4 @@
-import type { NewTask, Task } from "../books/backlog.ts";
+import type { BacklogTask, NewTask } from "../state/backlog.ts";
 
 // The tasks that the program files by itself, because no close is possible while they stand.
 
@@ -19,6 +19,6 @@ export const REJECTED_CHECKPOINT: NewTask = {
 };
 
 /** The program sees for itself whether such a task is done, so no evaluator has to. */
-export function isOwnTask({ title }: Task): boolean {
+export function isOwnTask({ title }: BacklogTask): boolean {
   return title === RED_VERIFY.title || title === REJECTED_CHECKPOINT.title;
 }

@@ -1,12 +1,12 @@
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { sum } from "../../../support/collections.ts";
-import { iterationsLeft, openTasks, rowsToSweep, type Standing } from "./standing.ts";
+import { iterationsLeft, openTasks, type RunProgress, rowsToSweep } from "./progress.ts";
 
 const EXEMPT_REVIEWS = 3;
 const SWEEP_SAMPLES = 4;
 
 /** How many iterations running have shown each sign of a run that gets nowhere. One is a warning and two end it. */
-export function countStrikes({ iterations, maxIterationSeconds }: Standing) {
+export function countStrikes({ iterations, maxIterationSeconds }: RunProgress) {
   return {
     stall: stallStrikes(iterations),
     oscillation: oscillationStrikes(iterations),
@@ -15,10 +15,10 @@ export function countStrikes({ iterations, maxIterationSeconds }: Standing) {
 }
 
 /** At the pace of the sweeps so far, the budget runs out before the rows do. */
-export function isSweepHopeless(standing: Standing): boolean {
-  const samples = standing.iterations.filter(({ kind }) => kind === "sweep").map(({ rows_swept = 0 }) => rows_swept);
-  if (samples.length < SWEEP_SAMPLES || openTasks(standing, "High").length > 0) return false;
-  return rowsToSweep(standing).length > (sum(samples) / samples.length) * iterationsLeft(standing);
+export function isSweepHopeless(progress: RunProgress): boolean {
+  const samples = progress.iterations.filter(({ kind }) => kind === "sweep").map(({ rows_swept = 0 }) => rows_swept);
+  if (samples.length < SWEEP_SAMPLES || openTasks(progress, "High").length > 0) return false;
+  return rowsToSweep(progress).length > (sum(samples) / samples.length) * iterationsLeft(progress);
 }
 
 function stallStrikes(iterations: readonly MetricsLine[]): number {

@@ -2,7 +2,7 @@ import type { TaskAnswer } from "../../../formats/schemas/jeffy.ts";
 
 const MAX_ATTEMPTS = 3;
 
-export interface Attempt {
+export interface TaskAttempt {
   /** Without an answer that could be read, `failed` and the cause. */
   answer: Pick<TaskAnswer, "outcome" | "summary">;
   hasChangedProduct: boolean;
@@ -16,7 +16,7 @@ export interface Attempt {
 export type TaskOutcome = { kind: "closed" } | { kind: "blocked" | "retry"; reason: string };
 
 /** The agent's word alone closes nothing. */
-export function judgeAttempt(attempt: Attempt): TaskOutcome {
+export function judgeAttempt(attempt: TaskAttempt): TaskOutcome {
   const { answer, hasChangedProduct, regression, willBeChecked, earlierFailures } = attempt;
   const blocked = (reason: string) => ({ kind: "blocked", reason }) as const;
   if (regression !== undefined) return blocked(regression);

@@ -3,15 +3,15 @@ import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { listGroups } from "../../../ledger/groups.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
-import type { NewTask, Task } from "../books/backlog.ts";
+import type { BacklogTask, NewTask } from "../state/backlog.ts";
 
-export interface Verdict {
+export interface EvaluationResult {
   result: NonNullable<MetricsLine["evaluation"]>;
   /** Why it is no pass. */
   reasons: string[];
   tasks: NewTask[];
   /** Closed tasks that are not fixed after all. */
-  unmet?: readonly Task[];
+  unmet?: readonly BacklogTask[];
 }
 
 export function criterionId(index: number): string {
@@ -19,7 +19,7 @@ export function criterionId(index: number): string {
 }
 
 /** A pass needs every required reviewer, no defect, and for each closed task a `pass` and no `fail`. */
-export function judgeReview({ reviewers, findings }: ReviewOutcome, closed: readonly Task[]): Verdict {
+export function judgeReview({ reviewers, findings }: ReviewOutcome, closed: readonly BacklogTask[]): EvaluationResult {
   const leads = listGroups(findings).map(({ members: [lead] }) => lead);
   const defects = leads.filter((finding) => finding.class === "defect");
   const questions = leads.filter((finding) => finding.class === "requirement-question");
@@ -58,7 +58,7 @@ export function judgeReview({ reviewers, findings }: ReviewOutcome, closed: read
 }
 
 /** What an evaluator reports holds up the close, so it is never filed as a Low. */
-export function reopen({ id, severity, title, line }: Task, reason: string): NewTask {
+export function reopen({ id, severity, title, line }: BacklogTask, reason: string): NewTask {
   return {
     severity: severity === "High" ? "High" : "Medium",
     class: "runtime",

@@ -1,23 +1,23 @@
 import type { AuditAnswer } from "../../../formats/schemas/jeffy.ts";
 import { countOf, quote } from "../../../support/wording.ts";
-import { fileTasks, readTasks } from "../books/backlog.ts";
-import { editBook, readBook } from "../books/files.ts";
-import { PLAN } from "../books/paths.ts";
-import { addRows, fillEnvelope, readPlan, setCommand } from "../books/plan.ts";
+import { cannotFail, findCommandProblem } from "../../shared/verify.ts";
 import { rememberCommand } from "../memory.ts";
 import { RED_VERIFY } from "../rules/own-tasks.ts";
-import { blockingTasks } from "../rules/standing.ts";
-import { note, type Run } from "../run.ts";
+import { blockingTasks } from "../rules/progress.ts";
+import { type JeffyRun, note } from "../run.ts";
+import { fileTasks, readTasks } from "../state/backlog.ts";
+import { editStateText, readStateText } from "../state/files.ts";
+import { PLAN } from "../state/paths.ts";
+import { addRows, fillEnvelope, readPlan, setCommand } from "../state/plan.ts";
 import { isRed } from "../verify.ts";
-import { cannotFail, findCommandProblem } from "../verify-command.ts";
 import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
 
-export function settleAudit(run: Run, { books, history }: CheckedTurn, answer: AuditAnswer): StepResult {
+export function settleAudit(run: JeffyRun, { texts, history }: CheckedTurn, answer: AuditAnswer): StepResult {
   const { mode, verification } = run.memory;
   const findings = worthFiling(answer.findings, mode);
-  const plan = addRows(fillEnvelope(books.plan, answer.envelope ?? []), answer.inventory ?? []);
+  const plan = addRows(fillEnvelope(texts.plan, answer.envelope ?? []), answer.inventory ?? []);
   const isBlocking = (backlog: string) => blockingTasks({ tasks: readTasks(backlog), mode }).length > 0;
-  const filed = fileTasks(books.backlog, findings, history);
+  const filed = fileTasks(texts.backlog, findings, history);
   const backlog = isRed(verification) && !isBlocking(filed) ? fileTasks(filed, [RED_VERIFY], history) : filed;
   // With no rows there would be nothing to sweep, and nothing to show what was covered.
   const lacksInventory = mode === "Improvement" && readPlan(plan).rows.length === 0;
@@ -26,7 +26,7 @@ export function settleAudit(run: Run, { books, history }: CheckedTurn, answer: A
   const lacksCommand = readPlan(plan).needsCommand && proposedCommand(answer) !== "";
   const isFull = answer.complete && !lacksInventory && !lacksCommand;
   return {
-    books: { plan, backlog },
+    texts: { plan, backlog },
     entry: {
       item: "AUDIT",
       status: "audit",
@@ -37,10 +37,10 @@ export function settleAudit(run: Run, { books, history }: CheckedTurn, answer: A
 }
 
 /** Writes the audit's command into a plan that has none. One that is there is never replaced. */
-export async function adoptCommand(run: Run, answer: AuditAnswer): Promise<void> {
+export async function adoptCommand(run: JeffyRun, answer: AuditAnswer): Promise<void> {
   const { project, host } = run;
   const command = proposedCommand(answer);
-  if (command === "" || !readPlan(readBook(project.root, PLAN)).needsCommand) return;
+  if (command === "" || !readPlan(readStateText(project.root, PLAN)).needsCommand) return;
   const problem = /\p{Cc}/u.test(command)
     ? "is not one line of text"
     : cannotFail(command)
@@ -48,7 +48,7 @@ export async function adoptCommand(run: Run, answer: AuditAnswer): Promise<void>
       : (await findCommandProblem(command, host))?.problem;
   if (problem) return note(run, `The audit does not count as full: its verify command ${quote(command)} ${problem}.`);
   rememberCommand(project, command);
-  editBook(project.root, PLAN, (plan) => setCommand(plan, command));
+  editStateText(project.root, PLAN, (plan) => setCommand(plan, command));
 }
 
 /** Empty if the agent found no tests to run. */

@@ -7,23 +7,23 @@ import { treeWithout } from "../../../git/tree-without.ts";
 import { documentFromBytes, generatedDocument } from "../../../packet/documents.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { timestamp } from "../../../support/time.ts";
-import { fileTasks, type Task } from "../books/backlog.ts";
-import { writeBook } from "../books/files.ts";
-import { readMetrics } from "../books/metrics.ts";
-import { EVALUATIONS } from "../books/paths.ts";
 import { headOf } from "../checkpoint.ts";
-import { findPanel } from "../panel.ts";
+import { findEvaluators } from "../evaluators.ts";
 import { type Product, statePaths } from "../product.ts";
 import { criterionId, judgeReview, reopen } from "../rules/verdict.ts";
-import { countIterations, note, type Run, withinDeadline } from "../run.ts";
+import { countIterations, type JeffyRun, note, withinDeadline } from "../run.ts";
+import { type BacklogTask, fileTasks } from "../state/backlog.ts";
+import { writeStateText } from "../state/files.ts";
+import { readMetrics } from "../state/metrics.ts";
+import { EVALUATIONS } from "../state/paths.ts";
 import generalCriterion from "../texts/general-criterion.md?raw";
 import { findUnevaluated, type Unevaluated } from "../unevaluated.ts";
 import { describeVerification } from "../verify.ts";
 import { type Evaluation, summarize } from "./evaluation-summary.ts";
-import { readBooks, readHistory, recordStep } from "./record.ts";
+import { readHistory, readWorkTexts, recordStep } from "./record.ts";
 
 /** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
-export async function evaluate(run: Run, product: Product): Promise<void> {
+export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
   const { project, memory } = run;
   const startedAt = timestamp();
   const head = await headOf(project);
@@ -32,13 +32,13 @@ export async function evaluate(run: Run, product: Product): Promise<void> {
   run.host.signal.throwIfAborted();
   const { result, reasons, tasks, unmet, reviewers = [] } = evaluation;
   const summary = `${EVALUATIONS}/${memory.run_id}-${countIterations(run) + 1}.md`;
-  writeBook(project.root, summary, summarize(evaluation, work, head));
+  writeStateText(project.root, summary, summarize(evaluation, work, head));
   if (result !== "passed") note(run, `The evaluator did not pass the product: ${reasons.join("; ")}`);
-  const books = readBooks(run);
+  const texts = readWorkTexts(run);
   await recordStep(
     run,
     {
-      books: { ...books, backlog: fileTasks(books.backlog, tasks, readHistory(run)) },
+      texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(run)) },
       entry: {
         item: "EVALUATOR",
         status: result === "passed" ? "done" : "blocked",
@@ -50,7 +50,7 @@ export async function evaluate(run: Run, product: Product): Promise<void> {
   );
 }
 
-async function judge(run: Run, product: Product, { base, baseProduct, closed }: Unevaluated): Promise<Evaluation> {
+async function judge(run: JeffyRun, product: Product, { base, baseProduct, closed }: Unevaluated): Promise<Evaluation> {
   const { repo } = run.project;
   const degraded = (reason: string): Evaluation => ({ result: "degraded", reasons: [reason], tasks: [] });
   if (!repo || !base || !product.tree) return degraded("the commit that the work began at is gone");
@@ -67,11 +67,11 @@ async function judge(run: Run, product: Product, { base, baseProduct, closed }: 
   }
 }
 
-async function review(run: Run, repo: Repo, base: Commit, tree: string, closed: readonly Task[]) {
+async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, closed: readonly BacklogTask[]) {
   const { verification } = run.memory;
   // From the base, so that the work cannot change the rules that it is judged by.
   const policy = await loadProject(repo, base.id);
-  const config = findPanel(policy, run.host)?.config;
+  const config = findEvaluators(policy, run.host)?.config;
   if (!config) return undefined;
   // Without the state files, reviewers get no account of the work from the agent that did it.
   const productOnly = async (whole: string) =>

@@ -1,11 +1,11 @@
 import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
 import { markdownText } from "../../../support/safe-text.ts";
-import { criterionId, type Verdict } from "../rules/verdict.ts";
+import { criterionId, type EvaluationResult } from "../rules/verdict.ts";
 import type { Unevaluated } from "../unevaluated.ts";
 
 /** It has no reviewers if the review could not be started. */
-export type Evaluation = Verdict & Partial<ReviewOutcome>;
+export type Evaluation = EvaluationResult & Partial<ReviewOutcome>;
 
 export function summarize(
   { result, reasons, reviewers = [], findings = [] }: Evaluation,

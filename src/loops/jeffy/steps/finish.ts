@@ -5,13 +5,13 @@ import { defineFormat } from "../../../formats/format.ts";
 import type { AuditAnswer, SweepAnswer, TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
-import { addProposals, parseTask } from "../books/backlog.ts";
-import { addLessons } from "../books/plan.ts";
 import { describePaths } from "../checkpoint.ts";
 import { changedPaths, productInTree } from "../product.ts";
-import { note, type Run } from "../run.ts";
+import { type JeffyRun, note } from "../run.ts";
+import { addProposals, parseTask } from "../state/backlog.ts";
+import { addLessons } from "../state/plan.ts";
 import { adoptCommand, settleAudit } from "./audit.ts";
-import { readBooks, readHistory, recordStep } from "./record.ts";
+import { readHistory, readWorkTexts, recordStep } from "./record.ts";
 import type { CheckedTurn, StepResult } from "./result.ts";
 import { settleSweep } from "./sweep.ts";
 import { settleTask } from "./task.ts";
@@ -23,8 +23,8 @@ const taskFormat = defineFormat<TaskAnswer>(taskSchema);
 
 type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals"> };
 
-/** The program's half of an iteration: verify, revert if need be, keep the books and commit. */
-export async function finishTurn(run: Run, turn: Turn, outcome: AgentOutcome): Promise<void> {
+/** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
+export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
   endTurn(run, turn);
   if (turn.kind === "start" || turn.kind === "claim") return;
   const audit = turn.kind === "audit" ? readAnswer(outcome, auditFormat) : undefined;
@@ -33,12 +33,12 @@ export async function finishTurn(run: Run, turn: Turn, outcome: AgentOutcome): P
   const { product, regression } = verified;
   // A task's line says so itself.
   if (regression && turn.kind !== "task") note(run, `The last ${turn.kind} changed the product, and ${regression}`);
-  const checked: CheckedTurn = { ...verified, turn, books: readBooks(run), history: readHistory(run) };
-  const { answer, books, entry, facts } = await settle(run, checked, outcome);
+  const checked: CheckedTurn = { ...verified, turn, texts: readWorkTexts(run), history: readHistory(run) };
+  const { answer, texts, entry, facts } = await settle(run, checked, outcome);
   await recordStep(
     run,
     {
-      books: { plan: addLessons(books.plan, answer?.lessons), backlog: addProposals(books.backlog, answer?.proposals) },
+      texts: { plan: addLessons(texts.plan, answer?.lessons), backlog: addProposals(texts.backlog, answer?.proposals) },
       entry: {
         ...entry,
         changed: await describeChange(run, checked),
@@ -56,7 +56,7 @@ export async function finishTurn(run: Run, turn: Turn, outcome: AgentOutcome): P
   );
 }
 
-async function settle(run: Run, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {
+async function settle(run: JeffyRun, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {
   const { kind, subjects } = checked.turn;
   const task = kind === "task" ? parseTask(subjects[0] ?? "") : undefined;
   if (task) {
@@ -74,17 +74,17 @@ async function settle(run: Run, checked: CheckedTurn, outcome: AgentOutcome): Pr
   return { ...settleAudit(run, checked, read.value), answer: read.value };
 }
 
-function unanswered(run: Run, { books }: CheckedTurn, kind: "audit" | "sweep", failure: AgentFailure): Settled {
+function unanswered(run: JeffyRun, { texts }: CheckedTurn, kind: "audit" | "sweep", failure: AgentFailure): Settled {
   const reason = describeFailure(failure);
   note(run, `The last ${kind} does not count: ${reason}`);
-  return { books, entry: { item: kind.toUpperCase(), status: "blocked", task: reason }, facts: { kind } };
+  return { texts, entry: { item: kind.toUpperCase(), status: "blocked", task: reason }, facts: { kind } };
 }
 
 function describeFailure({ status, reason }: AgentFailure): string {
   return `there was no usable answer (${status}: ${reason})`;
 }
 
-async function describeChange({ project }: Run, { turn, product }: CheckedTurn): Promise<string> {
+async function describeChange({ project }: JeffyRun, { turn, product }: CheckedTurn): Promise<string> {
   if (product.digest === turn.product) return "";
   if (!project.repo || !turn.tree) return "the product";
   return describePaths(changedPaths((await productInTree(project, project.repo, turn.tree)).files, product.files));

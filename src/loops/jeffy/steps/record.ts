@@ -4,17 +4,17 @@ import type { Usage } from "../../../formats/schemas/round.ts";
 import { sum } from "../../../support/collections.ts";
 import { secondsBetween, timestamp } from "../../../support/time.ts";
 import { formatSeconds, truncate } from "../../../support/wording.ts";
-import { readTasks } from "../books/backlog.ts";
-import { editBook, readBook } from "../books/files.ts";
-import { updateLoopState } from "../books/loop-state.ts";
-import { appendMetrics } from "../books/metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "../books/paths.ts";
-import { readPlan, setVerifyDuration } from "../books/plan.ts";
 import { checkpoint, today } from "../checkpoint.ts";
-import { blockingTasks } from "../rules/standing.ts";
-import { countIterations, type Run } from "../run.ts";
+import { blockingTasks } from "../rules/progress.ts";
+import { countIterations, type JeffyRun } from "../run.ts";
+import { readTasks } from "../state/backlog.ts";
+import { editStateText, readStateText } from "../state/files.ts";
+import { updateLoopState } from "../state/loop-state.ts";
+import { appendMetrics } from "../state/metrics.ts";
+import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "../state/paths.ts";
+import { readPlan, setVerifyDuration } from "../state/plan.ts";
 import { describeVerification } from "../verify.ts";
-import type { Books, StepResult } from "./result.ts";
+import type { StepResult, WorkTexts } from "./result.ts";
 
 export interface Measures {
   startedAt: string;
@@ -24,16 +24,20 @@ export interface Measures {
   usage?: readonly (Usage | undefined)[];
 }
 
-export function readBooks({ project }: Run): Books {
-  return { plan: readBook(project.root, PLAN), backlog: readBook(project.root, BACKLOG) };
+export function readWorkTexts({ project }: JeffyRun): WorkTexts {
+  return { plan: readStateText(project.root, PLAN), backlog: readStateText(project.root, BACKLOG) };
 }
 
-export function readHistory({ project }: Run): string {
-  return [ARCHIVE, JOURNAL].map((name) => readBook(project.root, name)).join("\n");
+export function readHistory({ project }: JeffyRun): string {
+  return [ARCHIVE, JOURNAL].map((name) => readStateText(project.root, name)).join("\n");
 }
 
 /** Writes a result to the journal, the metrics, the plan and the backlog, in that order, and commits it. */
-export async function recordStep(run: Run, { books, entry, facts }: StepResult, measures: Measures): Promise<void> {
+export async function recordStep(
+  run: JeffyRun,
+  { texts, entry, facts }: StepResult,
+  measures: Measures,
+): Promise<void> {
   const { project, state, memory } = run;
   // A close takes no iteration of its own, unless it is the whole run.
   const iteration = facts.kind === "close" ? Math.max(1, countIterations(run)) : countIterations(run) + 1;
@@ -52,29 +56,29 @@ export async function recordStep(run: Run, { books, entry, facts }: StepResult, 
     seconds: Math.max(0, secondsBetween(measures.startedAt, timestamp())),
     product_before: measures.productBefore,
     product: measures.product,
-    books_changed: !isDeepStrictEqual(workIn(readBooks(run)), workIn(books)),
+    books_changed: !isDeepStrictEqual(workIn(readWorkTexts(run)), workIn(texts)),
     verify: memory.verification?.outcome,
     tokens: usage.length > 0 ? sum(usage.map((each) => each.input_tokens + each.output_tokens)) : undefined,
     cost_usd: costs.length > 0 ? sum(costs) : undefined,
     ...facts,
   };
-  const open = blockingTasks({ tasks: readTasks(books.backlog), mode: memory.mode }).map(({ id }) => id);
+  const open = blockingTasks({ tasks: readTasks(texts.backlog), mode: memory.mode }).map(({ id }) => id);
   const verification = entry.verification ?? describeVerification(memory.verification);
   await checkpoint(run, iteration, { ...entry, verification, next: entry.next ?? open.join(", ") }, () => {
     appendMetrics(project.root, line);
-    editBook(project.root, BACKLOG, () => books.backlog);
-    editBook(project.root, PLAN, () => withDuration(books.plan, run));
+    editStateText(project.root, BACKLOG, () => texts.backlog);
+    editStateText(project.root, PLAN, () => withDuration(texts.plan, run));
     updateLoopState(project.root, { iteration });
   });
   run.host.notify(`  ${entry.item} ${entry.status} in ${formatSeconds(line.seconds)}: ${truncate(entry.task, 200)}`);
 }
 
-function workIn({ plan, backlog }: Books) {
+function workIn({ plan, backlog }: WorkTexts) {
   return [readPlan(plan).rows, readTasks(backlog)];
 }
 
 /** Only a pass shows how long the whole command takes. Small differences are not worth a change to the plan. */
-function withDuration(plan: string, { memory: { verification } }: Run): string {
+function withDuration(plan: string, { memory: { verification } }: JeffyRun): string {
   if (verification?.outcome !== "passed") return plan;
   const { verifySeconds } = readPlan(plan);
   const isClose =

@@ -1,16 +1,16 @@
 import type { AgentFinding, MetricsLine, Mode, Turn } from "../../../formats/schemas/jeffy.ts";
-import { severityOf } from "../books/backlog.ts";
-import type { Entry } from "../books/journal.ts";
+import { severityOf } from "../state/backlog.ts";
+import type { Entry } from "../state/journal.ts";
 import type { VerifiedTurn } from "./turn.ts";
 
-export interface Books {
+export interface WorkTexts {
   plan: string;
   backlog: string;
 }
 
 /** What an iteration comes to. Nothing of it is written yet. */
 export interface StepResult {
-  books: Books;
+  texts: WorkTexts;
   entry: Entry;
   facts: Pick<MetricsLine, "kind"> & Partial<MetricsLine>;
 }
@@ -18,7 +18,7 @@ export interface StepResult {
 /** An agent's turn after the program has verified it, and reverted it if need be. */
 export interface CheckedTurn extends VerifiedTurn {
   turn: Turn;
-  books: Books;
+  texts: WorkTexts;
   /** Holds the ids that were given out before. */
   history: string;
 }

@@ -1,15 +1,20 @@
 import type { TaskAnswer, Verification } from "../../../formats/schemas/jeffy.ts";
-import { blockTask, fileTasks, removeTask, type Task } from "../books/backlog.ts";
-import { readMetrics } from "../books/metrics.ts";
 import { isOwnTask, RED_VERIFY } from "../rules/own-tasks.ts";
 import { judgeAttempt } from "../rules/task-outcome.ts";
-import { note, type Run } from "../run.ts";
+import { type JeffyRun, note } from "../run.ts";
+import { type BacklogTask, blockTask, fileTasks, removeTask } from "../state/backlog.ts";
+import { readMetrics } from "../state/metrics.ts";
 import { survey } from "../survey.ts";
 import { isRed } from "../verify.ts";
 import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
 
-export async function settleTask(run: Run, checked: CheckedTurn, task: Task, answer: TaskAnswer): Promise<StepResult> {
-  const { books, hasChanged, regression, history } = checked;
+export async function settleTask(
+  run: JeffyRun,
+  checked: CheckedTurn,
+  task: BacklogTask,
+  answer: TaskAnswer,
+): Promise<StepResult> {
+  const { texts, hasChanged, regression, history } = checked;
   const { mode, verification } = run.memory;
   const earlierFailures = readMetrics(run.project.root).findLast(({ item }) => item === task.id)?.failed_attempts ?? 0;
   const outcome = judgeAttempt({
@@ -22,13 +27,13 @@ export async function settleTask(run: Run, checked: CheckedTurn, task: Task, ans
   if (outcome.kind === "retry") note(run, `Attempt ${earlierFailures + 1} at ${task.id} failed: ${outcome.reason}`);
   const settled =
     outcome.kind === "closed"
-      ? removeTask(books.backlog, task)
+      ? removeTask(texts.backlog, task)
       : outcome.kind === "blocked"
-        ? blockTask(books.backlog, task, outcome.reason)
-        : books.backlog;
+        ? blockTask(texts.backlog, task, outcome.reason)
+        : texts.backlog;
   const isClosed = outcome.kind === "closed";
   return {
-    books: { ...books, backlog: fileTasks(settled, worthFiling(answer.findings, mode), `${history}\n${task.line}`) },
+    texts: { ...texts, backlog: fileTasks(settled, worthFiling(answer.findings, mode), `${history}\n${task.line}`) },
     entry: {
       item: task.id,
       status: isClosed ? "done" : "blocked",
@@ -50,7 +55,7 @@ function answerOfVerify(answer: TaskAnswer, verification: Verification | undefin
 }
 
 /** An evaluator, or in a hunt the next audit, will check it, and there are changes that could have fixed it. */
-async function willBeChecked(run: Run, { product }: CheckedTurn): Promise<boolean> {
+async function willBeChecked(run: JeffyRun, { product }: CheckedTurn): Promise<boolean> {
   const { mode, evaluator, iterations } = await survey(run, product);
   return mode === "Improvement" ? evaluator === "due" : iterations.some(({ closed }) => closed !== undefined);
 }

@@ -4,12 +4,12 @@ import { commitSnapshot } from "../../../git/snapshot.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { timestamp } from "../../../support/time.ts";
 import { shortId } from "../../../support/wording.ts";
-import { copyBooks } from "../books/guard.ts";
-import { updateLoopState } from "../books/loop-state.ts";
 import { headOf } from "../checkpoint.ts";
 import { type Product, readProduct, statePaths } from "../product.ts";
 import type { Project } from "../project.ts";
-import { countIterations, type Run, remember, restoreBooks } from "../run.ts";
+import { countIterations, type JeffyRun, remember, restoreStateFiles } from "../run.ts";
+import { copyStateFiles } from "../state/guard.ts";
+import { updateLoopState } from "../state/loop-state.ts";
 import { describeVerification, isRed, isVerified, verifyProduct } from "../verify.ts";
 
 const QUOTED_OUTPUT = 300;
@@ -23,7 +23,12 @@ export interface VerifiedTurn {
 }
 
 /** Notes how things stand before an agent gets the project. The notes for its prompt are used up. */
-export async function beginTurn(run: Run, kind: Turn["kind"], subjects: string[], product: Product): Promise<Turn> {
+export async function beginTurn(
+  run: JeffyRun,
+  kind: Turn["kind"],
+  subjects: string[],
+  product: Product,
+): Promise<Turn> {
   const { project } = run;
   const turn = {
     kind,
@@ -32,7 +37,7 @@ export async function beginTurn(run: Run, kind: Turn["kind"], subjects: string[]
     product: product.digest,
     tree: product.tree,
     head: await headOf(project),
-    books: copyBooks(project.root),
+    books: copyStateFiles(project.root),
   };
   remember(run, { turn, notes: [] });
   updateLoopState(project.root, { iteration: countIterations(run) + 1, iteration_started_at: turn.started_at });
@@ -40,13 +45,13 @@ export async function beginTurn(run: Run, kind: Turn["kind"], subjects: string[]
 }
 
 /** Takes the project back. From here on a change to the state files is the program's own, and a kill must not undo it. */
-export function endTurn(run: Run, turn: Turn): void {
-  restoreBooks(run, turn.books);
+export function endTurn(run: JeffyRun, turn: Turn): void {
+  restoreStateFiles(run, turn.books);
   remember(run, { turn: undefined });
 }
 
 /** Verifies what a turn left, and reverts it if that turned the command from green to red. */
-export async function verifyTurn(run: Run, turn: Turn): Promise<VerifiedTurn> {
+export async function verifyTurn(run: JeffyRun, turn: Turn): Promise<VerifiedTurn> {
   const wasGreen = run.memory.verification?.outcome === "passed";
   const left = await readProduct(run.project);
   const hasChanged = left.digest !== turn.product;

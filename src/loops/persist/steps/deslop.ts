@@ -10,15 +10,15 @@ import { countOf } from "../../../support/wording.ts";
 import { dissentOn } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
-import { askForRepair, findDisturbance, keepWork, LEFTOVERS } from "../keep-work.ts";
-import type { Ending, Run } from "../run.ts";
+import { askForRepair, findBranchProblem, keepWork, LEFTOVERS } from "../keep-work.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
-import { reviewInPassing, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
+import { reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
-export async function listSlop(run: Run): Promise<Ending | undefined> {
+export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
   const completed = reviews.filter(({ status }) => status === "completed").map(({ seat }) => seat);
@@ -41,7 +41,7 @@ export async function listSlop(run: Run): Promise<Ending | undefined> {
 }
 
 /** After the clean-up's own final round: it stays only if the vote still passes and no defect has come with it. */
-export function weighDeslop({ state }: Run): undefined {
+export function weighDeslop({ state }: PersistRun): undefined {
   const { deslop, final, head } = state;
   if (!deslop || !final) return;
   const failed = dissentOn(final.reviews, criteriaToRework(state, final.reviews));
@@ -51,10 +51,10 @@ export function weighDeslop({ state }: Run): undefined {
   else Object.assign(deslop, regression.length > 0 ? { status: "regressed", regression } : { status: "kept" });
 }
 
-export async function undoDeslop(run: Run): Promise<Ending | undefined> {
+export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   if (!state.deslop?.before) throw new Error("A clean-up regressed without an earlier commit on record.");
-  const disturbance = await findDisturbance(run);
+  const disturbance = await findBranchProblem(run);
   if (disturbance) return disturbance;
   const before = await resolveCommit(repo, state.deslop.before.commit, "The commit before the clean-up");
   state.owns_changes = true;
@@ -74,15 +74,15 @@ export async function undoDeslop(run: Run): Promise<Ending | undefined> {
   return undefined;
 }
 
-async function collectSlop(run: Run): Promise<{ reviews: SeatReview[]; findings: Finding[] }> {
+async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; findings: Finding[] }> {
   const brief = { criteria: [generatedDocument("clean-up-criteria.md", slopText)] };
   const seats = seatedReviewers(run);
-  const first = await reviewInPassing(run, seats, brief);
+  const first = await reviewUnrecorded(run, seats, brief);
   run.host.signal.throwIfAborted();
   const reviews = updateReviews(run, [], first.reviewers);
   const late = seats.filter(({ name }) => reviews.some(({ seat, status }) => seat === name && status === "timed_out"));
   if (late.length === 0) return { reviews, findings: first.findings };
-  const second = await reviewInPassing(run, withTimeToRetry(late, reviews), brief);
+  const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief);
   run.host.signal.throwIfAborted();
   return {
     reviews: updateReviews(run, reviews, second.reviewers),

@@ -7,7 +7,7 @@ import { uniqueBy } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { describeFinding, isDefect, openFindings } from "../findings.ts";
-import { addUsage, type Ending, type Run } from "../run.ts";
+import { addUsage, type PersistEnding, type PersistRun } from "../run.ts";
 import { countRoundsLeft, writeToSeries } from "../series.ts";
 import { seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
 import { recheckId } from "../votes.ts";
@@ -16,13 +16,13 @@ const INTERPLAY =
   "The criteria were built one at a time. Did later work break an earlier criterion or anything that worked in the base, and do they hold together?";
 
 /** Fixes what the round will ask, so that a second try is the same packet, which spends no round of the cap. */
-export function openFinal({ state, series }: Run): undefined {
+export function openFinal({ state, series }: PersistRun): undefined {
   const earlier = readSeries(series.path).rounds.filter(({ round }) => round.head_tree !== state.head.tree);
   state.final = { rechecks: openFindings(earlier).filter(isDefect), reviews: [] };
 }
 
 /** An ordinary candidate round. The engine starts only those who have not completed its packet. */
-export async function holdFinalRound(run: Run, final: FinalRound): Promise<Ending | undefined> {
+export async function holdFinalRound(run: PersistRun, final: FinalRound): Promise<PersistEnding | undefined> {
   const { state, host, listener } = run;
   try {
     const { recorded, twins, isNew } = await runRound(requestFor(run, final), host, listener.onReviewEvent);
@@ -41,7 +41,7 @@ export async function holdFinalRound(run: Run, final: FinalRound): Promise<Endin
   }
 }
 
-function requestFor(run: Run, { rechecks, reviews }: FinalRound): RunRequest {
+function requestFor(run: PersistRun, { rechecks, reviews }: FinalRound): RunRequest {
   const { state, series, config } = run;
   // Reviewers without a seat have no vote, but the gate requires them, and their findings count.
   const everyone = uniqueBy([...seatedReviewers(run), ...config.reviewers], ({ name }) => name);

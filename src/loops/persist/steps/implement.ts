@@ -3,16 +3,16 @@ import { truncate } from "../../../support/wording.ts";
 import { work } from "../agents.ts";
 import { CHANGED_NOTHING } from "../feedback.ts";
 import { failAttempt } from "../jobs.ts";
-import { findDisturbance, keepWork } from "../keep-work.ts";
+import { findBranchProblem, keepWork } from "../keep-work.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "../next-step.ts";
 import { commitMessage } from "../prompts.ts";
-import type { Ending, Run } from "../run.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import { isRed } from "../votes.ts";
 
 const MAX_SAID = 2000;
 
 /** One attempt in the working tree, or the next of its queued tasks. Whatever happens, the files stay as they are left. */
-export async function implement(run: Run, job: Job): Promise<undefined> {
+export async function implement(run: PersistRun, job: Job): Promise<undefined> {
   const { state, listener } = run;
   const queued = job.tasks.filter(({ status }) => status === "queued");
   const [task] = queued;
@@ -31,9 +31,9 @@ export async function implement(run: Run, job: Job): Promise<undefined> {
 }
 
 /** Commits that the implementer made by itself are kept, and judged like any other. */
-export async function commitAttempt(run: Run, job: Job): Promise<Ending | undefined> {
+export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistEnding | undefined> {
   const { state } = run;
-  const disturbance = await findDisturbance(run);
+  const disturbance = await findBranchProblem(run);
   if (disturbance) return disturbance;
   const refusal = await keepWork(run, commitMessage(state, job));
   if (refusal) return reject(run, job, refusal);
@@ -45,7 +45,7 @@ export async function commitAttempt(run: Run, job: Job): Promise<Ending | undefi
   return undefined;
 }
 
-function reject({ listener }: Run, job: Job, reason: string): undefined {
+function reject({ listener }: PersistRun, job: Job, reason: string): undefined {
   listener.announce(`${job.id}: ${reason.split("\n")[0]}`, "detail");
   failAttempt(job, [reason]);
 }

@@ -4,21 +4,21 @@ import path from "node:path";
 import tasksSchema from "../../../../schemas/persist-tasks.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
-import type { Job, Task, TasksAnswer } from "../../../formats/schemas/persist.ts";
+import type { Job, JobTask, TasksAnswer } from "../../../formats/schemas/persist.ts";
 import type { Repo } from "../../../git/repository.ts";
 import { snapshotTree } from "../../../git/snapshot.ts";
 import { applyTree, mergeTrees, openTaskWorktree, removeTaskWorktree } from "../../../git/task-worktrees.ts";
 import { makePrivateFolder } from "../../../support/files.ts";
 import { countOf } from "../../../support/wording.ts";
 import { ask, briefingFor, remainingImplementers, work } from "../agents.ts";
-import type { Run } from "../run.ts";
+import type { PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import splitText from "../texts/split.md?raw";
 
 const tasksFormat = defineFormat<TasksAnswer>(tasksSchema);
 
 /** Splitting only saves time, so any answer but a usable one means that the criterion is built in one piece. */
-export async function splitJob(run: Run, job: Job): Promise<undefined> {
+export async function splitJob(run: PersistRun, job: Job): Promise<undefined> {
   const instruction = `${splitText}Up to ${run.state.options.jobs} parts can be built at once.`;
   const answer = await ask(run, { instruction, body: briefingFor(run, job), format: tasksFormat });
   if (answer.status === "unavailable") return;
@@ -30,12 +30,12 @@ export async function splitJob(run: Run, job: Job): Promise<undefined> {
 }
 
 /** Builds the next tasks at once. The implementers take them in turn. */
-export async function buildTasks(run: Run, job: Job): Promise<undefined> {
+export async function buildTasks(run: PersistRun, job: Job): Promise<undefined> {
   const { state, repo, listener } = run;
   const tasks = job.tasks.filter(({ status }) => status === "open").slice(0, state.options.jobs);
   const agents = remainingImplementers(run);
   listener.announce(`${job.id}: ${countOf(tasks.length, "task")} side by side.`, "detail");
-  const places: { task: Task; checkout: Repo }[] = [];
+  const places: { task: JobTask; checkout: Repo }[] = [];
   // One after the other, because git reads the list of worktrees while it adds one.
   for (const task of tasks) {
     makePrivateFolder(task.worktree ?? "");
@@ -47,9 +47,9 @@ export async function buildTasks(run: Run, job: Job): Promise<undefined> {
 }
 
 /** Brings the tasks' work into the working tree. A task that conflicts is done again there, after the others. */
-export async function mergeTasks({ state, repo, store, listener }: Run, job: Job): Promise<undefined> {
+export async function mergeTasks({ state, repo, store, listener }: PersistRun, job: Job): Promise<undefined> {
   let tree = state.head.tree;
-  const merged: Task[] = [];
+  const merged: JobTask[] = [];
   for (const task of job.tasks) {
     const next = task.status === "built" && task.tree && (await mergeTrees(repo, state.head, tree, task.tree));
     if (!next) continue;
@@ -71,9 +71,9 @@ export async function removeWorktrees(repo: Repo, { tasks }: Job): Promise<void>
 }
 
 async function buildTask(
-  run: Run,
+  run: PersistRun,
   job: Job,
-  { task, checkout }: { task: Task; checkout: Repo },
+  { task, checkout }: { task: JobTask; checkout: Repo },
   agent: ReviewerConfig | undefined,
 ): Promise<void> {
   const { status } = await work(run, job, { agent, cwd: checkout.root, part: task.text });

@@ -7,7 +7,7 @@ import { triageFinding } from "../../../series/triage.ts";
 import { describeCheck, dissentOn, redCheck } from "../feedback.ts";
 import { openFindings } from "../findings.ts";
 import { markFailedContent, newJob } from "../jobs.ts";
-import type { Run } from "../run.ts";
+import type { PersistRun } from "../run.ts";
 import { gateRequestOf } from "../series.ts";
 import {
   criteriaToRework,
@@ -15,21 +15,21 @@ import {
   isPass,
   isRed,
   recheckId,
-  standingOfFix,
-  standingOn,
+  voteResultOn,
+  voteResultOnFix,
   votesOn,
 } from "../votes.ts";
 
 /** Draws the consequences of a final round: the criteria's standing, the fixes that it confirmed, and the gate. */
-export async function settleFinal(run: Run, final: FinalRound): Promise<undefined> {
+export async function settleFinal(run: PersistRun, final: FinalRound): Promise<undefined> {
   const { state, series, host, listener } = run;
   for (const criterion of state.criteria) {
     criterion.votes = votesOn(state, final.reviews, criterion.id);
-    criterion.met = standingOn(state, final.reviews, criterion.id) === "confirmed";
+    criterion.met = voteResultOn(state, final.reviews, criterion.id) === "confirmed";
   }
   const stillOpen = openFindings(readSeries(series.path).rounds).map(recheckId);
   for (const defect of final.rechecks) {
-    if (stillOpen.includes(recheckId(defect)) && standingOfFix(state, final.reviews, defect) === "confirmed")
+    if (stillOpen.includes(recheckId(defect)) && voteResultOnFix(state, final.reviews, defect) === "confirmed")
       await recordFix(run, final, defect);
   }
   const { judgment } = await viewGate(gateRequestOf(run), host);
@@ -42,7 +42,7 @@ export async function settleFinal(run: Run, final: FinalRound): Promise<undefine
 }
 
 /** Turns what the final verification found wanting into jobs. */
-export function sendBack({ state, listener }: Run): undefined {
+export function sendBack({ state, listener }: PersistRun): undefined {
   const reviews = state.final?.reviews ?? [];
   const ids = isRed(state.check) ? [] : criteriaToRework(state, reviews);
   const jobs: Job[] =
@@ -63,7 +63,7 @@ function withFailure(job: Job, reasons: string[]): Job {
 }
 
 /** Says what was seen and no more: nobody ran a test for the defect itself, so the ledger has it as attested. */
-async function recordFix({ state, series, host }: Run, final: FinalRound, defect: OpenFinding): Promise<void> {
+async function recordFix({ state, series, host }: PersistRun, final: FinalRound, defect: OpenFinding): Promise<void> {
   const passes = votesOn(state, final.reviews, recheckId(defect)).filter(isPass);
   const votes = passes.map(({ seat, reason }) => `${seat}: ${reason}`).join("; ");
   await triageFinding(

@@ -7,12 +7,12 @@ import { ask } from "../agents.ts";
 import { numberCriteria } from "../criteria.ts";
 import { newJob } from "../jobs.ts";
 import { askForRepair } from "../keep-work.ts";
-import type { Ending, Run } from "../run.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import draftText from "../texts/draft.md?raw";
 
 const criteriaFormat = defineFormat<CriteriaAnswer>(criteriaSchema);
 
-export async function draftCriteria(run: Run): Promise<Ending | undefined> {
+export async function draftCriteria(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
@@ -30,7 +30,7 @@ export async function draftCriteria(run: Run): Promise<Ending | undefined> {
 }
 
 /** From here on the criteria and the verify command are read from the state, and from nowhere else. */
-export async function acceptTerms({ state, listener }: Run): Promise<Ending | undefined> {
+export async function acceptTerms({ state, listener }: PersistRun): Promise<PersistEnding | undefined> {
   const terms = await listener.accept({ criteria: state.criteria, verify: state.verify ?? "" });
   if (!terms) return { kind: "criteria" };
   const phase = state.options.jobs > 1 ? "split" : "implement";

@@ -1,19 +1,19 @@
-import type { Check } from "../../../formats/schemas/persist.ts";
+import type { VerifyRecord } from "../../../formats/schemas/persist.ts";
 import { hasUncommittedChanges } from "../../../git/repository.ts";
 import { redactSecrets } from "../../../reviewers/environment.ts";
 import { runCheck } from "../../../support/run-check.ts";
 import { describeCheck } from "../feedback.ts";
-import { askForRepair, findDisturbance, keepWork, LEFTOVERS } from "../keep-work.ts";
-import { type Ending, RETRY_TIME_FACTOR, type Run, supervised } from "../run.ts";
+import { askForRepair, findBranchProblem, keepWork, LEFTOVERS } from "../keep-work.ts";
+import { type PersistEnding, type PersistRun, RETRY_TIME_FACTOR, supervised } from "../run.ts";
 
 const UNTIDY =
   "The verify command leaves changes that git does not ignore. If another commit follows, it takes them in.";
 
-export async function verifyHead(run: Run): Promise<Ending | undefined> {
+export async function verifyHead(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   // The result is taken for the commit's, so nothing that a hook or a killed check left behind may be beside it.
   if (await hasUncommittedChanges(repo)) {
-    const disturbance = await findDisturbance(run);
+    const disturbance = await findBranchProblem(run);
     if (disturbance) return disturbance;
     const refusal = await keepWork(run, LEFTOVERS);
     if (refusal) return askForRepair(refusal);
@@ -30,7 +30,7 @@ export async function verifyHead(run: Run): Promise<Ending | undefined> {
   return undefined;
 }
 
-async function runVerify(run: Run, command: string): Promise<Check> {
+async function runVerify(run: PersistRun, command: string): Promise<VerifyRecord> {
   const { repo, host, verifySeconds } = run;
   const attempt = (timeoutSeconds: number) =>
     supervised(run, command, (onSpawn) => runCheck({ command, cwd: repo.root, timeoutSeconds, onSpawn }, host));

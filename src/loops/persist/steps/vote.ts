@@ -6,14 +6,14 @@ import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { CHANGED_NOTHING, defectsIn, dissentOn, redCheck } from "../feedback.ts";
 import { failAttempt, markFailedContent } from "../jobs.ts";
 import { refillPanel } from "../panel.ts";
-import type { Run } from "../run.ts";
-import { reviewInPassing, seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
-import { isRed, standingOn, votesOn } from "../votes.ts";
+import type { PersistRun } from "../run.ts";
+import { reviewUnrecorded, seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
+import { isRed, voteResultOn, votesOn } from "../votes.ts";
 
-export async function voteOnCriterion(run: Run, job: Job, seats: readonly string[]): Promise<undefined> {
+export async function voteOnCriterion(run: PersistRun, job: Job, seats: readonly string[]): Promise<undefined> {
   const { state, series, rules } = run;
   const asked = seatedReviewers(run).filter(({ name }) => seats.includes(name));
-  const { reviewers, findings } = await reviewInPassing(run, withTimeToRetry(asked, job.reviews), {
+  const { reviewers, findings } = await reviewUnrecorded(run, withTimeToRetry(asked, job.reviews), {
     ...voteInquiry(run),
     criteria: [generatedDocument(CRITERIA_FILE, renderCriteria(state))],
     rules: rules.map(({ name, bytes }) => documentFromBytes(name, name, bytes)),
@@ -24,7 +24,7 @@ export async function voteOnCriterion(run: Run, job: Job, seats: readonly string
   job.reviews = updateReviews(run, job.reviews, reviewers, findings);
 }
 
-export function refillSeats({ state, config, listener }: Run, present: readonly string[]): undefined {
+export function refillSeats({ state, config, listener }: PersistRun, present: readonly string[]): undefined {
   const lost = state.panel.seats.filter(({ reviewer }) => !present.includes(reviewer)).map(({ name }) => name);
   const names = config.reviewers.map(({ name }) => name);
   state.panel = refillPanel(state.panel, present, names);
@@ -35,10 +35,10 @@ export function refillSeats({ state, config, listener }: Run, present: readonly 
 }
 
 /** Closes the job, or fails the attempt. */
-export function concludeAttempt({ state, listener }: Run, job: Job): undefined {
+export function concludeAttempt({ state, listener }: PersistRun, job: Job): undefined {
   const criterion = state.criteria.find(({ id }) => id === job.id);
   const objections = [...dissentOn(job.reviews, [job.id]), ...defectsIn(job.reviews)];
-  const isDone = !isRed(state.check) && (!criterion || standingOn(state, job.reviews, job.id) === "confirmed");
+  const isDone = !isRed(state.check) && (!criterion || voteResultOn(state, job.reviews, job.id) === "confirmed");
   if (criterion && job.reviews.length > 0)
     Object.assign(criterion, { met: isDone, votes: votesOn(state, job.reviews, job.id) });
   const tally = job.reviews.length > 0 ? criterion?.votes.map(({ seat, verdict }) => `${seat} ${verdict}`) : undefined;

@@ -13,8 +13,8 @@ import { readAnswer } from "../../shared/answer.ts";
 import { callAgent } from "../../shared/call-agent.ts";
 import { chooseReviewers } from "../reviewers.ts";
 import type { Session } from "../session.ts";
-import { prepareStateFolder, writeStateFile } from "../state/claim.ts";
 import { readStateFile } from "../state/folder.ts";
+import { prepareStateFolder, writeStateFile } from "../state/write.ts";
 import instruction from "../texts/draft.md?raw";
 
 const draftFormat = defineFormat<PlanDraft>(draftSchema);

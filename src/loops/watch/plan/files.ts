@@ -2,8 +2,8 @@ import fs from "node:fs";
 import type { PlanDraft } from "../../../formats/schemas/watch.ts";
 import { ifExists, removeTree, writeFileAtomic } from "../../../support/files.ts";
 import { markdownText } from "../../../support/safe-text.ts";
-import { backupOf, prepareStateFolder } from "../state/claim.ts";
 import type { StateFolder } from "../state/folder.ts";
+import { backupOf, prepareStateFolder } from "../state/write.ts";
 import { START_MARK } from "./checklist.ts";
 
 export interface PlanTexts {

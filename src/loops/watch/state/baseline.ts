@@ -1,6 +1,6 @@
-import { writeStateFile } from "./claim.ts";
 import { readStateFile, type StateFolder } from "./folder.ts";
 import { formatKeyValues, numberIn, parseKeyValues } from "./key-values.ts";
+import { writeStateFile } from "./write.ts";
 
 /** Stands for the head of a branch that has no commit yet. */
 export const NO_COMMIT = "none";

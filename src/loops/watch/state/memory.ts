@@ -1,20 +1,20 @@
 import memorySchema from "../../../../schemas/jarvis-reviewed.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
-import type { Memory } from "../../../formats/schemas/watch.ts";
+import type { WatchMemory } from "../../../formats/schemas/watch.ts";
 import type { Host } from "../../../support/host.ts";
 import { formatJson } from "../../../support/json.ts";
-import { writeStateFile } from "./claim.ts";
 import { readStateFile, type StateFolder } from "./folder.ts";
+import { writeStateFile } from "./write.ts";
 
 const MAX_REMEMBERED = 2000;
-const memoryFormat = defineFormat<Memory>(memorySchema);
+const memoryFormat = defineFormat<WatchMemory>(memorySchema);
 
-function emptyMemory(): Memory {
+function emptyMemory(): WatchMemory {
   return { files: [], contents: [], heads: [], remarks: [] };
 }
 
 /** Damage costs a second review of the uncommitted work, and never hides a change. */
-export function readMemory(state: StateFolder, host: Host): Memory {
+export function readMemory(state: StateFolder, host: Host): WatchMemory {
   const text = readStateFile(state.memory);
   if (text === "") return emptyMemory();
   const checked = memoryFormat.parse(text);
@@ -23,7 +23,7 @@ export function readMemory(state: StateFolder, host: Host): Memory {
   return emptyMemory();
 }
 
-export function writeMemory(state: StateFolder, memory: Memory): void {
+export function writeMemory(state: StateFolder, memory: WatchMemory): void {
   writeStateFile(state.memory, formatJson(memory));
 }
 

@@ -5,7 +5,7 @@ import { numberIn, parseKeyValues } from "./key-values.ts";
 
 const GRACE_SECONDS = 120;
 
-export interface Status {
+export interface WatcherStatus {
   state: string;
   nextWake: number;
   strength: string;
@@ -17,7 +17,7 @@ export interface Status {
   isFlaggedStopped: boolean;
 }
 
-export function readStatus(state: StateFolder): Status {
+export function readStatus(state: StateFolder): WatcherStatus {
   const pairs = parseKeyValues(readStateFile(state.status));
   const isAlive = (key: string) => (numberIn(pairs, key) > 0 ? exists(numberIn(pairs, key)) : undefined);
   // The line goes to a terminal, so only the expected shapes get through.
@@ -33,7 +33,7 @@ export function readStatus(state: StateFolder): Status {
   };
 }
 
-export function formatStatusLine(status: Status, now: number): string {
+export function formatStatusLine(status: WatcherStatus, now: number): string {
   const parts = [`🤖 JARVIS ${describeActivity(status, now)}`, status.strength, status.plan && `plan ${status.plan}`];
   return parts.filter(Boolean).join(" · ");
 }
@@ -47,7 +47,7 @@ export function formatSpan(seconds: number): string {
   return `${Math.floor(minutes / 60)}h${minutes % 60 > 0 ? ` ${minutes % 60}m` : ""}`;
 }
 
-function describeActivity(status: Status, now: number): string {
+function describeActivity(status: WatcherStatus, now: number): string {
   const late = now - status.nextWake;
   if (status.isFlaggedStopped || status.isResidentAlive === false) return "stopped";
   if (status.state === "reviewing" && status.isReviewAlive !== false) return "reviewing";

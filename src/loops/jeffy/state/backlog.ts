@@ -4,11 +4,11 @@ import { oneLine } from "../../../support/safe-text.ts";
 import { isBlank, truncate } from "../../../support/wording.ts";
 import { appendToSection, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
 
-export type Severity = AgentFinding["severity"];
+export type TaskSeverity = AgentFinding["severity"];
 
-export interface Task {
+export interface BacklogTask {
   id: string;
-  severity: Severity;
+  severity: TaskSeverity;
   title: string;
   isBlocked: boolean;
   /** The whole line, which is what identifies a task: people reuse ids and leave them out. */
@@ -25,11 +25,11 @@ const SEVERITIES = ["High", "Medium", "Low"] as const;
 const MAX_REASON = 600;
 
 /** Open and blocked tasks. One that a person ticked is finished. */
-export function readTasks(backlog: string): Task[] {
+export function readTasks(backlog: string): BacklogTask[] {
   return taskLines(backlog).flatMap(({ text }) => parseTask(text) ?? []);
 }
 
-export function parseTask(line: string): Task | undefined {
+export function parseTask(line: string): BacklogTask | undefined {
   const item = readItem(line);
   if (!item || item.mark === "x") return undefined;
   const [, id, labels = "", body = item.rest] =
@@ -45,7 +45,7 @@ export function parseTask(line: string): Task | undefined {
   };
 }
 
-export function severityOf({ severity, class: kind, consequence }: NewTask): Severity {
+export function severityOf({ severity, class: kind, consequence }: NewTask): TaskSeverity {
   return capSeverity(severity, kind, !isBlank(consequence));
 }
 
@@ -62,11 +62,11 @@ export function fileTasks(backlog: string, tasks: readonly NewTask[], history = 
   }, backlog);
 }
 
-export function removeTask(backlog: string, task: Task): string {
+export function removeTask(backlog: string, task: BacklogTask): string {
   return rewriteTask(backlog, task, null);
 }
 
-export function blockTask(backlog: string, task: Task, reason: string): string {
+export function blockTask(backlog: string, task: BacklogTask, reason: string): string {
   return rewriteTask(backlog, task, blocked(task.line, reason));
 }
 
@@ -91,7 +91,7 @@ export function readCloses(backlog: string): string[] {
     .filter((text) => /^(?:[-*+] +)?(?:Converged|Hunted):/.test(text));
 }
 
-function capSeverity(severity: Severity, kind: string, hasConsequence: boolean): Severity {
+function capSeverity(severity: TaskSeverity, kind: string, hasConsequence: boolean): TaskSeverity {
   if (kind === "test" || kind === "dev-tooling") return "Low";
   return (kind === "docs" || kind === "build-ci") && !hasConsequence ? "Low" : severity;
 }
@@ -100,13 +100,13 @@ function taskLines(backlog: string) {
   return Object.values(SECTIONS).flatMap((section) => readSection(backlog, section));
 }
 
-function rewriteTask(backlog: string, task: Task, line: string | null): string {
+function rewriteTask(backlog: string, task: BacklogTask, line: string | null): string {
   const found = taskLines(backlog).find(({ text }) => text === task.line);
   return found ? replaceLine(backlog, found.index, line) : backlog;
 }
 
 /** Ids stand at the start of tasks, and in the headings of the journal. */
-function nextId(severity: Severity, used: string): string {
+function nextId(severity: TaskSeverity, used: string): string {
   const letter = severity.charAt(0);
   const numbers = [
     ...used.matchAll(new RegExp(`^(?:.{1,4}\\[.?\\] *\\**|## iter .*\\| )${letter}(\\d{1,6})\\b`, "gm")),
@@ -114,7 +114,7 @@ function nextId(severity: Severity, used: string): string {
   return `${letter}${numbers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0) + 1}`;
 }
 
-function formatTask(id: string, severity: Severity, task: NewTask): string {
+function formatTask(id: string, severity: TaskSeverity, task: NewTask): string {
   const dimension = oneLine(task.dimension.replace(/[(),]/g, " ")) || "correctness";
   const consequence = isBlank(task.consequence) ? "" : ` Consequence: ${sentence(task.consequence ?? "")}`;
   const text = `${sentence(task.title)}${consequence} Acceptance: ${oneLine(task.acceptance)}`;

@@ -31,7 +31,7 @@ export async function measureAuthorship(
 }
 
 /** One reminder, and no more until hand-written lines dominate again or the work is gone. */
-export function reflect(
+export function decideReminder(
   wasMirrored: boolean,
   authorship: Authorship | undefined,
 ): { mirrored: boolean; reminder?: Authorship } {

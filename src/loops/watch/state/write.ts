@@ -18,7 +18,7 @@ export function prepareStateFolder(state: StateFolder): void {
 }
 
 /** Runs `use` as the only jarvis of this working tree. */
-export async function withStateClaimed<T>(state: StateFolder, use: () => Promise<T>): Promise<T> {
+export async function withStateLock<T>(state: StateFolder, use: () => Promise<T>): Promise<T> {
   prepareStateFolder(state);
   if (ifExists(() => fs.lstatSync(state.lock))?.isDirectory() === false) removeTree(state.lock);
   const lock = tryLock(state.lock);
@@ -37,7 +37,7 @@ export async function withStateClaimed<T>(state: StateFolder, use: () => Promise
 /** Deletes jarvis's own files, and leaves whatever else the user keeps in the folder. */
 export async function resetState(state: StateFolder, { withPlan }: { withPlan: boolean }): Promise<void> {
   const plans = withPlan ? [state.plan, state.checklist].flatMap((file) => [file, backupOf(file)]) : [];
-  await withStateClaimed(state, async () => [...STATE_KEYS.map((key) => state[key]), ...plans].forEach(removeTree));
+  await withStateLock(state, async () => [...STATE_KEYS.map((key) => state[key]), ...plans].forEach(removeTree));
   if (fs.readdirSync(state.folder).length === 1) removeTree(state.folder);
 }
 

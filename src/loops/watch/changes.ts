@@ -1,4 +1,4 @@
-import type { Memory } from "../../formats/schemas/watch.ts";
+import type { WatchMemory } from "../../formats/schemas/watch.ts";
 import { type Commit, findCommit, isAncestor } from "../../git/commits.ts";
 import { type ChangedFile, findIntactVersions } from "../../git/file-versions.ts";
 import type { Repo } from "../../git/repository.ts";
@@ -8,7 +8,7 @@ import type { Snapshot } from "./observe.ts";
 import { NO_COMMIT } from "./state/baseline.ts";
 
 /** The two commits of a review. */
-export interface Subject {
+export interface WatchedChange {
   base: Commit;
   head: Commit;
   /** For the user, such as "your edits to 2 files". */
@@ -22,8 +22,8 @@ export async function findNewCommits(
   repo: Repo,
   { head, isUnborn }: Snapshot,
   storedHead: string,
-  memory: Memory,
-): Promise<Subject | undefined> {
+  memory: WatchMemory,
+): Promise<WatchedChange | undefined> {
   if (isUnborn || storedHead === "" || storedHead === head.id || memory.heads.includes(head.id)) return undefined;
   const old = storedHead === NO_COMMIT ? await emptyCommit(repo) : await findCommit(repo, storedHead);
   if (!old || old.tree === head.tree || (await isAncestor(repo, head.id, old.id))) return undefined;
@@ -36,12 +36,12 @@ export async function findNewCommits(
 }
 
 /** The base is the snapshot with only these files put back, so the diff is exactly what no review has seen. */
-export async function workSubject(
+export async function unreviewedChange(
   repo: Repo,
   snapshot: Snapshot,
   files: readonly ChangedFile[],
-  reviewed: Memory["files"],
-): Promise<Subject> {
+  reviewed: WatchMemory["files"],
+): Promise<WatchedChange> {
   const intact = await findIntactVersions(
     repo,
     reviewed.map(({ version }) => version),
@@ -60,7 +60,7 @@ export async function workSubject(
 }
 
 /** All that was written since the plan began. If that is lost or is nothing, as much as it takes to have a change. */
-export async function wholePlanSubject(repo: Repo, snapshot: Snapshot, planBase: string | null): Promise<Subject> {
+export async function wholePlanChange(repo: Repo, snapshot: Snapshot, planBase: string | null): Promise<WatchedChange> {
   const empty = await emptyCommit(repo);
   const start = planBase === null ? empty : await findCommit(repo, planBase);
   const candidates = [start, snapshot.head, await parentOf(repo, snapshot.head)];

@@ -7,12 +7,12 @@ import {
   parseTask,
   readTasks,
   removeTask,
-} from "../../../src/loops/jeffy/books/backlog.ts";
-import { decodeBook } from "../../../src/loops/jeffy/books/files.ts";
-import { formatFrontMatter, readFrontMatter, setFrontMatter } from "../../../src/loops/jeffy/books/front-matter.ts";
-import { appendEntry, rotate } from "../../../src/loops/jeffy/books/journal.ts";
-import { readLines, splitLines } from "../../../src/loops/jeffy/books/markdown.ts";
-import { addLessons, addRows, markRow, readPlan, setCommand } from "../../../src/loops/jeffy/books/plan.ts";
+} from "../../../src/loops/jeffy/state/backlog.ts";
+import { decodeStateText } from "../../../src/loops/jeffy/state/files.ts";
+import { formatFrontMatter, readFrontMatter, setFrontMatter } from "../../../src/loops/jeffy/state/front-matter.ts";
+import { appendEntry, rotate } from "../../../src/loops/jeffy/state/journal.ts";
+import { readLines, splitLines } from "../../../src/loops/jeffy/state/markdown.ts";
+import { addLessons, addRows, markRow, readPlan, setCommand } from "../../../src/loops/jeffy/state/plan.ts";
 import { oneLine } from "../../../src/support/safe-text.ts";
 import { finding } from "./helpers.ts";
 
@@ -173,7 +173,7 @@ test("a plan reads the same however it was saved", () => {
     utf16,
     Buffer.from(utf16).swap16(),
   ]) {
-    expect(readPlan(decodeBook(bytes, "PLAN.md"))).toEqual({
+    expect(readPlan(decodeStateText(bytes, "PLAN.md"))).toEqual({
       mode: "High-hunt",
       command: "npm test",
       needsCommand: false,

@@ -5,7 +5,7 @@ import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { formatJsonLines, readJsonLines } from "../../../ledger/json-lines.ts";
 import { compareText } from "../../../support/collections.ts";
 import { listFolder } from "../../../support/files.ts";
-import { editBook } from "./files.ts";
+import { editStateText } from "./files.ts";
 import { METRICS } from "./paths.ts";
 
 const metricsFormat = defineFormat<MetricsLine>(metricsSchema);
@@ -24,5 +24,5 @@ export function readMetrics(root: string): MetricsLine[] {
 }
 
 export function appendMetrics(root: string, line: MetricsLine): void {
-  editBook(root, `${METRICS}/${line.run_id}.jsonl`, (text) => text + formatJsonLines([line]));
+  editStateText(root, `${METRICS}/${line.run_id}.jsonl`, (text) => text + formatJsonLines([line]));
 }

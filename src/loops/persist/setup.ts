@@ -11,12 +11,12 @@ import type { Host } from "../../support/host.ts";
 import { countOf } from "../../support/wording.ts";
 import { findAvailableReviewers } from "../shared/available-reviewers.ts";
 import { findImplementers, IMPLEMENTER_WARNING } from "../shared/implementer.ts";
-import type { Crew, Run } from "./run.ts";
+import type { PersistRun, PersistSetup } from "./run.ts";
 
 const DEFAULT_VERIFY_SECONDS = 1800;
 
 /** Looks only for executables, so that it takes no time. The project's settings are those of the commit `head`. */
-export async function findCrew(repo: Repo, head: Commit, options: PersistOptions, host: Host): Promise<Crew> {
+export async function findSetup(repo: Repo, head: Commit, options: PersistOptions, host: Host): Promise<PersistSetup> {
   const project = await loadProject(repo, head.id);
   const config = loadConfig(project, host, { reviewers: options.reviewers });
   const { available, missing } = findAvailableReviewers(config, host);
@@ -41,7 +41,7 @@ export async function findBase(repo: Repo, head: Commit, { base }: PersistOption
   return fork.isOnBranch ? undefined : resolveCommit(repo, fork.commit, "The merge base");
 }
 
-export function announceProbe({ state, listener, missingReviewers, implementers }: Run): void {
+export function announceSetup({ state, listener, missingReviewers, implementers }: PersistRun): void {
   const { tier, seats } = state.panel;
   const seating = seats.map(({ name, standpoint }) => `${name} (${standpoint.split(":")[0]?.toLowerCase()})`);
   const others = state.options.reviewers ? "--reviewers names no other." : "No other is configured.";

@@ -3,7 +3,7 @@
 // The first run of words, so that "## 1. **Now** - urgent" hides no task.
 const HEADING_NAME = /\p{L}+(?:[ -][\p{L}\d]+)*/u;
 
-export interface Line {
+export interface SectionLine {
   /** Its place among all lines of the file. */
   index: number;
   /** Without its line ending and trailing spaces. */
@@ -16,9 +16,9 @@ export interface Line {
 }
 
 /** The lines outside code blocks. */
-export function readLines(document: string): Line[] {
+export function readLines(document: string): SectionLine[] {
   const texts = splitLines(document).map((line) => line.replace(/^\uFEFF/, "").trimEnd());
-  const lines: Line[] = [];
+  const lines: SectionLine[] = [];
   let section = "";
   for (let index = 0; index < texts.length; index++) {
     const fenceEnd = findFenceEnd(texts, index);
@@ -35,7 +35,7 @@ export function readLines(document: string): Line[] {
   return lines;
 }
 
-export function readSection(document: string, name: string): Line[] {
+export function readSection(document: string, name: string): SectionLine[] {
   return readLines(document).filter(({ section, isHeading }) => section === name.toLowerCase() && !isHeading);
 }
 

@@ -1,5 +1,6 @@
 import { oneLine } from "../../../support/safe-text.ts";
-import { appendToSection, type Line, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
+import type { SectionLine } from "./markdown.ts";
+import { appendToSection, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
 
 export interface Plan {
   /** The first word of its section, which need not be a mode that exists. */
@@ -9,10 +10,10 @@ export interface Plan {
   /** Neither a command nor `none` is written, so an audit may fill it in. */
   needsCommand: boolean;
   verifySeconds?: number;
-  rows: Row[];
+  rows: InventoryRow[];
 }
 
-export interface Row {
+export interface InventoryRow {
   name: string;
   state: "unswept" | "swept" | "unreachable";
   /** The text that names its files. Empty if the row does not say. */
@@ -85,7 +86,7 @@ export function addLessons(plan: string, lessons: readonly string[] = []): strin
   );
 }
 
-function parseRow(text: string): Row | undefined {
+function parseRow(text: string): InventoryRow | undefined {
   const item = readItem(text);
   if (!item || item.rest.startsWith("<")) return undefined;
   const [, name = item.rest, detail = ""] = /^(.+?):(?:\s+(.*))?$/s.exec(item.rest) ?? [];
@@ -99,7 +100,7 @@ function parseRow(text: string): Row | undefined {
 }
 
 /** A command that is overlooked would verify nothing, so it beats a placeholder, and counts outside its section. */
-function findField(plan: string, name: string): (Line & { value: string }) | undefined {
+function findField(plan: string, name: string): (SectionLine & { value: string }) | undefined {
   const pattern = new RegExp(`^\\s*(?:[-*+] +)?\\**${name}\\**:\\**\\s*(.*)$`, "is");
   const lines = [...readSection(plan, VERIFY), ...readLines(plan).filter(({ text }) => text.startsWith(`${name}:`))];
   const fields = lines.flatMap((line) => {

@@ -6,16 +6,16 @@ import { Refusal } from "../../../support/errors.ts";
 import { readFileIfExists, removeTree, statIfExists } from "../../../support/files.ts";
 import { sha256 } from "../../../support/hash.ts";
 import { readCloses, readTasks } from "./backlog.ts";
-import { decodeBook, writeBook } from "./files.ts";
+import { decodeStateText, writeStateText } from "./files.ts";
 import { listMetricsFiles } from "./metrics.ts";
 import { ARCHIVE, BACKLOG, JOURNAL, PLAN, RECORDS } from "./paths.ts";
 import { readPlan } from "./plan.ts";
 
 export const SET_ASIDE = `${RECORDS}/set-aside`;
 
-type Books = Turn["books"];
+type StateFileCopies = Turn["books"];
 
-export function copyBooks(root: string): Books {
+export function copyStateFiles(root: string): StateFileCopies {
   return Object.fromEntries(
     [PLAN, BACKLOG, JOURNAL, ARCHIVE, ...listMetricsFiles(root)].flatMap((name) => {
       const file = path.join(root, name);
@@ -29,16 +29,16 @@ export function copyBooks(root: string): Books {
  * Puts back each state file whose edit would count toward a close, and returns their names. Nobody can tell an agent's
  * edit from a person's, so notes and new tasks stand, and the version that is put aside is kept.
  */
-export function guardBooks(root: string, before: Books): string[] {
-  const after = copyBooks(root);
+export function undoForbiddenEdits(root: string, before: StateFileCopies): string[] {
+  const after = copyStateFiles(root);
   const names = unique([...Object.keys(before), ...Object.keys(after)]);
   const spoiled = names.filter((name) => !isHarmless(name, before[name], after[name]));
   for (const name of spoiled) {
     const [original, edited] = [before[name], after[name]];
     if (edited !== undefined)
-      writeBook(root, `${SET_ASIDE}/${sha256(edited).slice(0, 8)}-${path.basename(name)}`, bytesOf(edited));
+      writeStateText(root, `${SET_ASIDE}/${sha256(edited).slice(0, 8)}-${path.basename(name)}`, bytesOf(edited));
     if (original === undefined) removeTree(path.join(root, name));
-    else writeBook(root, name, bytesOf(original));
+    else writeStateText(root, name, bytesOf(original));
   }
   return spoiled;
 }
@@ -46,7 +46,7 @@ export function guardBooks(root: string, before: Books): string[] {
 function isHarmless(name: string, before: string | undefined, after: string | undefined): boolean {
   if (before === undefined || after === undefined || before === after) return before === after;
   try {
-    return keepsTheFacts(name, decodeBook(bytesOf(before), name), decodeBook(bytesOf(after), name));
+    return keepsTheFacts(name, decodeStateText(bytesOf(before), name), decodeStateText(bytesOf(after), name));
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;

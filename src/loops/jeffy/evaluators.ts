@@ -12,7 +12,7 @@ export interface Panel {
 }
 
 /** Undefined if no reviewer that counts toward a gate can be started. */
-export function findPanel(policy: ProjectConfig, host: Host): Panel | undefined {
+export function findEvaluators(policy: ProjectConfig, host: Host): Panel | undefined {
   const config = loadConfig(policy, host);
   const { available } = findAvailableReviewers(config, host);
   if (!available.some(({ required }) => required)) return undefined;

@@ -1,8 +1,8 @@
 import type { MetricsLine, Mode } from "../../../formats/schemas/jeffy.ts";
-import type { Severity, Task } from "../books/backlog.ts";
+import type { BacklogTask, TaskSeverity } from "../state/backlog.ts";
 
 /** All that the rules know. Both drivers and `jeffy check` gather it in the same way. */
-export interface Standing {
+export interface RunProgress {
   mode: Mode;
   hasFocus: boolean;
   budget: number;
@@ -12,7 +12,7 @@ export interface Standing {
   maxIterationSeconds: number;
   /** No run has audited this project yet. */
   isFresh: boolean;
-  tasks: readonly Task[];
+  tasks: readonly BacklogTask[];
   /** Names of inventory rows. */
   unswept: readonly string[];
   stale: readonly string[];
@@ -29,23 +29,23 @@ export interface Standing {
   lastConvergence?: MetricsLine;
 }
 
-export function openTasks({ tasks }: Standing, severity: Severity): Task[] {
+export function openTasks({ tasks }: RunProgress, severity: TaskSeverity): BacklogTask[] {
   return tasks.filter((task) => task.severity === severity && !task.isBlocked);
 }
 
 /** Open or blocked, they are what a close has to answer for. */
-export function seriousTasks({ tasks, mode }: Pick<Standing, "tasks" | "mode">): Task[] {
+export function seriousTasks({ tasks, mode }: Pick<RunProgress, "tasks" | "mode">): BacklogTask[] {
   return tasks.filter(({ severity }) => severity === "High" || (severity === "Medium" && mode === "Improvement"));
 }
 
-export function blockingTasks(standing: Pick<Standing, "tasks" | "mode">): Task[] {
-  return seriousTasks(standing).filter(({ isBlocked }) => !isBlocked);
+export function blockingTasks(progress: Pick<RunProgress, "tasks" | "mode">): BacklogTask[] {
+  return seriousTasks(progress).filter(({ isBlocked }) => !isBlocked);
 }
 
-export function rowsToSweep({ unswept, stale }: Standing): string[] {
+export function rowsToSweep({ unswept, stale }: RunProgress): string[] {
   return [...unswept, ...stale];
 }
 
-export function iterationsLeft({ budget, iterations }: Standing): number {
+export function iterationsLeft({ budget, iterations }: RunProgress): number {
   return budget - iterations.length;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readFileIfExists } from "../../../support/files.ts";
-import { writeBook } from "./files.ts";
+import { writeStateText } from "./files.ts";
 import { readFrontMatter, setFrontMatter } from "./front-matter.ts";
 import { LOOP_STATE } from "./paths.ts";
 
@@ -51,7 +51,7 @@ export function updateLoopState(root: string, values: Record<string, string | nu
   const before = readFileIfExists(path.join(root, LOOP_STATE))?.toString();
   if (before === undefined) return;
   const after = Object.entries(values).reduce((text, [key, value]) => setFrontMatter(text, key, value), before);
-  writeBook(root, LOOP_STATE, after);
+  writeStateText(root, LOOP_STATE, after);
 }
 
 export function deleteLoopState(root: string): void {
