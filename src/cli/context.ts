@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import os from "node:os";
 import { addAbortSignal } from "node:stream";
 import type { Host } from "../support/host.ts";
-import { refuseOversized } from "../support/text-file.ts";
+import { readStream } from "../support/text-file.ts";
 import { createOutput, type Output, styled } from "./terminal.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -42,7 +42,8 @@ export function createContext(): Context {
     get isInteractive() {
       return stdout.isTTY === true && process.stdin.isTTY === true;
     },
-    readStdin: (maxBytes) => readStdin(maxBytes, interruption.signal),
+    readStdin: (maxBytes) =>
+      readStream(addAbortSignal(interruption.signal, process.stdin), { label: "Standard input", maxBytes }),
   };
 }
 
@@ -50,15 +51,4 @@ export function createContext(): Context {
 export function interruptionCode({ signal }: Host): number | undefined {
   const name = STOP_SIGNALS.find((each) => each === signal.reason);
   return name && 128 + os.constants.signals[name];
-}
-
-async function readStdin(maxBytes: number, signal: AbortSignal): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of addAbortSignal(signal, process.stdin)) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    refuseOversized(bytes, { label: "Standard input", maxBytes });
-  }
-  return Buffer.concat(chunks);
 }

@@ -27,7 +27,7 @@ export function snapshotTree(repo: Repo, kind: SnapshotKind): Promise<string> {
     const index = path.join(folder, "index");
     copyIndex(repo, index);
     const place = { ...repo, env: { ...repo.env, GIT_INDEX_FILE: index } };
-    if (kind === "worktree") await stageEverything(place);
+    if (kind === "worktree") await stageFiles(place, await listWorkingFiles(place, ["--modified"]), PRIVATE_INDEX);
     return git(place, [...PRIVATE_INDEX, "write-tree", "--missing-ok"]);
   });
 }
@@ -72,14 +72,23 @@ function copyIndex(repo: Repo, copy: string): void {
   fs.utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
 }
 
-async function stageEverything(place: Repo): Promise<void> {
-  const listing = await gitBytes(place, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
+/** The untracked files that are not ignored, widened or narrowed by `args`. Latin-1 keeps the bytes of any name. */
+export async function listWorkingFiles(repo: Repo, args: readonly string[]): Promise<string[]> {
+  const listing = await gitBytes(repo, ["ls-files", "-z", "--others", "--exclude-standard", ...args]);
   // A nested repository is listed as "name/". It is not this project's work, and git cannot add one with no commit.
-  const paths = listing
+  return listing
     .toString("latin1")
     .split("\0")
     .filter((name) => name !== "" && !name.endsWith("/"));
+}
+
+/** Puts files that `listWorkingFiles` has named into the index, as they are on disk. */
+export async function stageFiles(
+  repo: Repo,
+  paths: readonly string[],
+  settings: readonly string[] = [],
+): Promise<void> {
   if (paths.length === 0) return;
   const input = Buffer.from(`${paths.join("\0")}\0`, "latin1");
-  await git(place, [...PRIVATE_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
+  await git(repo, [...settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
 }

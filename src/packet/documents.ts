@@ -21,6 +21,11 @@ export function readDocument(root: string, file: string, role: DocumentRole): Do
   return documentFromBytes(isInside(root, source) ? path.relative(root, source) : path.basename(source), source, bytes);
 }
 
+/** Documents of the project's own files, such as the rules that its configuration names. */
+export function projectDocuments(root: string, files: readonly { name: string; bytes: Buffer }[]): Document[] {
+  return files.map(({ name, bytes }) => documentFromBytes(name, path.join(root, name), bytes));
+}
+
 /** The digest is that of the file's bytes, so other tools can check it. The text is the same however it was saved. */
 export function documentFromBytes(name: string, source: string, bytes: Buffer): Document {
   return { name, source, sha256: sha256(bytes), text: decodeText(bytes, `The document ${quote(name)}`) };

@@ -7,9 +7,6 @@ const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 const CERTIFICATE_VARIABLE = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
 const FORGE_TOKEN =
   /^((GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|BITBUCKET)_\w*(TOKEN|PAT|PASSWORD)|CI_(JOB_(TOKEN|JWT\w*)|\w*PASSWORD|REPOSITORY_URL)|ACTIONS_\w*TOKEN\w*|SYSTEM_ACCESSTOKEN)$/;
-const SECRET_VARIABLE = /(^|_)(KEY|TOKEN|SECRET|PASSWORD)$/;
-// A shorter value is no real key, and could be a word of the review.
-const MIN_SECRET_LENGTH = 12;
 
 /** A vendor reviewer sees only what it needs. A user's own program, or an implementer running tests, sees nearly all. */
 export function agentEnvironment(agent: ReviewerConfig, access: "read" | "write", env: Environment): Environment {
@@ -25,15 +22,4 @@ export function agentEnvironment(agent: ReviewerConfig, access: "read" | "write"
 
 export function certificatePaths(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => (CERTIFICATE_VARIABLE.test(name) && value ? [value] : []));
-}
-
-/** Providers echo a rejected key, and a program may print its environment. Neither belongs in a record. */
-export function redactSecrets(text: string, env: Environment): string {
-  return Object.entries(env).reduce(
-    (redacted, [name, value = ""]) =>
-      SECRET_VARIABLE.test(name) && value.length >= MIN_SECRET_LENGTH
-        ? redacted.replaceAll(value, `[${name}]`)
-        : redacted,
-    text,
-  );
 }

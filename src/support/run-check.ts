@@ -1,12 +1,12 @@
 import path from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { findExecutable } from "./executable.ts";
 import { readFileEnd } from "./files.ts";
 import { type Host, withoutGitVariables } from "./host.ts";
 import { type ProcessEnd, runProcess } from "./run-process.ts";
+import { recordableOutput } from "./secrets.ts";
 import { withTempFolder } from "./temp-folder.ts";
+import { MEGABYTE } from "./wording.ts";
 
-const OUTPUT_BYTES = 8000;
 // What a shell exits with when it cannot find or execute a program.
 const CANNOT_START = [126, 127];
 
@@ -22,7 +22,7 @@ export interface CheckResult {
   /** Only `failed` says that the check ran and found something wrong. */
   outcome: "passed" | "failed" | "timed-out" | "could-not-run";
   exitCode?: number;
-  /** The end of stdout and stderr together, without colours. */
+  /** The end of stdout and stderr together, without colours and secrets. */
   output: string;
   seconds: number;
 }
@@ -50,7 +50,7 @@ export function runCheck(
     return {
       outcome: outcomeOf(end),
       exitCode: end.kind === "exited" ? end.exitCode : undefined,
-      output: stripVTControlCharacters(readFileEnd(file, OUTPUT_BYTES)),
+      output: recordableOutput(readFileEnd(file, MEGABYTE), env),
       seconds: (performance.now() - startedAt) / 1000,
     };
   });

@@ -38,12 +38,16 @@ export function refuseOversized(bytes: number, { label, maxBytes }: TextFileOpti
 
 /** Gives the same text however an editor saved it: with a byte-order mark, CRLF, or as UTF-16. */
 export function decodeText(bytes: Buffer, label: string): string {
-  const text = decode(bytes);
-  if (text === undefined || text.includes("\0")) {
-    throw new Refusal(`${label} is not UTF-8 text.`, { hint: "Save it with the UTF-8 encoding." });
-  }
+  const text = decodeVerbatim(bytes, label);
   const unixText = text.replace(/^\uFEFF/, "").replace(text.includes("\n") ? /\r+\n/g : /\r/g, "\n");
   return unixText === "" || unixText.endsWith("\n") ? unixText : `${unixText}\n`;
+}
+
+/** The text with its own line endings and byte-order mark, for a file that will be written back. */
+export function decodeVerbatim(bytes: Buffer, label: string): string {
+  const text = decode(bytes);
+  if (text !== undefined && !text.includes("\0")) return text;
+  throw new Refusal(`${label} is not UTF-8 text.`, { hint: "Save it with the UTF-8 encoding." });
 }
 
 function decode(bytes: Buffer): string | undefined {
@@ -58,4 +62,16 @@ export function countLines(content: Uint8Array): number {
   let lines = 0;
   for (let at = content.indexOf(0x0a); at !== -1; at = content.indexOf(0x0a, at + 1)) lines++;
   return content.length > 0 && content.at(-1) !== 0x0a ? lines + 1 : lines;
+}
+
+/** Reads a stream to its end, and refuses it as soon as it is too large. */
+export async function readStream(stream: AsyncIterable<Uint8Array> | [], options: TextFileOptions): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    refuseOversized(bytes, options);
+  }
+  return Buffer.concat(chunks);
 }

@@ -1,26 +1,14 @@
 import type { Argv } from "yargs";
-import { findStrength, SETTING_KEYS } from "../../loops/watch/settings.ts";
+import { findStrength, SETTING_KEYS, SETTINGS, type SettingKey } from "../../loops/watch/settings.ts";
 import type { KeyValues } from "../../loops/watch/state/key-values.ts";
 import { UsageError } from "../../support/errors.ts";
 import { quote } from "../../support/wording.ts";
 import { REPO_OPTION, text } from "../options.ts";
 
-type SettingKey = (typeof SETTING_KEYS)[number];
-
-const OPTIONS = {
-  strength: text("low, medium (default) or high. Sets the next three"),
-  active: text("Time between wakes with work in progress, such as 4m"),
-  idle: text("Time between wakes without any"),
-  debounce: text("How long edits and chat must be quiet before a review"),
-  warmup: text("Ticks after first boot that use the active time (default 3)"),
-  paths: text("Paths or globs to watch, with commas (default all)"),
-  risk: text("Paths or globs where one changed line matters"),
-  focus: text("Folder of notes to weigh first (default .claude/jarvis/focus)"),
-  mirror: text("The authorship note: on (default) or off"),
-  plan: text("off, or a file or URL to draft a new plan from"),
-  reviewers: text("Who reviews (default the first one that is installed)"),
-  threshold: text("Lowest severity spoken: low, medium (default) or high"),
-} satisfies Record<SettingKey, object>;
+const OPTIONS = Object.fromEntries(SETTING_KEYS.map((key) => [key, text(SETTINGS[key])])) as Record<
+  SettingKey,
+  ReturnType<typeof text>
+>;
 
 export function settingOptions(parser: Argv) {
   return parser

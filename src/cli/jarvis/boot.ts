@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { loadProject } from "../../config/load-project.ts";
+import { requireReviewers } from "../../loops/shared/reviewers.ts";
 import { hasPlan } from "../../loops/watch/plan/files.ts";
-import { chooseReviewers } from "../../loops/watch/reviewers.ts";
 import { loadSettings, saveArguments } from "../../loops/watch/saved-settings.ts";
 import type { Session } from "../../loops/watch/session.ts";
 import { STRENGTHS, type Strength } from "../../loops/watch/settings.ts";
@@ -35,7 +35,7 @@ export async function withBootedSession(
   const { state, host } = session;
   const isFirstBoot = !fs.existsSync(state.baseline);
   if (boot.isResident || boot.typed.has("reviewers"))
-    chooseReviewers(await loadProject(session.repo), session.settings.reviewers, host);
+    requireReviewers(await loadProject(session.repo), host, session.settings.reviewers);
   return withStateLock(state, async () => {
     if (isFirstBoot) printBanner(context.stderr);
     const source = session.settings.reviewsPlan && boot.typed.get("plan");

@@ -1,4 +1,5 @@
 import type { Authorship, ItemNews, PlanNews, Remark, TickOutput } from "../../formats/schemas/watch.ts";
+import { wrapWords } from "../../loops/shared/wording.ts";
 import type { Strength } from "../../loops/watch/settings.ts";
 import { formatSpan } from "../../loops/watch/state/status.ts";
 import { oneLine } from "../../support/safe-text.ts";
@@ -79,11 +80,5 @@ function describeAuthorship({ agent_lines, new_lines }: Authorship): string {
 
 /** Breaks at spaces, so that a long remark stays inside the frame. */
 function indented(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of oneLine(text).split(" ").filter(Boolean)) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines.map((line) => `  ${line}`);
+  return wrapWords(oneLine(text), width).map((line) => `  ${line}`);
 }

@@ -1,6 +1,6 @@
 import type { Argv } from "yargs";
-import type { LaunchRequest } from "../../loops/jeffy/launch/request.ts";
-import { parseDuration } from "../../loops/shared/duration.ts";
+import type { LaunchRequest } from "../../loops/jeffy/launch/launch.ts";
+import { parseDurationFlag } from "../../loops/shared/duration.ts";
 import { UsageError } from "../../support/errors.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { quote } from "../../support/wording.ts";
@@ -59,14 +59,14 @@ export function readRequest(args: LaunchArguments, argv: readonly string[], isHo
     mode,
     budget: hasBudget ? readBudget(first) : DEFAULT_BUDGET[mode],
     focus: oneLine([...words, ...afterDashes].join(" ")),
-    maxSeconds: readSeconds("--max-time", args["max-time"]),
-    maxIterationSeconds: readSeconds("--max-iter-time", args["max-iter-time"]),
+    maxSeconds: parseDurationFlag("--max-time", args["max-time"] ?? "0", "s"),
+    maxIterationSeconds: parseDurationFlag("--max-iter-time", args["max-iter-time"] ?? "0", "s"),
     maxContextGrowth: readFactor(args["max-context"]),
     isHookDriven,
   };
 }
 
-/** A slip of the fingers must not become the focus of a run that edits code and costs money. */
+/** Refuses a word that looks like a mistyped command. It must not become the focus of a run that costs money. */
 function refuseMistypedCommand(word: string): void {
   const lettersOf = (text: string) => [...text.toLowerCase()].sort().join("");
   const meant = word === "stop" ? "cancel" : SUBCOMMANDS.find((command) => lettersOf(command) === lettersOf(word));
@@ -80,14 +80,6 @@ function readBudget(value: string): number {
   if (/^[1-9]\d{0,5}$/.test(value)) return Number(value);
   throw new UsageError(`The budget ${quote(value)} is not a whole number from 1 to 999999.`, {
     hint: "Write, for instance, jeffy 10.",
-  });
-}
-
-function readSeconds(flagName: string, value = "0"): number {
-  const seconds = parseDuration(value, "s");
-  if (seconds !== undefined) return seconds;
-  throw new UsageError(`${flagName} ${quote(value)} is not a duration.`, {
-    hint: "Write seconds, or a number with s, m or h, such as 45m. 0 turns it off.",
   });
 }
 

@@ -1,19 +1,20 @@
 import { drive } from "../../loops/jeffy/drive.ts";
 import { endOrphanedAgent } from "../../loops/jeffy/end-run.ts";
 import { isClose } from "../../loops/jeffy/endings.ts";
-import { checkLaunch, lockOrRefuse } from "../../loops/jeffy/launch/checks.ts";
-import { describeLaunch, launch } from "../../loops/jeffy/launch/launch.ts";
+import { checkLaunch } from "../../loops/jeffy/launch/checks.ts";
+import { describeLaunch, type LaunchRequest, launch } from "../../loops/jeffy/launch/launch.ts";
 import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/jeffy/launch/questions.ts";
-import type { LaunchRequest } from "../../loops/jeffy/launch/request.ts";
+import { lockProject } from "../../loops/jeffy/memory.ts";
 import { openProject, type Project } from "../../loops/jeffy/project.ts";
 import type { JeffyReport } from "../../loops/jeffy/report.ts";
 import { findImplementers } from "../../loops/shared/implementer.ts";
+import { withLockOrRefuse } from "../../loops/shared/working-tree.ts";
 import { oneLine } from "../../support/safe-text.ts";
+import { withActivity } from "../activity.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { confirm } from "../prompts.ts";
 import { styled } from "../terminal.ts";
-import { withActivity } from "./activity.ts";
 import { type LaunchArguments, readRequest } from "./arguments.ts";
 
 /** Launches a run, and drives it too unless the Stop hook will. */
@@ -27,8 +28,7 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
   const implementer = isHookDriven ? undefined : findImplementers(host, args.implementer)[0];
   const banner = await describeLaunch(project, request, host);
   if (!(await askFirst(project, request, args.yes === true, context))) return EXIT_CODES.needsUser;
-  const release = lockOrRefuse(project);
-  try {
+  return withLockOrRefuse(lockProject(project), async () => {
     for (const line of banner) host.notify(line);
     const run = await launch(project, request, host);
     if (!implementer) {
@@ -41,9 +41,7 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
     stdout.line(styled(exitCodeOf(report) === EXIT_CODES.ok ? "green" : "yellow", oneLine(headline)));
     for (const line of details) stdout.line(line);
     return exitCodeOf(report);
-  } finally {
-    release();
-  }
+  });
 }
 
 /** False if the run may not begin. */
@@ -60,7 +58,7 @@ async function askFirst(
   return hasAgreed || ask(await findQuestions(project, mode), context);
 }
 
-/** Without a terminal it shows all the questions, because one `--yes` will answer them all. */
+/** Whether the user agrees to every question. Without a terminal it prints them all, for one `--yes` to answer. */
 async function ask(questions: readonly LaunchQuestion[], { isInteractive, stdout, host }: Context): Promise<boolean> {
   for (const { text, hint } of questions) {
     if (isInteractive && !(await confirm(oneLine(text), host, false))) return false;

@@ -1,6 +1,7 @@
 import type { Turn } from "../../formats/schemas/jeffy.ts";
 import { readFileIfExists } from "../../support/files.ts";
-import { checkpoint, describePaths, findUncommitted, headOf } from "./checkpoint.ts";
+import { describePaths } from "../shared/wording.ts";
+import { checkpoint, findUncommitted, headOf } from "./checkpoint.ts";
 import type { JeffyEnding } from "./endings.ts";
 import { type Product, readProduct } from "./product.ts";
 import { describeIteration, type Prompt, promptFor, subjectsOf } from "./prompt.ts";

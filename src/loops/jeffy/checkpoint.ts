@@ -1,9 +1,9 @@
 import path from "node:path";
 import type { Mode } from "../../formats/schemas/jeffy.ts";
-import { makeCheckpoint } from "../../git/checkpoint.ts";
 import { findCommit } from "../../git/commits.ts";
 import { statIfExists } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
+import { commitWork } from "../shared/working-tree.ts";
 import { changedPaths, isAtOrBelow, type Product, productAt } from "./product.ts";
 import { inRepository, type Project } from "./project.ts";
 import { REJECTED_CHECKPOINT } from "./rules/own-tasks.ts";
@@ -59,18 +59,13 @@ export async function findUncommitted(project: Project, product: Product, mode: 
   return { paths, areOnlySymlinks: paths.every(isLink) };
 }
 
-export function describePaths(paths: readonly string[]): string {
-  const shown = paths.slice(0, 8).join(", ");
-  return paths.length > 8 ? `${shown} and ${paths.length - 8} more` : shown;
-}
-
-/** When a commit hook objects, the work stays in the tree and pleasing the hook becomes the next task. */
+/** Commits everything. If a hook objects, the work stays in the tree and satisfying the hook becomes the next task. */
 async function commit(run: JeffyRun, subject: string): Promise<void> {
   const { repo, root } = run.project;
   if (!repo) return;
-  const result = await makeCheckpoint(repo, subject);
-  if (result.kind !== "rejected") return remember(run, { rejected_checkpoints: 0 });
+  const refusal = await commitWork(repo, subject, run.host);
+  if (refusal === undefined) return remember(run, { rejected_checkpoints: 0 });
   remember(run, { rejected_checkpoints: run.memory.rejected_checkpoints + 1 });
-  note(run, `git refused the checkpoint, so the work is still uncommitted: ${result.output.slice(-4000)}`);
+  note(run, `git refused the checkpoint, so the work is still uncommitted: ${refusal}`);
   editStateText(root, BACKLOG, (backlog) => fileTasks(backlog, [REJECTED_CHECKPOINT], readStateText(root, JOURNAL)));
 }

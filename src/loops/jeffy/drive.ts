@@ -1,7 +1,8 @@
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import type { AgentOutcome } from "../../reviewers/outcome.ts";
 import { identifyProcess } from "../../support/process-identity.ts";
 import { callAgent } from "../shared/call-agent.ts";
+import { failureOfWork } from "../shared/implementer.ts";
+import { describeUnavailability } from "../shared/wording.ts";
 import { advance } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import type { JeffyReport } from "./report.ts";
@@ -20,18 +21,15 @@ export async function drive(run: JeffyRun, implementer: ReviewerConfig): Promise
       run.onActivity?.(`${implementer.name} is working`);
       const outcome = await callAgent(run.project.repo, implementer, { ...step, access: "write" }, run.host);
       run.host.signal.throwIfAborted();
-      const refusal = findRefusal(outcome);
-      if (refusal) return await endRun(run, { reason: "implementer", detail: `${implementer.name}: ${refusal}` });
+      // A quota or a login that has run out ends the run. It is no failed attempt at a task, and another would not help.
+      const failure = failureOfWork(outcome);
+      if (failure?.status === "unavailable") {
+        const detail = `${implementer.name}: ${describeUnavailability(failure)}`;
+        return await endRun(run, { reason: "implementer", detail });
+      }
       await finishTurn(run, turn, outcome);
     }
   } finally {
     releaseRun(run);
   }
-}
-
-/** A quota or a login that has run out is no failed attempt at a task, and trying again would not help. */
-function findRefusal(outcome: AgentOutcome): string | undefined {
-  const failure = outcome.status === "answered" ? outcome.otherwise : outcome;
-  if (failure?.status !== "unavailable") return undefined;
-  return `${failure.reason}${failure.resets ? ` (resets ${failure.resets})` : ""}`;
 }

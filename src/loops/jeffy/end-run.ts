@@ -19,13 +19,13 @@ export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyR
   return reportOn(run, ending);
 }
 
-/** For a run that cannot go on. What is in the tree stays there for the next run to salvage. */
+/** Lets go of the project without a commit. What is in the tree stays there for the next run to salvage. */
 export function releaseRun(run: JeffyRun): void {
   abandonTurn(run);
   if (readLoopState(run.project.root)?.runId === run.memory.run_id) deleteLoopState(run.project.root);
 }
 
-/** An implementer outlives a driver that was killed, and would go on changing the tree. A live driver's is left alone. */
+/** Ends an implementer whose driver was killed, as it would go on changing the tree. A live driver's is left alone. */
 export async function endOrphanedAgent(project: Project): Promise<void> {
   const agent = readMemory(project)?.turn?.agent_process;
   if (agent === undefined) return;

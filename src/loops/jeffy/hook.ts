@@ -1,6 +1,8 @@
+import path from "node:path";
 import { UserError } from "../../support/errors.ts";
 import { statIfExists } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
+import { reserveWorkingTree } from "../shared/working-tree.ts";
 import { advance, type CloseClaim } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import { lockProject, readMemory } from "./memory.ts";
@@ -39,6 +41,8 @@ export async function onStop(event: StopEvent, host: Host): Promise<HookReply | 
   try {
     const memory = readMemory(project);
     if (memory?.run_id !== state.runId) return { systemMessage: UNKNOWN_RUN };
+    // A run that 0.1.0 began has no reservation yet.
+    if (project.repo) reserveWorkingTree(project.repo, path.join(project.root, LOOP_STATE));
     const run = { project, host, state, memory, deadline };
     if (state.budget > 0) return await reply(run, event);
     releaseRun(run);

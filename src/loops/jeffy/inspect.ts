@@ -11,7 +11,7 @@ import { readStateText } from "./state/files.ts";
 import { deleteLoopState, describeOwner, type LoopState, parseLoopState, readLoopState } from "./state/loop-state.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { PLAN } from "./state/paths.ts";
-import { readPlan } from "./state/plan.ts";
+import { loadPlan } from "./state/plan.ts";
 import { survey } from "./survey.ts";
 
 // What a user can do to a run from outside it.
@@ -42,7 +42,7 @@ export async function describeStatus(host: Host): Promise<string[]> {
   return [headline, ...(await describeProgress(run))];
 }
 
-/** Returns what to tell the user. */
+/** Ends a run from outside it, and returns what to tell the user. */
 export function cancelRun(project: Project, state: LoopState, host: Host): string {
   const lock = lockProject(project);
   if ("holder" in lock) {
@@ -59,7 +59,7 @@ export function cancelRun(project: Project, state: LoopState, host: Host): strin
   }
 }
 
-/** A clone has the metrics of its runs, but not their memory. */
+/** The run under way, or else the last one. A clone has no memory of it, so there it is rebuilt from the metrics. */
 function newestRun(project: Project, host: Host): JeffyRun {
   const last = readMetrics(project.root).at(-1);
   const state = readLoopState(project.root) ?? {
@@ -69,6 +69,6 @@ function newestRun(project: Project, host: Host): JeffyRun {
   };
   const remembered = readMemory(project);
   if (remembered?.run_id === state.runId) return { project, host, state, memory: remembered };
-  const mode = readPlan(readStateText(project.root, PLAN)).mode === "High-hunt" ? "High-hunt" : "Improvement";
+  const mode = loadPlan(project.root).mode === "High-hunt" ? "High-hunt" : "Improvement";
   return { project, host, state, memory: blankMemory(state.runId, mode, last?.base_head) };
 }

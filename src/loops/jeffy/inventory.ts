@@ -30,7 +30,7 @@ export async function findStaleRows(
   return stale;
 }
 
-/** A scope that names no file stands for the whole product, so a misspelt one cannot stay fresh for ever. */
+/** A digest of a row's files. If it names none, that of the whole product, so that a misspelt row goes stale too. */
 function digestScope(project: Project, { scope }: InventoryRow, product: Product): string {
   const names = [...scope.split(","), ...scope.split(/[\s,;]+/)]
     .map((name) => name.trim().replace(/^`|`$/g, ""))

@@ -6,9 +6,10 @@ import { makePrivateFolder, readFileIfExists, statIfExists, writeFileAtomic } fr
 import { sha256 } from "../../support/hash.ts";
 import { formatJson } from "../../support/json.ts";
 import { type LockAttempt, tryLock } from "../../support/lock.ts";
+import { tryLockWorkingTree } from "../shared/working-tree.ts";
 import type { Project } from "./project.ts";
 
-// What must not be taken from the project, where the agent works and which may be someone else's.
+// What a run keeps in the user's own folder. The agent can edit the project, and a clone may bring any file.
 
 const memoryFormat = defineFormat<JeffyMemory>(memorySchema);
 
@@ -42,8 +43,7 @@ export function rememberCommand(project: Project, command: string): void {
   writePrivateFile(project, `commands/${sha256(command)}`, `${command}\n`);
 }
 
-/** Held by whichever process is keeping the project's books. */
-export function lockProject({ privateFolder }: Project): LockAttempt {
-  makePrivateFolder(privateFolder);
-  return tryLock(path.join(privateFolder, "lock"));
+/** Takes the working tree's lock, or outside git one of the project's own. Only its holder writes the state files. */
+export function lockProject({ repo, privateFolder }: Project): LockAttempt {
+  return repo ? tryLockWorkingTree(repo) : tryLock(path.join(privateFolder, "lock"));
 }

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { findRepository, type Repo } from "../../git/repository.ts";
+import { findRepository, type Repo, withSignal } from "../../git/repository.ts";
 import { resolveSymlinks } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
@@ -7,7 +7,7 @@ import type { Host } from "../../support/host.ts";
 /** The folder that holds the state files. */
 export interface Project {
   root: string;
-  /** Undefined outside git. */
+  /** Undefined outside git. Ctrl-C does not cancel its calls, so a step that was paid for is still recorded. */
   repo?: Repo;
   /** From the top of the repository to `root`. Empty if they are the same. */
   prefix: string;
@@ -18,7 +18,7 @@ export interface Project {
 export async function openProject(host: Host): Promise<Project> {
   const root = resolveSymlinks(host.cwd);
   const found = await findRepository(host, root);
-  const repo = "root" in found ? found : undefined;
+  const repo = "root" in found ? withSignal(found, undefined) : undefined;
   const stateHome = host.env.XDG_STATE_HOME || path.join(host.home, ".local/state");
   return {
     root,

@@ -1,11 +1,10 @@
-import auditSchema from "../../../schemas/jeffy-audit.schema.json" with { type: "json" };
-import sweepSchema from "../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
-import taskSchema from "../../../schemas/jeffy-task.schema.json" with { type: "json" };
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { strictSchema } from "../../reviewers/result/schema.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { countOf, formatSeconds } from "../../support/wording.ts";
+import { isRed } from "../shared/verify.ts";
+import { ANSWER_FORMATS } from "./answers.ts";
 import type { AgentStep } from "./rules/decide.ts";
 import { blockingTasks, iterationsLeft, type RunProgress, rowsToSweep } from "./rules/progress.ts";
 import { countStrikes } from "./rules/strikes.ts";
@@ -15,13 +14,9 @@ import rules from "./texts/rules.md?raw";
 import huntRules from "./texts/rules-hunt.md?raw";
 import sweepText from "./texts/sweep.md?raw";
 import taskText from "./texts/task.md?raw";
-import { describeVerification, isRed } from "./verify.ts";
+import { describeVerification } from "./verify.ts";
 
-const STEPS = {
-  audit: { text: auditText, schema: auditSchema },
-  sweep: { text: sweepText, schema: sweepSchema },
-  task: { text: taskText, schema: taskSchema },
-};
+const STEP_TEXTS = { audit: auditText, sweep: sweepText, task: taskText };
 
 const WARNINGS = {
   stall: "The last iteration changed neither the product, the tasks nor the inventory. Another such ends the run.",
@@ -40,14 +35,14 @@ export function commonRules(mode: Mode): string {
 }
 
 export function promptFor(step: AgentStep, progress: RunProgress, { state, memory }: JeffyRun): Prompt {
-  const schema = strictSchema(STEPS[step.kind].schema);
+  const schema = strictSchema(ANSWER_FORMATS[step.kind].schema);
   const subjects = subjectsOf(step);
   const { verification } = memory;
   const strikes = countStrikes(progress);
   const warnings = (["stall", "oscillation", "overrun"] as const).filter((sign) => strikes[sign] > 0);
   const parts = [
     `## Step: ${step.kind}`,
-    STEPS[step.kind].text.trim(),
+    STEP_TEXTS[step.kind].trim(),
     subjects.length > 0 && fenced(subjects.join("\n")),
     step.kind === "audit" && state.focus !== "" && `The user wants audits to look hardest at: ${state.focus}`,
     "## Where the run stands",

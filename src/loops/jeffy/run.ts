@@ -43,7 +43,7 @@ export function restoreStateFiles(run: JeffyRun, copies: Turn["books"]): void {
   note(run, `Edits to ${restored.join(", ")} were undone, because only jeffy may make them. See ${SET_ASIDE}/.`);
 }
 
-/** For work that runs the project's code, which the agent may have written. */
+/** Runs the project's code, which the agent may have written, and then undoes its edits to the state files. */
 export async function withGuardedStateFiles<T>(run: JeffyRun, work: () => Promise<T>): Promise<T> {
   const copies = copyStateFiles(run.project.root);
   try {

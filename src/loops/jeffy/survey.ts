@@ -1,6 +1,7 @@
 import { loadProject } from "../../config/load-project.ts";
 import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
+import { isRed } from "../shared/verify.ts";
 import { findEvaluators } from "./evaluators.ts";
 import { findStaleRows } from "./inventory.ts";
 import type { Product } from "./product.ts";
@@ -10,16 +11,15 @@ import { readTasks } from "./state/backlog.ts";
 import { readStateText } from "./state/files.ts";
 import { hasAudit } from "./state/journal.ts";
 import { readMetrics } from "./state/metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "./state/paths.ts";
-import { readPlan } from "./state/plan.ts";
+import { ARCHIVE, BACKLOG, JOURNAL } from "./state/paths.ts";
+import { loadPlan } from "./state/plan.ts";
 import { findUnevaluated } from "./unevaluated.ts";
-import { isRed } from "./verify.ts";
 
 /** Gathers what the rules need. It runs nothing of the project's and changes no state file. */
 export async function survey(run: JeffyRun, product: Product): Promise<RunProgress> {
   const { project, state, memory } = run;
   const metrics = readMetrics(project.root);
-  const rows = memory.mode === "Improvement" ? readPlan(readStateText(project.root, PLAN)).rows : [];
+  const rows = memory.mode === "Improvement" ? loadPlan(project.root).rows : [];
   return {
     mode: memory.mode,
     hasFocus: state.focus !== "",

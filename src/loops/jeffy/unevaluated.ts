@@ -49,7 +49,7 @@ function isAcceptance({ evaluation, status, unevaluated }: MetricsLine): boolean
   return evaluation === "passed" || (status === "converged" && !unevaluated);
 }
 
-/** A task that an earlier run's evaluator sent back lives on in the backlog, where the user is free to drop it. */
+/** The closed tasks to judge. One that an earlier run's evaluator sent back is left to the backlog and the user. */
 function closedIn(metrics: readonly MetricsLine[], runId: string): BacklogTask[] {
   const sentBack = metrics.flatMap(({ run_id, unmet = [] }) => (run_id === runId ? [] : unmet));
   const tasks = metrics.flatMap(({ closed = "" }) => parseTask(closed) ?? []);

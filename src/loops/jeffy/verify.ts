@@ -1,17 +1,18 @@
 import type { Verification } from "../../formats/schemas/jeffy.ts";
-import { runCheck } from "../../support/run-check.ts";
 import { formatSeconds } from "../../support/wording.ts";
-import { verifyTimeLimit } from "../shared/verify.ts";
+import { runVerify } from "../shared/verify.ts";
 import { type Product, readProduct } from "./product.ts";
 import { type JeffyRun, remember, withGuardedStateFiles, withinDeadline } from "./run.ts";
-import { readStateText } from "./state/files.ts";
-import { PLAN } from "./state/paths.ts";
-import { readPlan } from "./state/plan.ts";
+import { loadPlan } from "./state/plan.ts";
+
+const MIN_SECONDS = 240;
+// A minute inside the Stop hook's own limit.
+const MAX_SECONDS = 1740;
 
 /** Runs the plan's command, and returns the product as the command left it, since tests may write files. */
 export async function verifyProduct(run: JeffyRun): Promise<Product> {
   const { project, host, state } = run;
-  const { command, verifySeconds } = readPlan(readStateText(project.root, PLAN));
+  const { command, verifySeconds } = loadPlan(project.root);
   if (command === undefined) {
     remember(run, { verification: undefined });
     return readProduct(project);
@@ -19,7 +20,7 @@ export async function verifyProduct(run: JeffyRun): Promise<Product> {
   run.onActivity?.(`verifying: ${command}`);
   const timeoutSeconds = withinDeadline(run, verifyTimeLimit(state.verifyTimeoutSeconds, verifySeconds));
   const { outcome, output, seconds } = await withGuardedStateFiles(run, () =>
-    runCheck({ command, cwd: project.root, timeoutSeconds }, host),
+    runVerify({ command, cwd: project.root, timeoutSeconds }, host),
   );
   const product = await readProduct(project);
   remember(run, { verification: { command, product: product.digest, outcome, output, seconds } });
@@ -28,15 +29,15 @@ export async function verifyProduct(run: JeffyRun): Promise<Product> {
 
 /** Whether the last verification was of this product, with the command that the plan has now. */
 export function isVerified({ project, memory: { verification } }: JeffyRun, product: Product): boolean {
-  const { command } = readPlan(readStateText(project.root, PLAN));
+  const { command } = loadPlan(project.root);
   return verification?.command === command && (command === undefined || verification?.product === product.digest);
-}
-
-export function isRed(verification: Verification | undefined): boolean {
-  return verification !== undefined && verification.outcome !== "passed";
 }
 
 export function describeVerification(verification: Verification | undefined): string {
   if (!verification) return "not run, as the plan has no command";
   return `${verification.command} ${verification.outcome} in ${formatSeconds(verification.seconds)}`;
+}
+
+export function verifyTimeLimit(configuredSeconds: number, recordedSeconds = 0): number {
+  return configuredSeconds || Math.min(Math.max(3 * recordedSeconds, MIN_SECONDS), MAX_SECONDS);
 }

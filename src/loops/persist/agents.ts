@@ -6,12 +6,12 @@ import { readSeries } from "../../ledger/read-series.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
 import { settledDecisions } from "../../series/run/earlier-findings.ts";
 import { readAnswer } from "../shared/answer.ts";
-import type { AgentRequest } from "../shared/call-agent.ts";
-import { callAgent } from "../shared/call-agent.ts";
+import { type AgentRequest, callAgent } from "../shared/call-agent.ts";
 import { failureOfWork } from "../shared/implementer.ts";
+import { describeUnavailability } from "../shared/wording.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
-import { addUsage, type PersistRun, RETRY_TIME_FACTOR, supervised } from "./run.ts";
+import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
@@ -72,7 +72,7 @@ function firstImplementer(run: PersistRun): ReviewerConfig {
 async function call(run: PersistRun, agent: ReviewerConfig, step: ImplementerCall): Promise<AgentOutcome> {
   const first = await callOnce(run, agent, step, agent.timeout_seconds);
   if (first.status !== "timed_out") return first;
-  const seconds = Math.ceil(agent.timeout_seconds * RETRY_TIME_FACTOR);
+  const seconds = timeToRetry(agent.timeout_seconds);
   run.listener.announce(`${agent.name} timed out. It gets one more try, of ${seconds} s.`, "detail");
   return callOnce(run, agent, step, seconds);
 }
@@ -89,10 +89,11 @@ async function callOnce(
   const outcome = await supervised(run, agent.name, (onSpawn) =>
     callAgent(run.repo, agent, { ...step, folder, timeoutSeconds, onActivity, onSpawn }, host),
   );
-  addUsage(state, [outcome.usage]);
+  addUsage(state, [outcome]);
   return outcome;
 }
 
+/** Marks an implementer that is unavailable, so that the next one takes over. */
 function noteLoss<T extends { status: "worked" | "answered" }>(
   { state, listener }: PersistRun,
   { name }: ReviewerConfig,
@@ -100,7 +101,7 @@ function noteLoss<T extends { status: "worked" | "answered" }>(
 ): T | AgentFailure {
   const entry = state.implementers.find((each) => each.name === name);
   if (entry && result.status === "unavailable") {
-    entry.lost = `${result.reason}${result.resets ? ` (resets ${result.resets})` : ""}`;
+    entry.lost = describeUnavailability(result);
     listener.announce(`The implementer ${name} is unavailable: ${entry.lost}`, "warning");
   }
   return result;

@@ -1,7 +1,8 @@
+import { setMaxListeners } from "node:events";
 import { Refusal } from "../../support/errors.ts";
 import { askForRepair } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
-import type { PersistEnding, PersistRun } from "./run.ts";
+import { type PersistEnding, type PersistRun, withOwnSignal } from "./run.ts";
 import { listSlop, undoDeslop, weighDeslop } from "./steps/deslop.ts";
 import { holdFinalRound, openFinal } from "./steps/final.ts";
 import { commitAttempt, implement } from "./steps/implement.ts";
@@ -20,7 +21,9 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
   const { host, state, store } = untimed;
   const timeUp = new AbortController();
   const timer = maxSeconds && setTimeout(() => timeUp.abort(), Math.min(maxSeconds * 1000, MAX_TIMER_MS));
-  const run = { ...untimed, host: { ...host, signal: AbortSignal.any([host.signal, timeUp.signal]) } };
+  const run = withOwnSignal(untimed, AbortSignal.any([host.signal, timeUp.signal]));
+  // Every running git call and agent listens to it.
+  setMaxListeners(0, run.host.signal);
   try {
     for (;;) {
       const step = nextStep(state);

@@ -1,10 +1,10 @@
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
 import { extendCommand } from "../../gate/caps.ts";
 import { countOf } from "../../support/wording.ts";
-import { dissentOn, redCheck } from "./feedback.ts";
+import { isRed } from "../shared/verify.ts";
+import { dissentOn, missingVotes, redCheck } from "./feedback.ts";
 import { reviewersOf } from "./panel.ts";
 import type { PersistEnding } from "./run.ts";
-import { isRed } from "./votes.ts";
 
 type Explanation = Pick<PersistReport, "outcome" | "message" | "details" | "next">;
 
@@ -40,7 +40,7 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
       return tell(
         "stopped",
         message,
-        missingVotes(state),
+        missingVotes(currentReviews(state)),
         resume("ask those who did not vote"),
         ...withoutTheMissing(state),
       );
@@ -88,10 +88,6 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
 
 function currentReviews({ jobs: [job], final }: PersistState) {
   return (job ?? final)?.reviews ?? [];
-}
-
-function missingVotes(state: PersistState): string[] {
-  return currentReviews(state).flatMap(({ seat, reason }) => (reason ? `${seat}: ${reason}` : []));
 }
 
 function withoutTheMissing(state: PersistState): Explanation["next"] {

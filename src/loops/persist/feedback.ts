@@ -1,5 +1,5 @@
 import type { PersistState, SeatReview } from "../../formats/schemas/persist.ts";
-import { isRed } from "./votes.ts";
+import { isRed } from "../shared/verify.ts";
 
 // The words in which a failure reaches the implementer, the verifiers and the user.
 
@@ -31,4 +31,9 @@ export function dissentOn(reviews: readonly SeatReview[], ids: readonly string[]
 
 export function defectsIn(reviews: readonly SeatReview[]): string[] {
   return reviews.flatMap(({ seat, defects }) => defects.map((defect) => `${seat} reported a defect at ${defect}`));
+}
+
+/** Why each seat that did not complete its review has not. */
+export function missingVotes(reviews: readonly SeatReview[]): string[] {
+  return reviews.flatMap(({ seat, reason }) => (reason ? `${seat}: ${reason}` : []));
 }

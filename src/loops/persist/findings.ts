@@ -2,6 +2,7 @@ import type { Finding } from "../../formats/schemas/findings.ts";
 import type { OpenFinding } from "../../formats/schemas/persist.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
+import { describeClaim } from "../shared/wording.ts";
 
 export function openFindings(rounds: readonly RecordedRound[]): OpenFinding[] {
   return rounds.flatMap((recorded) =>
@@ -26,12 +27,6 @@ export function isDefect(finding: Pick<Finding, "class">): boolean {
 export function describeFinding(
   finding: Pick<Finding, "location" | "claim" | "failure_scenario" | "smallest_fix">,
 ): string {
-  const { location, claim, failure_scenario: scenario, smallest_fix: fix } = finding;
-  return [
-    `${location.replace(/^head\//, "")}: ${claim}`,
-    `How it goes wrong: ${scenario}`,
-    fix && `Smallest fix: ${fix}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+  const fix = finding.smallest_fix ? `\nSmallest fix: ${finding.smallest_fix}` : "";
+  return `${describeClaim(finding)}\nHow it goes wrong: ${finding.failure_scenario}${fix}`;
 }

@@ -1,5 +1,5 @@
 import type { Job, PersistState } from "../../formats/schemas/persist.ts";
-import { isRed } from "./votes.ts";
+import { isRed } from "../shared/verify.ts";
 
 export function newJob(kind: Job["kind"], id: string = kind): Job {
   return { kind, id, phase: "implement", failures: [], streak: 0, said: "", objections: [], tasks: [], reviews: [] };

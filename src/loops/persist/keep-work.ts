@@ -1,22 +1,16 @@
 import path from "node:path";
 import { PROJECT_CONFIG } from "../../config/project-config.ts";
 import { operationInProgress } from "../../git/activity.ts";
-import { makeCheckpoint, restorePaths } from "../../git/checkpoint.ts";
+import { restorePaths } from "../../git/checkpoint.ts";
 import { isAncestor, resolveCommit } from "../../git/commits.ts";
 import { currentBranch } from "../../git/repository.ts";
-import { redactSecrets } from "../../reviewers/environment.ts";
-import { makePrivateFolder, readFileIfExists, statIfExists, writeFileAtomic } from "../../support/files.ts";
-import { sha256 } from "../../support/hash.ts";
 import { shellLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
+import { keepCopy, readRegularFile } from "../shared/files.ts";
+import { commitWork } from "../shared/working-tree.ts";
 import { moveHead, type PersistEnding, type PersistRun } from "./run.ts";
 
-/** The message of a commit that holds no attempt. */
-export const LEFTOVERS = "chore: commit what hooks and checks left in the tree";
-
-const MAX_HOOK_OUTPUT = 8000;
-
-/** The loop commits only on its own branch, on top of what it has seen, and never repairs history by itself. */
+/** Why the loop may not commit now. It commits only on its own branch and on top of what it has seen. */
 export async function findBranchProblem({
   state: { branch, head },
   repo,
@@ -35,41 +29,33 @@ export async function findBranchProblem({
 export async function keepWork(run: PersistRun, message: string): Promise<string | undefined> {
   const { state, repo, host } = run;
   await restoreFrozenFiles(run);
-  const checkpoint = await makeCheckpoint(repo, message);
-  // Ctrl-C reaches git and its hooks too, and that is no objection to the work.
-  host.signal.throwIfAborted();
-  if (checkpoint.kind === "rejected") {
-    const output = redactSecrets(checkpoint.output, host.env).slice(-MAX_HOOK_OUTPUT);
-    return `The commit was refused. The work is still in the tree.\n${output}`;
-  }
+  const refusal = await commitWork(repo, message, host);
+  if (refusal !== undefined) return `The commit was refused. The work is still in the tree.\n${refusal}`;
   moveHead(state, await resolveCommit(repo, "HEAD", "HEAD"));
   return undefined;
+}
+
+/** Commits changes that belong to no attempt. If that cannot be done, it returns the ending that asks the user. */
+export async function commitLeftovers(run: PersistRun): Promise<PersistEnding | undefined> {
+  const problem = await findBranchProblem(run);
+  if (problem) return problem;
+  const refusal = await keepWork(run, "chore: commit what hooks and checks left in the tree");
+  return refusal ? askForRepair(refusal) : undefined;
 }
 
 export function askForRepair(problem: string): PersistEnding {
   return { kind: "repository", details: [problem] };
 }
 
-/** Verifiers get the frozen criteria anyway, but they read head/ too, and the project's settings shape their round. */
+/** Undoes changes to the criteria document and the project's settings, both of which shape what verifiers judge. */
 async function restoreFrozenFiles({ state, repo, store, listener }: PersistRun): Promise<void> {
   const frozen = [PROJECT_CONFIG, ...(state.source?.path ? [state.source.path] : [])];
-  const contents = new Map(frozen.map((file) => [file, readIfRegular(path.join(repo.root, file))]));
+  const contents = new Map(frozen.map((file) => [file, readRegularFile(path.join(repo.root, file))]));
   for (const file of await restorePaths(repo, state.head.id, frozen)) {
-    // The edit may have been the user's, made while the run was at work or stopped.
+    // Keeps a copy, because the edit may have been the user's.
     const content = contents.get(file);
-    const whereabouts = content ? ` A copy is in ${keepCopy(store, file, content)}` : "";
+    const whereabouts = content ? ` A copy is in ${keepCopy(path.join(store, "undone"), file, content)}` : "";
     listener.announce(`${file} is frozen, so a change to it was undone.${whereabouts}`, "warning");
     state.jobs[0]?.objections.push(`The implementer changed ${file}, which is frozen. That change was undone.`);
   }
-}
-
-function readIfRegular(file: string): Buffer | undefined {
-  return statIfExists(file)?.isFile() ? readFileIfExists(file) : undefined;
-}
-
-function keepCopy(store: string, file: string, content: Buffer): string {
-  const copy = path.join(store, "undone", `${sha256(content).slice(0, 8)}-${path.basename(file)}`);
-  makePrivateFolder(path.dirname(copy));
-  writeFileAtomic(copy, content);
-  return copy;
 }

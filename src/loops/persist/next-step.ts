@@ -1,6 +1,7 @@
 import type { EndingKind, FinalRound, Job, PersistState, SeatReview } from "../../formats/schemas/persist.ts";
+import { isRed } from "../shared/verify.ts";
 import { reviewersOf } from "./panel.ts";
-import { areIndependent, criteriaToRework, isRed, type VoteResult, voteResultOn, voteResultOnFix } from "./votes.ts";
+import { areIndependent, criteriaToRework, type VoteResult, voteResultOn, voteResultOnFix } from "./votes.ts";
 
 /** After this many failures in a row, one more attempt is told to take a different approach. */
 export const FAILURES_BEFORE_NEW_APPROACH = 3;

@@ -1,6 +1,4 @@
 import type { PersistReport } from "../../formats/schemas/persist.ts";
-import { operationInProgress } from "../../git/activity.ts";
-import { refuseMissingIdentity } from "../../git/checkpoint.ts";
 import { findCommit, resolveCommit } from "../../git/commits.ts";
 import { currentBranch, hasUncommittedChanges, openRepository } from "../../git/repository.ts";
 import { checkRecordPath } from "../../ledger/record-path.ts";
@@ -8,40 +6,34 @@ import { locateSeries } from "../../series/locate.ts";
 import { endProcessGroups } from "../../support/end-processes.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
+import { refuseUnfitWorkingTree, tryLockWorkingTree, withLockOrRefuse } from "../shared/working-tree.ts";
 import { driveRun } from "./drive.ts";
 import { writeReport } from "./report.ts";
 import type { PersistRequest } from "./request.ts";
 import { resumeRun } from "./resume.ts";
-import type { PersistEnding, PersistListener, PersistRun, StartingPoint } from "./run.ts";
+import { type PersistEnding, type PersistListener, type PersistRun, type StartingPoint, withOwnSignal } from "./run.ts";
 import { announceSetup } from "./setup.ts";
 import { startRun } from "./start.ts";
-import { lockWorkingTree, readState, saveState, storeOf } from "./store.ts";
+import { readState, saveState, storeOf } from "./store.ts";
 
 /** Has an implementer work until independent reviewers agree that it is done, or until it cannot go on alone. */
 export async function persist(request: PersistRequest, host: Host, listener: PersistListener): Promise<PersistReport> {
   const place = await findStartingPoint(host, listener);
-  const release = lockWorkingTree(place.repo);
-  try {
+  return withLockOrRefuse(tryLockWorkingTree(place.repo), async () => {
     const run = await openRun(request, place);
     saveState(run.store, run.state);
     announceSetup(run);
     const ending = await driveRun(run, request.maxSeconds);
-    await recordEnding(run, ending);
-    return await writeReport(run, ending);
-  } finally {
-    release();
-  }
+    // Once the run has its ending, Ctrl-C comes too late to keep it from being recorded and reported.
+    const finishing = withOwnSignal(run, new AbortController().signal);
+    await recordEnding(finishing, ending);
+    return writeReport(finishing, ending);
+  });
 }
 
 async function findStartingPoint(host: Host, listener: PersistListener): Promise<Omit<StartingPoint, "head">> {
   const repo = await openRepository(host);
-  const operation = operationInProgress(repo);
-  if (operation) {
-    throw new Refusal(`A ${operation} is in progress, and the loop's commits would end up in it.`, {
-      hint: 'Finish or abort it first. "git status" says how.',
-    });
-  }
-  const [branch] = await Promise.all([currentBranch(repo), refuseMissingIdentity(repo)]);
+  const [branch] = await Promise.all([currentBranch(repo), refuseUnfitWorkingTree(repo)]);
   if (!branch)
     throw new Refusal("HEAD is detached, and the work needs a branch.", { hint: "Run: git switch --create NAME" });
   const series = await locateSeries(repo, undefined, host);
@@ -52,7 +44,7 @@ async function findStartingPoint(host: Host, listener: PersistListener): Promise
 async function openRun(request: PersistRequest, where: Omit<StartingPoint, "head">): Promise<PersistRun> {
   const found = readState(where.store);
   const saved = found instanceof Refusal ? undefined : found;
-  // What a killed run left running could still be writing and committing.
+  // Ends what a killed run left running, which could still be writing and committing.
   await endProcessGroups(saved?.processes ?? []);
   const place = { ...where, head: await resolveCommit(where.repo, "HEAD", "HEAD") };
   if (!request.resume) return startRun(request, place, saved);
@@ -65,7 +57,7 @@ async function openRun(request: PersistRequest, where: Omit<StartingPoint, "head
   );
 }
 
-/** If the run leaves nothing loose, then whatever is found at the next start is the user's. */
+/** Saves the ending, and whether the run left changes of its own. If not, those found at the next start are the user's. */
 async function recordEnding({ state, repo, store }: PersistRun, { kind }: PersistEnding): Promise<void> {
   if (state.owns_changes) {
     const [isDirty, tip] = await Promise.all([hasUncommittedChanges(repo), findCommit(repo, "HEAD")]);

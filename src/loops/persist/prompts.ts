@@ -1,6 +1,8 @@
 import type { Job, OpenFinding, PersistState } from "../../formats/schemas/persist.ts";
 import type { Decision } from "../../formats/schemas/round.ts";
+import { joinBlocks, section } from "../../support/markdown.ts";
 import { fenced } from "../../support/safe-text.ts";
+import { wrapWords } from "../shared/wording.ts";
 import { renderCriteria } from "./criteria.ts";
 import { describeFinding } from "./findings.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "./next-step.ts";
@@ -22,31 +24,26 @@ export interface JobContext {
 /** All that a fresh implementer knows of the run. */
 export function describeJob(state: PersistState, job: Job, { defects, decisions, part }: JobContext): string {
   const met = state.criteria.filter(({ met }) => met).map(({ id }) => id);
-  const failures = job.failures.map(({ reasons }, index) => [`### Attempt ${index + 1}`, ...fence(reasons)]);
-  const blocks = [
-    ...section("Your task", [
-      ...taskOf(state, job),
-      ...(job.streak >= FAILURES_BEFORE_NEW_APPROACH ? [NEW_APPROACH] : []),
-    ]),
-    ...section("Your part of it", part ? ["Others do the rest. Do only this:", fenced(part)] : []),
-    ...section("Guidance from the user", fence(state.guidance)),
-    ...section(
-      "Decisions the user made",
-      fence(decisions.map((each) => `${each.settles}\nThe user: ${each.user_quote}`)),
-    ),
-    ...section("Why earlier attempts failed", failures.slice(-FAILURES_SHOWN).flat()),
-    ...section("What verifiers objected to before this task", fence(state.dissent)),
-    ...section("Open defects", job.kind === "deslop" ? [] : fence(defects.map(describeFinding))),
-    ...section(
+  const failures = job.failures.map(({ reasons }, index) => `### Attempt ${index + 1}\n\n${fence(reasons)}`);
+  const approach = job.streak >= FAILURES_BEFORE_NEW_APPROACH ? [NEW_APPROACH] : [];
+  const quotes = decisions.map((each) => `${each.settles}\nThe user: ${each.user_quote}`);
+  return joinBlocks([
+    section("Your task", [...taskOf(state, job), ...approach].join("\n\n")),
+    section("Your part of it", part ? `Others do the rest. Do only this:\n\n${fenced(part)}` : ""),
+    section("Guidance from the user", fence(state.guidance)),
+    section("Decisions the user made", fence(quotes)),
+    section("Why earlier attempts failed", failures.slice(-FAILURES_SHOWN).join("\n\n")),
+    section("What verifiers objected to before this task", fence(state.dissent)),
+    section("Open defects", job.kind === "deslop" ? "" : fence(defects.map(describeFinding))),
+    section(
       "The verify command",
-      state.verify ? ["It has to pass when you finish.", fenced(state.verify, "sh")] : [],
+      state.verify ? `It has to pass when you finish.\n\n${fenced(state.verify, "sh")}` : "",
     ),
-    ...section("All criteria", [`Met so far: ${met.join(", ") || "none"}.`, fenced(renderCriteria(state), "markdown")]),
-  ];
-  return `${blocks.join("\n\n")}\n`;
+    section("All criteria", `Met so far: ${met.join(", ") || "none"}.\n\n${fenced(renderCriteria(state), "markdown")}`),
+  ]);
 }
 
-/** In the conventional form, which is the one that commit-msg hooks ask for most. */
+/** The message for an attempt. It has the conventional form, which is the one that commit-msg hooks ask for most. */
 export function commitMessage({ criteria }: PersistState, { kind, id, failures }: Job): string {
   const text = criteria.find((criterion) => criterion.id === id)?.text;
   const subject = {
@@ -55,7 +52,7 @@ export function commitMessage({ criteria }: PersistState, { kind, id, failures }
     verify: "fix: make the verify command pass",
     deslop: "refactor: remove needless code",
   }[kind];
-  return text ? `${subject}\n\n${text.replace(/(.{1,72})(?: |$)/g, "$1\n")}` : subject;
+  return text ? `${subject}\n\n${wrapWords(text, 72).join("\n")}\n` : subject;
 }
 
 function taskOf({ criteria, deslop }: PersistState, job: Job): string[] {
@@ -67,14 +64,10 @@ function taskOf({ criteria, deslop }: PersistState, job: Job): string[] {
     case "verify":
       return ["Make the verify command pass again."];
     case "deslop":
-      return ["Remove these items and nothing else. Behaviour must not change.", ...fence(deslop?.items ?? [])];
+      return ["Remove these items and nothing else. Behaviour must not change.", fence(deslop?.items ?? [])];
   }
 }
 
-function section(title: string, blocks: readonly string[]): string[] {
-  return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
-}
-
-function fence(texts: readonly string[]): string[] {
-  return texts.map((text) => fenced(text));
+function fence(texts: readonly string[]): string {
+  return texts.map((text) => fenced(text)).join("\n\n");
 }

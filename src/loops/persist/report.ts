@@ -57,7 +57,7 @@ function describeGate(gate: Gate, file: string): PersistReport["gate"] {
   return { state: gate.state, reasons: gate.reasons, notes: describeGateNotes(gate), file };
 }
 
-/** A gate that is blocked as well does not say `degraded`, so its reasons are asked. */
+/** Whether the review was not a full one. It goes by the gate's reasons, as a blocked gate never says `degraded`. */
 function lacksReviewers({ panel }: PersistState, judgment: Judgment | undefined): boolean {
   const reasons = judgment?.reasons ?? [];
   return panel.tier === 3 || reasons.some(({ kind }) => kind === "missing-reviewer" || kind === "no-review");

@@ -5,13 +5,13 @@ import { hasUncommittedChanges } from "../../git/repository.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
+import { isRed } from "../shared/verify.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { seatPanel } from "./panel.ts";
 import { type PersistRequest, withOptions } from "./request.ts";
 import { moveHead, type PersistRun, type StartingPoint } from "./run.ts";
 import { countRoundsLeft } from "./series.ts";
 import { findBase, findSetup } from "./setup.ts";
-import { isRed } from "./votes.ts";
 
 /** Brings a saved run up to date with what the user has done since, and with the fact that they want it to go on. */
 export async function resumeRun(
@@ -43,7 +43,7 @@ export async function resumeRun(
   return run;
 }
 
-/** Then new commits may be the implementer's, and are checked like the rest of its work before they count. */
+/** Whether the run stopped within an attempt. New commits may then be the implementer's, and are checked as such. */
 function isAttemptUnderWay({ jobs: [job], ending, owns_changes }: PersistState): boolean {
   if (job?.phase === "commit") return true;
   return job?.phase === "implement" && owns_changes && ending !== "stuck";
@@ -70,7 +70,7 @@ async function followUser({ repo, head }: StartingPoint, state: PersistState): P
   moveHead(state, head);
 }
 
-/** The panel stays as it is while it can serve, so that the votes already cast still count. */
+/** Seats a new panel if the old one cannot serve. Otherwise it stays, so that the votes already cast still count. */
 function reseat({ state, config }: PersistRun, request: PersistRequest): void {
   const isIntact = state.panel.seats.every(({ reviewer }) => config.reviewers.some(({ name }) => name === reviewer));
   if (isIntact && state.ending !== "no-verifier" && !request.options?.reviewers) return;

@@ -1,14 +1,15 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { OnReviewEvent } from "../../engine/events.ts";
-import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
+import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Criterion, EndingKind, PersistState } from "../../formats/schemas/persist.ts";
 import type { Usage } from "../../formats/schemas/round.ts";
 import type { Commit } from "../../git/commits.ts";
-import type { Repo } from "../../git/repository.ts";
+import { type Repo, withSignal } from "../../git/repository.ts";
 import type { RecordPath } from "../../ledger/record-path.ts";
 import { totalUsage } from "../../reviewers/reviewer-record.ts";
 import type { Host } from "../../support/host.ts";
 import { identifyProcess } from "../../support/process-identity.ts";
+import type { FoundReviewers } from "../shared/reviewers.ts";
 import { saveState } from "./store.ts";
 
 /** What the user is asked to accept. An empty `verify` means none. */
@@ -28,10 +29,7 @@ export interface PersistListener {
 }
 
 /** What the user's machine has to work with. */
-export interface PersistSetup {
-  /** Its `reviewers` are the installed ones. */
-  config: AppliedConfig;
-  missingReviewers: string[];
+export interface PersistSetup extends FoundReviewers {
   rules: ProjectConfig["rules"];
   implementers: ReviewerConfig[];
   verifySeconds: number;
@@ -59,8 +57,10 @@ export interface PersistEnding {
   details?: string[];
 }
 
-/** A timeout is tried once more, with this much of the time. */
-export const RETRY_TIME_FACTOR = 1.5;
+/** The time limit for the one further try that follows a timeout. */
+export function timeToRetry(seconds: number): number {
+  return Math.ceil(seconds * 1.5);
+}
 
 /** Nothing that was established about one commit is carried over to another. */
 export function moveHead(state: PersistState, head: Commit): void {
@@ -69,8 +69,8 @@ export function moveHead(state: PersistState, head: Commit): void {
   for (const job of state.jobs) job.reviews = [];
 }
 
-export function addUsage(state: PersistState, usages: readonly (Usage | undefined)[]): void {
-  state.usage = totalUsage([state.usage, ...usages]);
+export function addUsage(state: PersistState, calls: readonly { usage?: Usage }[]): void {
+  state.usage = totalUsage([state.usage, ...calls.map(({ usage }) => usage)]);
 }
 
 /** Runs a process that works in the user's tree. It is put on record, so that the next start can end it after a kill. */
@@ -93,4 +93,9 @@ export async function supervised<T>(
     state.processes = state.processes.filter((identity) => !started.includes(identity));
     if (state.processes.length === 0) listener.onActivity(undefined);
   }
+}
+
+/** The same run, whose agents, commands and git calls are stopped by `signal` alone. */
+export function withOwnSignal(run: PersistRun, signal: AbortSignal): PersistRun {
+  return { ...run, host: { ...run.host, signal }, repo: withSignal(run.repo, signal) };
 }

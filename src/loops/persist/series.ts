@@ -11,7 +11,7 @@ export function countRoundsLeft({ series, config }: Pick<PersistRun, "series" | 
   return Math.max(0, allowed - counted);
 }
 
-/** The series is named, because the working tree may have left its branch. */
+/** Asks for the gate of the run's series. It is named, because the working tree may have left its branch. */
 export function gateRequestOf({ series, repo, state }: PersistRun): GateRequest {
   return { targets: [series.path], repo: repo.root, base: state.options.base };
 }

@@ -4,30 +4,20 @@ import type { PersistOptions } from "../../formats/schemas/persist.ts";
 import { type Commit, resolveCommit } from "../../git/commits.ts";
 import { findForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
-import { loadConfig } from "../../reviewers/load-config.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
-import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { countOf } from "../../support/wording.ts";
-import { findAvailableReviewers } from "../shared/available-reviewers.ts";
 import { findImplementers, IMPLEMENTER_WARNING } from "../shared/implementer.ts";
+import { listNames, requireReviewers } from "../shared/reviewers.ts";
 import type { PersistRun, PersistSetup } from "./run.ts";
 
 const DEFAULT_VERIFY_SECONDS = 1800;
 
-/** Looks only for executables, so that it takes no time. The project's settings are those of the commit `head`. */
+/** Finds the reviewers and implementers without starting any. The project's settings are those of the commit `head`. */
 export async function findSetup(repo: Repo, head: Commit, options: PersistOptions, host: Host): Promise<PersistSetup> {
   const project = await loadProject(repo, head.id);
-  const config = loadConfig(project, host, { reviewers: options.reviewers });
-  const { available, missing } = findAvailableReviewers(config, host);
-  if (available.length === 0) {
-    throw new Refusal(`There is no reviewer that spar can start by itself (missing: ${missing.join(", ")}).`, {
-      hint: 'Install claude, codex or gemini and run "spar init". "spar doctor" shows what is wrong.',
-    });
-  }
   return {
-    config: { ...config, reviewers: available },
-    missingReviewers: missing,
+    ...requireReviewers(project, host, options.reviewers),
     rules: project.rules,
     implementers: findImplementers(host, options.implementer),
     verifySeconds: loadUserConfig(host, PRESETS).timeout_seconds ?? DEFAULT_VERIFY_SECONDS,
@@ -41,15 +31,15 @@ export async function findBase(repo: Repo, head: Commit, { base }: PersistOption
   return fork.isOnBranch ? undefined : resolveCommit(repo, fork.commit, "The merge base");
 }
 
-export function announceSetup({ state, listener, missingReviewers, implementers }: PersistRun): void {
+export function announceSetup({ state, listener, missing, implementers }: PersistRun): void {
   const { tier, seats } = state.panel;
   const seating = seats.map(({ name, standpoint }) => `${name} (${standpoint.split(":")[0]?.toLowerCase()})`);
   const others = state.options.reviewers ? "--reviewers names no other." : "No other is configured.";
-  const missing = missingReviewers.length > 0 ? `Missing: ${missingReviewers.join(", ")}.` : others;
+  const absence = missing.length > 0 ? `Missing: ${listNames(missing)}.` : others;
   listener.announce(`Tier ${tier}. Verifiers: ${seating.join(", ")}. Implementer: ${implementers[0]?.name}.`);
   if (tier === 3)
-    listener.announce(`Only ${seats[0]?.reviewer} can review, so there is no consensus. ${missing}`, "warning");
-  else if (missingReviewers.length > 0) listener.announce(missing, "warning");
+    listener.announce(`Only ${seats[0]?.reviewer} can review, so there is no consensus. ${absence}`, "warning");
+  else if (missing.length > 0) listener.announce(absence, "warning");
   const loopsLeft = state.loop_limit - state.returns;
   if (state.rounds_left < loopsLeft) {
     const left = countOf(state.rounds_left, "final round");

@@ -8,14 +8,13 @@ import { seriesNameOf } from "../../ledger/series-name.ts";
 import { Refusal } from "../../support/errors.ts";
 import { ifExists, makePrivateFolder, readFileIfExists, removeTree, writeFileAtomic } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
-import { tryLock } from "../../support/lock.ts";
 
 const stateFormat = defineFormat<PersistState>(stateSchema);
 
 const STATE_FILE = "state.json";
 export const AGENTS_FOLDER = "agents";
 
-/** It lies in git's own folder, where neither `git clean` nor an implementer's file tools reach it. */
+/** The folder of a branch's run. It lies in git's own, out of reach of `git clean` and an implementer's file tools. */
 export function storeOf(repo: Repo, branch: string): string {
   return path.join(repo.gitDir, "spar-persist", seriesNameOf(branch));
 }
@@ -40,13 +39,4 @@ export function saveState(store: string, state: PersistState): void {
 export function retireState(store: string): void {
   ifExists(() => fs.renameSync(path.join(store, STATE_FILE), path.join(store, "previous-state.json")));
   removeTree(path.join(store, AGENTS_FOLDER));
-}
-
-/** One run at a time may edit a working tree. Returns the function that releases it. */
-export function lockWorkingTree(repo: Repo): () => void {
-  const attempt = tryLock(path.join(repo.gitDir, "spar-persist.lock"));
-  if ("release" in attempt) return attempt.release;
-  throw new Refusal(`spar persist is already running in this working tree, as process ${attempt.holder}.`, {
-    hint: "Wait for it or stop it, or use another worktree.",
-  });
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { statIfExists } from "../../support/files.ts";
 import { asObject, asText, parseJson } from "../../support/json.ts";
+import { readRegularFile } from "../shared/files.ts";
 
 const PACKAGE_MANAGERS = {
   "pnpm-lock.yaml": "pnpm",
@@ -22,10 +22,10 @@ const SIGNS: [file: string, content: RegExp, command: string][] = [
 
 /** The usual way to run the tests of the project at `root`, if its files show one. */
 export function findTestCommand(root: string): string | undefined {
-  const read = (name: string) => {
-    const file = path.join(root, name);
-    return statIfExists(file)?.isFile() ? fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "") : undefined;
-  };
+  const read = (name: string) =>
+    readRegularFile(path.join(root, name))
+      ?.toString()
+      .replace(/^\uFEFF/, "");
   const script = asText(asObject(asObject(parseJson(read("package.json") ?? "")).scripts).test);
   // `npm init` writes a test script that only fails.
   if (script && !script.includes("no test specified")) {

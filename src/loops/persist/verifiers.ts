@@ -7,11 +7,11 @@ import { describeOutcome } from "../../ledger/wording.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { checkWithOutput } from "./feedback.ts";
 import { describeFinding, isDefect } from "./findings.ts";
-import { addUsage, type PersistRun, RETRY_TIME_FACTOR } from "./run.ts";
+import { addUsage, type PersistRun, timeToRetry } from "./run.ts";
 
 // How the panel's seats are handed to the review engine, and how its records come back.
 
-/** A further process of a reviewer is not required, so the gate never takes it for one more reviewer. */
+/** One reviewer for each seat. A second process of one is optional, so the gate never counts it as another reviewer. */
 export function seatedReviewers({ state, config }: PersistRun): ReviewerConfig[] {
   return state.panel.seats.flatMap(({ name, reviewer }) =>
     config.reviewers
@@ -26,7 +26,7 @@ export function withTimeToRetry(
 ): ReviewerConfig[] {
   return reviewers.map((reviewer) =>
     earlier.some(({ seat, status }) => seat === reviewer.name && status === "timed_out")
-      ? { ...reviewer, timeout_seconds: Math.ceil(reviewer.timeout_seconds * RETRY_TIME_FACTOR) }
+      ? { ...reviewer, timeout_seconds: timeToRetry(reviewer.timeout_seconds) }
       : reviewer,
   );
 }
@@ -50,10 +50,7 @@ export async function reviewUnrecorded(
     { repo, brief, config: { ...config, reviewers }, onEvent: listener.onReviewEvent },
     host,
   );
-  addUsage(
-    state,
-    outcome.reviewers.map(({ usage }) => usage),
-  );
+  addUsage(state, outcome.reviewers);
   return outcome;
 }
 

@@ -1,4 +1,4 @@
-import type { OpenFinding, PersistState, SeatReview, VerifyRecord, Vote } from "../../formats/schemas/persist.ts";
+import type { OpenFinding, PersistState, SeatReview, Vote } from "../../formats/schemas/persist.ts";
 import { reviewersOf } from "./panel.ts";
 
 const PASSING_SCORE = 70;
@@ -26,7 +26,7 @@ export function voteResultOn(rules: Rules, reviews: readonly SeatReview[], id: s
   return suffice(votes.filter((vote) => !isDissent(vote))) ? "undecided" : "rejected";
 }
 
-/** One reviewer is enough to raise a defect, so one is enough to keep it open. */
+/** The vote on whether a defect is gone. One reviewer is enough to raise it, so one is enough to keep it open. */
 export function voteResultOnFix(rules: Rules, reviews: readonly SeatReview[], defect: OpenFinding): VoteResult {
   const id = recheckId(defect);
   const isDenied = reviews.some(({ verdicts }) =>
@@ -39,7 +39,7 @@ export function recheckId({ round, id }: Pick<OpenFinding, "round" | "id">): str
   return `${round}/${id}`;
 }
 
-/** Two processes of one reviewer are one opinion, unless there is no other reviewer. */
+/** Whether the voters are different reviewers. Two processes of one count as two only if there is no other. */
 export function areIndependent({ panel }: Pick<Rules, "panel">, voters: readonly Pick<Vote, "reviewer">[]): boolean {
   return panel.tier === 3 || reviewersOf(voters).length >= 2;
 }
@@ -67,10 +67,6 @@ export function criteriaToRework(
   if (failed.length > 0 || scoreOf(ids) >= PASSING_SCORE) return failed;
   const lowest = Math.min(...ids.map((id) => scoreOf([id])));
   return ids.filter((id) => scoreOf([id]) === lowest);
-}
-
-export function isRed(check: VerifyRecord | undefined): boolean {
-  return check !== undefined && check.outcome !== "passed" && check.outcome !== "untested";
 }
 
 export function isPass({ verdict }: Vote): boolean {

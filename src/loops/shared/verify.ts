@@ -1,15 +1,28 @@
 import { findExecutable } from "../../support/executable.ts";
 import type { Host } from "../../support/host.ts";
-import { runCheck } from "../../support/run-check.ts";
+import { type CheckRequest, type CheckResult, runCheck } from "../../support/run-check.ts";
 import { oneLine, shellLine } from "../../support/safe-text.ts";
 
-const MIN_SECONDS = 240;
-// A minute inside the Stop hook's own limit.
-const MAX_SECONDS = 1740;
+export interface VerifyRequest extends CheckRequest {
+  /** If it is given, a command that times out is run once more, for this long. */
+  retrySeconds?: number;
+}
 
 export interface CommandProblem {
   problem: string;
   fix: string;
+}
+
+/** Runs the project's verify command. Its output comes back without secrets, so it may be committed and sent. */
+export async function runVerify(request: VerifyRequest, host: Host): Promise<CheckResult> {
+  const first = await runCheck(request, host);
+  if (first.outcome !== "timed-out" || request.retrySeconds === undefined) return first;
+  return runCheck({ ...request, timeoutSeconds: request.retrySeconds }, host);
+}
+
+/** Whether the command was run and did not pass. A project that has none is never red. */
+export function isRed(result: { outcome: CheckResult["outcome"] | "untested" } | undefined): boolean {
+  return result !== undefined && result.outcome !== "passed" && result.outcome !== "untested";
 }
 
 /** Why a command cannot tell green from red. Nothing of it is run. */
@@ -31,11 +44,7 @@ export async function findCommandProblem(command: string, host: Host): Promise<C
   };
 }
 
-/** An agent may not choose such a command. A user may. */
+/** Whether a command passes whatever the code does. A user may choose such a command, but an agent may not. */
 export function cannotFail(command: string): boolean {
   return /^(?:\S*\/)?(?:true|:|exit 0|(?:echo|printf)\b[^;&|]*)$|(?:\|\||;)\s*(?:true|:|exit 0)\s*$/.test(command);
-}
-
-export function verifyTimeLimit(configuredSeconds: number, recordedSeconds = 0): number {
-  return configuredSeconds || Math.min(Math.max(3 * recordedSeconds, MIN_SECONDS), MAX_SECONDS);
 }

@@ -1,9 +1,8 @@
-import path from "node:path";
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { Trigger } from "../../formats/schemas/watch.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { buildDiff } from "../../packet/diff.ts";
-import { type Document, documentFromBytes, generatedDocument } from "../../packet/documents.ts";
+import { type Document, generatedDocument, projectDocuments } from "../../packet/documents.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
@@ -41,9 +40,7 @@ export async function buildBrief(
   const { focus, conventions, persona } = await gatherGuidance(session, changes);
   const plan =
     checklist.length > 0 ? [...(await readNotes(session, [session.state.plan])), checklistDocument(checklist)] : [];
-  const documentsOf = (files: ProjectConfig["rules"]) =>
-    files.map(({ name, bytes }) => documentFromBytes(name, path.join(session.repo.root, name), bytes));
-  const projectRules = [...conventions, ...documentsOf(project.rules)];
+  const projectRules = [...conventions, ...projectDocuments(session.repo.root, project.rules)];
   const order = describeOrder({
     "The plan and its checklist": plan,
     "The person's focus notes": focus,

@@ -1,5 +1,6 @@
-import type { PlanNews, Remark, Trigger } from "../../formats/schemas/watch.ts";
+import type { PlanNews, Remark, RemarkSeverity, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
 import { listChangedFiles } from "../../git/file-versions.ts";
+import { withSignal } from "../../git/repository.ts";
 import { sum } from "../../support/collections.ts";
 import { errorMessage, UserError } from "../../support/errors.ts";
 import { unreviewedChange, type WatchedChange, wholePlanChange } from "./changes.ts";
@@ -38,7 +39,7 @@ export async function runDueReview(
     if (!result.isCompleted) return failure(result.problems, result.resetsAt);
     return applyReview(session, await moveBaseline(session, found, trigger), trigger, result);
   } catch (error) {
-    return failure(explainFailure(error));
+    return failure(explainFailure(session, error));
   }
 }
 
@@ -47,8 +48,9 @@ export function backOff({ now, settings }: Session, baseline: Baseline, failed: 
   return { ...baseline, failures, failed, retry: retryTime(failures, resetsAt, now(), settings) };
 }
 
-/** A refusal or a system error may pass, so the loop outlives it. Anything else is a bug of ours, and is thrown on. */
-export function explainFailure(error: unknown): string[] {
+/** Words a failure that may pass, so that the loop can outlive it. Anything else is a bug of ours, and is thrown on. */
+export function explainFailure({ host }: Session, error: unknown): string[] {
+  if (host.signal.aborted) return ["It was interrupted."];
   if (error instanceof UserError) return [error.message, ...(error.hint ? [error.hint] : [])];
   if (error instanceof Error && "syscall" in error) return [errorMessage(error)];
   throw error;
@@ -64,7 +66,9 @@ async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trig
   const { baseline, memory, commits, newFiles } = found;
   if (trigger === "plan") return found;
   if (trigger === "commit" && commits) {
-    const files = await listChangedFiles(repo, { base: commits.base.tree, head: commits.head.tree });
+    // A review that has completed is recorded, even after Ctrl-C.
+    const range = { base: commits.base.tree, head: commits.head.tree };
+    const files = await listChangedFiles(withSignal(repo, undefined), range);
     return adoptHead({ ...found, memory: withReviewedContent(memory, files) });
   }
   return {
@@ -75,43 +79,35 @@ async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trig
   };
 }
 
-function applyReview(
-  { settings }: Session,
-  found: Survey,
-  trigger: Trigger,
-  { remarks, verdicts, changes, problems }: ChangeReview,
-) {
-  const { baseline, memory, checklist } = found;
-  const spoken = worthSaying(remarks, settings.threshold, memory.remarks);
-  const progress =
-    memory.plan && checklist.length > 0
-      ? applyVerdicts(memory.plan, checklist, verdicts, { isWholePlan: trigger === "plan" })
-      : undefined;
-  const lines = sum(changes.map((change) => change.lines));
-  const risk = sum(changes.filter(({ path }) => settings.isRisky(path)).map((change) => change.lines));
-  const after: Survey = {
-    ...found,
-    baseline: { ...baseline, lines, risk, ...NO_FAILURES },
-    memory: {
-      ...memory,
-      remarks: remember(
-        memory.remarks,
-        spoken.flatMap(({ keys }) => keys),
-      ),
-      plan: progress?.plan ?? memory.plan,
-    },
-  };
-  const findings = spoken.map(({ remark }) => remark);
+/** What a review has to say to someone who was told `memory` before, and the memory with that added. */
+export function reportReview(
+  { isCompleted, remarks, verdicts, problems }: ChangeReview,
+  { memory, checklist }: Pick<Survey, "memory" | "checklist">,
+  { threshold, isWholePlan = false }: { threshold: RemarkSeverity; isWholePlan?: boolean },
+): { report: ReviewReport; memory: WatchMemory } {
+  const spoken = worthSaying(remarks, threshold, memory.remarks);
+  const isPlanJudged = isCompleted && checklist.length > 0;
+  const progress = isPlanJudged
+    ? memory.plan && applyVerdicts(memory.plan, checklist, verdicts, { isWholePlan })
+    : undefined;
+  const keys = spoken.flatMap((each) => each.keys);
   return {
-    after,
     report: {
-      action: "reviewed" as const,
-      findings,
+      action: isCompleted ? "reviewed" : "failed",
+      findings: spoken.map(({ remark }) => remark),
       withheld: remarks.length - spoken.length,
       notes: problems,
       plan: progress?.news,
     },
+    memory: { ...memory, remarks: remember(memory.remarks, keys), plan: progress?.plan ?? memory.plan },
   };
+}
+
+function applyReview({ settings }: Session, found: Survey, trigger: Trigger, result: ChangeReview) {
+  const { report, memory } = reportReview(result, found, { ...settings, isWholePlan: trigger === "plan" });
+  const lines = sum(result.changes.map((change) => change.lines));
+  const risk = sum(result.changes.filter(({ path }) => settings.isRisky(path)).map((change) => change.lines));
+  return { after: { ...found, baseline: { ...found.baseline, lines, risk, ...NO_FAILURES }, memory }, report };
 }
 
 /** A review and the whole-plan review that it led to, as one report. */

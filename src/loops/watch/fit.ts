@@ -3,7 +3,7 @@ import { listChangedFiles } from "../../git/file-versions.ts";
 import type { Repo } from "../../git/repository.ts";
 import { commitSnapshot, treeWithVersions } from "../../git/snapshot.ts";
 import { buildDiff, MAX_PACKET_BYTES } from "../../packet/diff.ts";
-import { countOf } from "../../support/wording.ts";
+import { describePaths } from "../shared/wording.ts";
 import type { WatchedChange } from "./changes.ts";
 
 // The rest of a packet is for the documents.
@@ -47,7 +47,7 @@ export async function fitChange(
 }
 
 export function describeLeftOut(paths: readonly string[]): string[] {
-  if (paths.length === 0) return [];
-  const more = paths.length > MAX_NAMED ? ` and ${countOf(paths.length - MAX_NAMED, "more file")}` : "";
-  return [`Too large for the reviewer, and passed over unreviewed: ${paths.slice(0, MAX_NAMED).join(", ")}${more}.`];
+  return paths.length > 0
+    ? [`Too large for the reviewer, and passed over unreviewed: ${describePaths(paths, MAX_NAMED)}.`]
+    : [];
 }

@@ -1,18 +1,16 @@
 import path from "node:path";
-import { workingTreeFiles } from "../../config/project-files.ts";
 import { hasTrackedFiles } from "../../git/ignored.ts";
-import { type Document, documentFromBytes, readDocument } from "../../packet/documents.ts";
+import { type Document, readDocument } from "../../packet/documents.ts";
 import { groupBy, sum, unique, uniqueBy } from "../../support/collections.ts";
-import { Refusal } from "../../support/errors.ts";
 import { isInside, listFolder, statIfExists } from "../../support/files.ts";
 import { quote } from "../../support/wording.ts";
-import { pickRules } from "./relevant-rules.ts";
+import { resolveTypedPath } from "../shared/files.ts";
+import { readOptionalNote } from "./notes.ts";
 import type { Session } from "./session.ts";
 
 const FOCUS_FOLDER = ".claude/jarvis/focus";
 const PERSONA = ".claude/jarvis/persona.md";
 const RULES_FOLDER = ".claude/rules";
-const MAX_NOTE_BYTES = 200_000;
 const MAX_FOLDER_CONVENTIONS = { files: 8, bytes: 40_000 };
 
 export interface Guidance {
@@ -26,74 +24,58 @@ export interface ChangeSize {
   lines: number;
 }
 
-type Place = Pick<Session, "repo" | "state" | "settings" | "host">;
-
 /** What the user and the project have written down that bears on these changes. */
-export async function gatherGuidance(place: Place, changes: readonly ChangeSize[]): Promise<Guidance> {
-  const { root } = place.repo;
-  const rules = await readNotes(place, markdownFilesIn(path.join(root, RULES_FOLDER)));
+export async function gatherGuidance(session: Session, changes: readonly ChangeSize[]): Promise<Guidance> {
+  const { root } = session.repo;
+  const rules = await readNotes(session, markdownFilesIn(path.join(root, RULES_FOLDER)));
+  // Loaded here, so that a quiet tick does not pay for the YAML library.
+  const { pickRules } = await import("./relevant-rules.ts");
   const conventions = [
-    ...(await folderConventions(place, changes)),
-    ...(await readNotes(place, ["CLAUDE.md"])),
+    ...(await folderConventions(session, changes)),
+    ...(await readNotes(session, ["CLAUDE.md"])),
     ...pickRules(
       rules,
       changes.map((change) => change.path),
     ),
   ];
   return {
-    focus: await focusNotes(place),
+    focus: await focusNotes(session),
     // CLAUDE.md is often a link to AGENTS.md.
     conventions: uniqueBy(conventions, ({ name }) => name),
-    persona: await readNotes(place, [PERSONA]),
+    persona: await readNotes(session, [PERSONA]),
   };
 }
 
 /** Reads those of the repository's files that exist. One that cannot be used is left out, with a notice. */
-export async function readNotes(
-  { repo, host }: Pick<Place, "repo" | "host">,
-  files: readonly string[],
-): Promise<Document[]> {
-  const notes = files.map(async (file) => {
-    const label = quote(path.relative(repo.root, path.resolve(repo.root, file)));
-    try {
-      const found = await workingTreeFiles(repo.root)(file, { label, maxBytes: MAX_NOTE_BYTES });
-      return found ? [documentFromBytes(found.name, path.join(repo.root, found.name), found.bytes)] : [];
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      host.notify(`${error.message} The reviewer does not get it.`);
-      return [];
-    }
-  });
-  return (await Promise.all(notes)).flat();
+export async function readNotes({ repo, host }: Session, files: readonly string[]): Promise<Document[]> {
+  const notes = files.map((file) => readOptionalNote(repo.root, file, host, "The reviewer does not get it."));
+  return (await Promise.all(notes)).filter((note) => note !== undefined);
 }
 
-async function focusNotes(place: Place): Promise<Document[]> {
-  const { repo, state, settings, host } = place;
-  const folder = path.resolve(
-    repo.root,
-    (settings.focus ?? FOCUS_FOLDER).replace(/^~(?=\/)/, () => host.home),
-  );
+async function focusNotes(session: Session): Promise<Document[]> {
+  const { repo, state, settings, host } = session;
+  const folder = resolveTypedPath(repo.root, settings.focus ?? FOCUS_FOLDER, host);
   if (settings.focus && !statIfExists(folder)?.isDirectory())
     host.notify(`The focus folder ${quote(folder)} does not exist.`);
   const files = markdownFilesIn(folder).filter((file) => path.basename(file).toLowerCase() !== "readme.md");
   // Only the user may point outside the repository. Arguments that came with a clone may not.
-  if (isInside(repo.root, folder) || (await hasTrackedFiles(repo, state.args))) return readNotes(place, files);
+  if (isInside(repo.root, folder) || (await hasTrackedFiles(repo, state.args))) return readNotes(session, files);
   return files.map((file) => readDocument(repo.root, file, "rules"));
 }
 
 /** Each changed folder's README and nearest AGENTS.md. When that is too much, those of the two busiest folders. */
-async function folderConventions(place: Place, changes: readonly ChangeSize[]): Promise<Document[]> {
+async function folderConventions(session: Session, changes: readonly ChangeSize[]): Promise<Document[]> {
   const folders = [...groupBy(changes, (change) => path.posix.dirname(change.path))]
     .map(([folder, inside]) => ({ folder, lines: sum(inside.map(({ lines }) => lines)) }))
     .sort((a, b) => b.lines - a.lines);
   const filesOf = ({ folder }: { folder: string }) => [
-    nearestAgentsFile(place.repo.root, folder),
+    nearestAgentsFile(session.repo.root, folder),
     path.join(folder, "README.md"),
   ];
-  const all = await readNotes(place, unique(folders.flatMap(filesOf)));
+  const all = await readNotes(session, unique(folders.flatMap(filesOf)));
   const bytes = sum(all.map(({ text }) => Buffer.byteLength(text)));
   if (all.length <= MAX_FOLDER_CONVENTIONS.files && bytes <= MAX_FOLDER_CONVENTIONS.bytes) return all;
-  return readNotes(place, unique(folders.slice(0, 2).flatMap(filesOf)));
+  return readNotes(session, unique(folders.slice(0, 2).flatMap(filesOf)));
 }
 
 function nearestAgentsFile(root: string, folder: string): string {

@@ -29,7 +29,7 @@ export function withReviewedWork(memory: WatchMemory, reviewed: readonly Changed
   return { ...withReviewedContent(memory, reviewed), files };
 }
 
-/** For commits, so that undoing one with `git reset` does not make its content new. */
+/** Remembers the content of commits, so that undoing one with `git reset` does not make it new. */
 export function withReviewedContent(memory: WatchMemory, reviewed: readonly ChangedFile[]): WatchMemory {
   return { ...memory, contents: remember(memory.contents, reviewed.map(entryOf).map(contentKey)) };
 }

@@ -17,7 +17,7 @@ export interface Snapshot {
   dirty: ChangedFile[];
 }
 
-/** `repo` has private objects, so that nothing is written to the user's repository. */
+/** Stores the working tree in the private objects of `repo`, so that nothing is written to the user's repository. */
 export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
   const [commit, tree] = await Promise.all([findCommit(repo, "HEAD"), snapshotTree(repo, "worktree")]);
   const head = commit ?? (await emptyCommit(repo));

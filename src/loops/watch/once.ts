@@ -2,13 +2,12 @@ import type { RemarkSeverity } from "../../formats/schemas/watch.ts";
 import { withPrivateObjects } from "../../git/private-objects.ts";
 import { withTempFolder } from "../../support/temp-folder.ts";
 import { unreviewedChange } from "./changes.ts";
-import type { ReviewReport } from "./due-review.ts";
+import { type ReviewReport, reportReview } from "./due-review.ts";
 import { takeSnapshot } from "./observe.ts";
 import { readChecklist } from "./plan/checklist.ts";
-import { applyVerdicts } from "./plan/progress.ts";
-import { worthSaying } from "./remarks.ts";
 import { review } from "./review.ts";
 import type { Session } from "./session.ts";
+import { emptyMemory } from "./state/memory.ts";
 
 /** Reviews all uncommitted work now. It reads and writes no state, so it works beside a watcher. Undefined if there is none. */
 export function reviewOnce(outer: Session, threshold: RemarkSeverity): Promise<ReviewReport | undefined> {
@@ -20,13 +19,8 @@ export function reviewOnce(outer: Session, threshold: RemarkSeverity): Promise<R
     if (files.length === 0) return undefined;
     const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];
     const change = await unreviewedChange(session.repo, snapshot, files, []);
-    const { isCompleted, remarks, verdicts, problems } = await review(session, { trigger: "once", change, checklist });
-    const findings = worthSaying(remarks, threshold, []).map(({ remark }) => remark);
-    const progress =
-      isCompleted && checklist.length > 0
-        ? applyVerdicts({ base: null, items: [] }, checklist, verdicts, { isWholePlan: false })
-        : undefined;
-    const action = isCompleted ? "reviewed" : "failed";
-    return { action, findings, withheld: remarks.length - findings.length, notes: problems, plan: progress?.news };
+    const result = await review(session, { trigger: "once", change, checklist });
+    const memory = { ...emptyMemory(), plan: { base: null, items: [] } };
+    return reportReview(result, { memory, checklist }, { threshold }).report;
   });
 }

@@ -5,20 +5,10 @@ import type { Session } from "./session.ts";
 import { formatKeyValues } from "./state/key-values.ts";
 import { writeStateFile } from "./state/write.ts";
 
-export function publishWatching(session: Session, checklist: readonly ChecklistItem[], wake: Wake): void {
-  publish(session, checklist, "watching", wake);
-}
-
-export function publishReviewing(session: Session, checklist: readonly ChecklistItem[]): void {
-  publish(session, checklist, "reviewing", { interval: "active", seconds: 0 });
-}
-
-function publish(
-  session: Session,
-  checklist: readonly ChecklistItem[],
-  state: "watching" | "reviewing",
-  wake: Wake,
-): void {
+/** Writes the file that the status line shows. Without a `next` wake, it says that a review is under way. */
+export function publishStatus(session: Session, checklist: readonly ChecklistItem[], next?: Wake): void {
+  const wake = next ?? { interval: "active", seconds: 0 };
+  const state = next ? "watching" : "reviewing";
   const now = Math.floor(session.now());
   const fields = {
     state,

@@ -1,10 +1,13 @@
 import path from "node:path";
 import picomatch from "picomatch";
+import { isScalar, isSeq, parseDocument } from "yaml";
 import type { Document } from "../../packet/documents.ts";
+import { splitFrontMatter } from "../../support/front-matter.ts";
 
 const MAX_RULES = 3;
 const SCOPE_WEIGHT = 1000;
 const NAME_WEIGHT = 10;
+const UNQUOTED_GLOB = /(?<=^(?:paths:|\s*-) +)[*{].*?(?=\s+#|$)|(?<=^paths: *\[(?:[^"'\n]*, *)?)\*[^\s,\]]*/gm;
 
 /**
  * The one to three files of `.claude/rules` that bear most on the changed paths. A rule whose front matter scopes it
@@ -29,12 +32,16 @@ export function pickRules(rules: readonly Document[], paths: readonly string[]):
     .map(({ rule }) => rule);
 }
 
-/** `paths:` may be one glob, several with commas, or a YAML list of either style. */
+/** The globs at `paths:` in a rule's front matter: one, several with commas, or a list. */
 function scopeOf(text: string): string[] {
-  const frontMatter = /^---[ \t]*\n(.*?\n)---/s.exec(text)?.[1] ?? "";
-  const value = /^paths:(.*\n(?:[ \t-].*\n)*)/m.exec(frontMatter)?.[1] ?? "";
-  const items = value.replace(/^\s*\[(.*)\]\s*$/s, "$1").replace(/^\s*- |\s#.*/gm, "");
-  return [...items.matchAll(/"([^"]+)"|'([^']+)'|((?:\{[^{}]*\}|[^\s,{}])+)/g)].map(([, ...forms]) => forms.join(""));
+  // People leave a glob unquoted, but to YAML a leading "*" is an alias and a "{" a map.
+  const header = splitFrontMatter(text).header.replace(UNQUOTED_GLOB, (glob) => JSON.stringify(glob));
+  const paths = parseDocument(header, { schema: "failsafe" }).get("paths", true);
+  const values = (isSeq(paths) ? paths.items : [paths]).map((node) => (isScalar(node) ? String(node.value) : ""));
+  return values
+    .flatMap((value) => value.match(/(?:\{[^{}]*\}|[^,{}])+/g) ?? [])
+    .map((glob) => glob.trim())
+    .filter(Boolean);
 }
 
 function wordsOf(text: string): Set<string> {

@@ -57,7 +57,7 @@ export function worthSaying(
   );
 }
 
-/** A model rewords itself, so a concern about some lines is also known by the criterion or rule that it links to. */
+/** What a finding is known by: its words and, because a model rewords itself, its lines with what it links to. */
 function keysOf({ path, class: kind, claim, link, location }: Finding, code: string): string[] {
   const concerns = [claim.toLowerCase().trim(), ...(code && placeOf(location).lines ? [`link ${link}`] : [])];
   return concerns.map((concern) => digestOf([path, code, kind, concern]).slice(0, 20));

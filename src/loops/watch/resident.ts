@@ -60,7 +60,7 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   }
 }
 
-/** A look between scheduled wakes that finds things as they were is not worth a line. */
+/** Whether a tick between scheduled wakes is worth a line. One that finds things as they were is not. */
 function isNews({ action, trigger, interval, notes, mirror }: TickOutput, last: TickOutput | undefined): boolean {
   if (mirror) return true;
   if (action === "deferred") return notes.length > 0;

@@ -3,13 +3,14 @@ import type { ProjectConfig } from "../../config/project-config.ts";
 import { reviewCommits, type ScratchReview } from "../../engine/review-commits.ts";
 import type { CriterionVerdict } from "../../formats/schemas/result.ts";
 import { listChanges } from "../../git/diff.ts";
+import { withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
+import { listNames, requireReviewers } from "../shared/reviewers.ts";
 import { buildBrief, type ReviewRequest } from "./brief.ts";
 import { describeLeftOut, fitChange } from "./fit.ts";
 import type { ChangeSize } from "./guidance.ts";
 import { type KeyedRemark, makeRemarks } from "./remarks.ts";
 import { parseResetTime } from "./reset-time.ts";
-import { chooseReviewers } from "./reviewers.ts";
 import type { Session } from "./session.ts";
 
 export interface ChangeReview {
@@ -31,7 +32,11 @@ type Setup = Pick<ScratchReview, "config" | "onEvent"> & { project: ProjectConfi
 export async function review(session: Session, request: ReviewRequest): Promise<ChangeReview> {
   const { repo, settings, host } = session;
   const project = await loadProject(repo);
-  const config = chooseReviewers(project, settings.reviewers, host);
+  const { config: all, first, missing } = requireReviewers(project, host, settings.reviewers);
+  if (settings.reviewers && missing.length > 0)
+    host.notify(`Reviewing without ${listNames(missing)}, which jarvis cannot start.`);
+  // One reviewer is enough for jarvis, unless the user names more.
+  const config = settings.reviewers ? all : { ...all, reviewers: [first] };
   return session.showReview(request.change.title, async (onEvent) => {
     const setup = { project, config, onEvent };
     try {
@@ -64,7 +69,8 @@ async function reviewChange(
   const resets = unfinished.flatMap((record) => parseResetTime(record.resets ?? "", session.now()) ?? []);
   return {
     isCompleted: unfinished.length < reviewers.length,
-    remarks: await makeRemarks(repo, change, findings),
+    // What a reviewer has finished is said, even after Ctrl-C.
+    remarks: await makeRemarks(withSignal(repo, undefined), change, findings),
     verdicts: reviewers.flatMap((record) => record.criteria_verdicts ?? []),
     changes,
     problems: unfinished.map(({ name, status, reason }) => `${name} did not complete (${status}): ${reason}`),

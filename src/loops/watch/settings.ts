@@ -6,20 +6,24 @@ import { quote } from "../../support/wording.ts";
 import { parseDuration } from "../shared/duration.ts";
 import type { KeyValues } from "./state/key-values.ts";
 
-export const SETTING_KEYS = [
-  "strength",
-  "active",
-  "idle",
-  "debounce",
-  "warmup",
-  "paths",
-  "risk",
-  "focus",
-  "mirror",
-  "plan",
-  "reviewers",
-  "threshold",
-] as const;
+/** Every setting, with its line of help. */
+export const SETTINGS = {
+  strength: "low, medium (default) or high. Sets the next three",
+  active: "Time between wakes with work in progress, such as 4m",
+  idle: "Time between wakes without any",
+  debounce: "How long edits and chat must be quiet before a review",
+  warmup: "Ticks after first boot that use the active time (default 3)",
+  paths: "Paths or globs to watch, with commas (default all)",
+  risk: "Paths or globs where one changed line matters",
+  focus: "Folder of notes to weigh first (default .claude/jarvis/focus)",
+  mirror: "The authorship note: on (default) or off",
+  plan: "off, or a file or URL to draft a new plan from",
+  reviewers: "Who reviews (default the first one that is installed)",
+  threshold: "Lowest severity spoken: low, medium (default) or high",
+};
+export type SettingKey = keyof typeof SETTINGS;
+export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+
 export const SEVERITIES = ["low", "medium", "high"] as const;
 export const MAX_WAKE_SECONDS = 3600;
 export const MIN_WAKE_SECONDS = 60;

@@ -7,7 +7,7 @@ import { decide, isChatting, nextWake, type TickDecision, type Wait } from "./de
 import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
 import { readChecklist } from "./plan/checklist.ts";
-import { publishReviewing, publishWatching } from "./publish-status.ts";
+import { publishStatus } from "./publish-status.ts";
 import type { Session } from "./session.ts";
 import { readBaseline, SNAPSHOT_FAILED, writeBaseline } from "./state/baseline.ts";
 import type { StateFolder } from "./state/folder.ts";
@@ -49,7 +49,7 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   );
   const boot = baseline.boot + Number(isScheduled && baseline.boot < settings.warmup);
   save(state, { memory, baseline: { ...baseline, boot, deferred: said.action === "deferred" } });
-  publishWatching(session, checklist, { interval, seconds });
+  publishStatus(session, checklist, { interval, seconds });
   const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror } = said;
   const chatting = isChatting({ chatAt, now }, settings);
   return { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting, plan, mirror };
@@ -94,7 +94,7 @@ async function act(session: Session, found: Survey): Promise<{ after: Survey; sa
 async function reviewNow(session: Session, found: Survey, trigger: Trigger) {
   // Even if this process is killed, the head that it adopted at first boot must be known to the next.
   save(session.state, found);
-  publishReviewing(session, found.checklist);
+  publishStatus(session, found.checklist);
   let { after, report } = await runDueReview(session, found, trigger);
   const next = decideOn(session, after);
   if (report.action === "reviewed" && next.action === "review" && next.trigger === "plan") {
@@ -116,11 +116,12 @@ function decideOn(session: Session, found: Survey): TickDecision {
   return decide(found.baseline, tickFactsOf(session, found), session.settings);
 }
 
-/** The working tree could not be read, as when a file vanishes under git. */
+/** The outcome of a wake that could not read the working tree, as when a file vanishes under git, or was interrupted. */
 function failedWake(session: Session, saved: Saved, error: unknown): Outcome {
-  const notes = explainFailure(error);
-  // The private objects only make diffs smaller, and a damaged one would fail every wake.
+  const said = { action: "failed" as const, notes: explainFailure(session, error) };
+  const outcome: Outcome = { ...saved, said, isDirty: true, next: { action: "quiet" } };
+  if (session.host.signal.aborted) return outcome;
+  // Drops the private objects. They only make diffs smaller, and a damaged one would fail every wake.
   prunePrivateObjects(session.state.objects, []);
-  const baseline = backOff(session, saved.baseline, SNAPSHOT_FAILED);
-  return { ...saved, baseline, said: { action: "failed", notes }, isDirty: true, next: { action: "quiet" } };
+  return { ...outcome, baseline: backOff(session, saved.baseline, SNAPSHOT_FAILED) };
 }

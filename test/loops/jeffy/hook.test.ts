@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { onStop } from "../../../src/loops/jeffy/hook.ts";
-import { launch } from "../../../src/loops/jeffy/launch/launch.ts";
-import type { LaunchRequest } from "../../../src/loops/jeffy/launch/request.ts";
+import { type LaunchRequest, launch } from "../../../src/loops/jeffy/launch/launch.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
 import { readLoopState } from "../../../src/loops/jeffy/state/loop-state.ts";
 import { LOOP_STATE } from "../../../src/loops/jeffy/state/paths.ts";

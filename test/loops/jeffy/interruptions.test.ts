@@ -30,7 +30,7 @@ test("a kill in the middle of a fix loses nothing: the next launch stops the age
   const agent = identifyProcess(Number(project.read("../agent")));
   expect(await jeffy(project, "--highs", "--yes")).toMatchObject({
     exitCode: 65,
-    stderr: expect.stringContaining(`under way in this project (process ${first.child.pid})`),
+    stderr: expect.stringContaining(`already running in this working tree, as process ${first.child.pid}`),
   });
   first.child.kill("SIGKILL");
   await first.finished;

@@ -8,7 +8,7 @@ import type { RunProgress } from "../../../src/loops/jeffy/rules/progress.ts";
 import { judgeAttempt, type TaskAttempt } from "../../../src/loops/jeffy/rules/task-outcome.ts";
 import { judgeReview } from "../../../src/loops/jeffy/rules/verdict.ts";
 import { readTasks } from "../../../src/loops/jeffy/state/backlog.ts";
-import { verifyTimeLimit } from "../../../src/loops/shared/verify.ts";
+import { verifyTimeLimit } from "../../../src/loops/jeffy/verify.ts";
 import { reportedFinding } from "../../helpers/reviewers.ts";
 
 type Facts = Partial<MetricsLine>;

@@ -8,12 +8,12 @@ import {
   readTasks,
   removeTask,
 } from "../../../src/loops/jeffy/state/backlog.ts";
-import { decodeStateText } from "../../../src/loops/jeffy/state/files.ts";
 import { formatFrontMatter, readFrontMatter, setFrontMatter } from "../../../src/loops/jeffy/state/front-matter.ts";
 import { appendEntry, rotate } from "../../../src/loops/jeffy/state/journal.ts";
 import { readLines, splitLines } from "../../../src/loops/jeffy/state/markdown.ts";
 import { addLessons, addRows, markRow, readPlan, setCommand } from "../../../src/loops/jeffy/state/plan.ts";
 import { oneLine } from "../../../src/support/safe-text.ts";
+import { decodeVerbatim } from "../../../src/support/text-file.ts";
 import { finding } from "./helpers.ts";
 
 const STAMP = { position: "iter 1/10", runId: "r", date: "2026-03-02" };
@@ -173,7 +173,7 @@ test("a plan reads the same however it was saved", () => {
     utf16,
     Buffer.from(utf16).swap16(),
   ]) {
-    expect(readPlan(decodeStateText(bytes, "PLAN.md"))).toEqual({
+    expect(readPlan(decodeVerbatim(bytes, "PLAN.md"))).toEqual({
       mode: "High-hunt",
       command: "npm test",
       needsCommand: false,

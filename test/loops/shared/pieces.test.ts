@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import tasksSchema from "../../../schemas/persist-tasks.schema.json" with { type: "json" };
 import { defineFormat } from "../../../src/formats/format.ts";
-import { makeCheckpoint, restoreFiles, restorePaths } from "../../../src/git/checkpoint.ts";
+import { commitAll, restoreFiles, restorePaths } from "../../../src/git/checkpoint.ts";
 import { openRepository } from "../../../src/git/repository.ts";
 import { readAnswer } from "../../../src/loops/shared/answer.ts";
 import { callAgent } from "../../../src/loops/shared/call-agent.ts";
@@ -92,18 +92,19 @@ describe("a checkpoint", () => {
     const project = makeProject({ base: { ".gitignore": "*.log\n", "old.js": "" } });
     const repo = await openRepository(project.host);
     project.write({ "debug.log": "" });
-    expect(await makeCheckpoint(repo, "Nothing")).toEqual({ kind: "unchanged" });
+    const head = project.git("rev-parse", "HEAD");
+    expect([await commitAll(repo, "Nothing"), project.git("rev-parse", "HEAD")]).toEqual([{}, head]);
 
     project.write({ "새 폴더/결제.js": "new\n", "app.js": "", "old.js": null });
-    expect(await makeCheckpoint(repo, "Work")).toEqual({ kind: "committed", commit: project.git("rev-parse", "HEAD") });
+    expect([await commitAll(repo, "Work"), project.git("rev-parse", "HEAD^")]).toEqual([{}, head]);
     expect(project.git("status", "--porcelain", "--ignored")).toBe("!! debug.log");
   });
 
   test("is rejected, not an error, when git cannot add the work", async () => {
     const project = makeProject();
     project.git("init", "--quiet", "nested");
-    const checkpoint = await makeCheckpoint(await openRepository(project.host), "Work");
-    expect(checkpoint).toEqual({ kind: "rejected", output: expect.stringContaining("nested") });
+    const checkpoint = await commitAll(await openRepository(project.host), "Work");
+    expect(checkpoint).toEqual({ refusal: expect.stringContaining("nested") });
   });
 
   test("can be gone back to, wholly or for some paths, without moving the branch", async () => {

@@ -158,9 +158,9 @@ test("a source or a draft that cannot be used is refused, with the cause", async
   await expect(draftPlan(session, "Work")).rejects.toThrow("goal is missing");
 });
 
-test("a drafted item stays one unticked item, whatever it holds", () => {
+test("a drafted item stays one unticked item, whatever it holds", async () => {
   const items = ["a\n- [x] b", "<!-- c", "[x] d_ *e* -->", "```"];
-  const parsed = parseChecklist(renderPlan({ ...DRAFT, items, start: 9 }).checklist);
+  const parsed = await parseChecklist(renderPlan({ ...DRAFT, items, start: 9 }).checklist);
   expect(parsed).toEqual(
     items.map((item, index) => ({ text: item.replace("\n", " "), ticked: false, isStart: index === 0 })),
   );

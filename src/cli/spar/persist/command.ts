@@ -1,12 +1,17 @@
 import type { PersistReport } from "../../../formats/schemas/persist.ts";
+import type { PersistListener, Terms } from "../../../loops/persist/run.ts";
 import { notifyingOnce } from "../../../loops/shared/notify-once.ts";
+import { withActivity } from "../../activity.ts";
 import { defineCommand } from "../../command.ts";
 import { EXIT_CODES } from "../../exit-codes.ts";
 import { withProgress } from "../../progress.ts";
 import { askText } from "../../prompts.ts";
-import { withListener } from "./listener.ts";
+import { styled } from "../../terminal.ts";
 import { PERSIST_OPTIONS, persistRequestFrom } from "./options.ts";
 import { printReport } from "./print-report.ts";
+import { settleTerms } from "./terms.ts";
+
+const TONES = { warning: "yellow", detail: "dim" } as const;
 
 const EXIT_CODE_OF: Record<PersistReport["outcome"], number> = {
   done: EXIT_CODES.ok,
@@ -26,13 +31,16 @@ export const persistCommand = defineCommand({
   options: (parser) =>
     parser.positional("goal", { type: "string", describe: "What is to be built" }).options(PERSIST_OPTIONS),
   async run(args, context) {
+    const { stderr } = context;
     const host = notifyingOnce(context.host);
     const request = persistRequestFrom(args);
     const lacksGoal = !request.resume && request.goal === undefined && request.criteria === undefined;
     if (lacksGoal && context.isInteractive) request.goal = await askText("What is to be built?", host);
     const { persist } = await import("../../../loops/persist/persist.ts");
-    const report = await withProgress(context.stderr, (onReviewEvent) =>
-      withListener(context, args.yes === true, (listener) => persist(request, host, { ...listener, onReviewEvent })),
+    const announce: PersistListener["announce"] = (text, tone) => stderr.line(tone ? styled(TONES[tone], text) : text);
+    const accept = (proposal: Terms) => settleTerms(proposal, args.yes === true, context);
+    const report = await withProgress(stderr, (onReviewEvent) =>
+      withActivity(stderr, (onActivity) => persist(request, host, { announce, accept, onActivity, onReviewEvent })),
     );
     if (args.json) context.stdout.json(report);
     else printReport(report, context);

@@ -1,9 +1,8 @@
 import type { InferredOptionTypes } from "yargs";
 import type { PersistRequest } from "../../../loops/persist/request.ts";
-import { parseDuration } from "../../../loops/shared/duration.ts";
+import { parseDurationFlag } from "../../../loops/shared/duration.ts";
 import { requireText } from "../../../series/user-text.ts";
 import { UsageError } from "../../../support/errors.ts";
-import { quote } from "../../../support/wording.ts";
 import { choice, flag, JSON_OPTION, parseCount, text } from "../../options.ts";
 
 export const PERSIST_OPTIONS = {
@@ -47,7 +46,7 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
     verify,
     deslop,
     guidance: ifGiven(guidance, (value) => requireText(value, "--guidance")),
-    maxSeconds: ifGiven(args["max-time"], parseMaxTime),
+    maxSeconds: ifGiven(args["max-time"], (value) => parseDurationFlag("--max-time", value, "m", 1)),
     options: {
       base,
       implementer,
@@ -58,12 +57,6 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
       max_loops: count("max-loops"),
     },
   };
-}
-
-function parseMaxTime(value: string): number {
-  const seconds = parseDuration(value, "m");
-  if (seconds) return seconds;
-  throw new UsageError(`--max-time ${quote(value)} is no duration.`, { hint: "Write, for instance, 90s, 45m or 2h." });
 }
 
 function ifGiven<T>(value: string | undefined, parse: (value: string) => T): T | undefined {

@@ -16,12 +16,14 @@ const ACTIONS = {
   stop: "Not now",
 };
 
-/** Lets the user change the proposal until they accept it. Undefined if they leave. */
-export async function negotiateTerms(proposal: Terms, { host, stderr }: Context): Promise<Terms | undefined> {
+/** The proposal as the user changes and accepts it. Undefined if they leave, or cannot be asked. */
+export async function settleTerms(proposal: Terms, hasAgreed: boolean, context: Context): Promise<Terms | undefined> {
+  const { host, stderr } = context;
+  if (!hasAgreed && !context.isInteractive) return undefined;
   let { criteria, verify } = proposal;
   for (;;) {
     printTerms(stderr, { criteria, verify });
-    const action = await askChoice("These are frozen once you accept them.", ACTIONS, host);
+    const action = hasAgreed ? "accept" : await askChoice("These are frozen once you accept them.", ACTIONS, host);
     if (action === undefined || action === "stop") return undefined;
     if (action === "accept") return { criteria, verify };
     if (action === "edit") criteria = await editOne(criteria, host);

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { operationInProgress } from "../../../git/activity.ts";
-import { refuseMissingIdentity, refuseUnaddableTree } from "../../../git/checkpoint.ts";
+import { refuseUnaddableTree } from "../../../git/checkpoint.ts";
 import { lineEndingConversion } from "../../../git/local-settings.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { ifExists } from "../../../support/files.ts";
 import type { Host } from "../../../support/host.ts";
 import { quote } from "../../../support/wording.ts";
 import { findCommandProblem } from "../../shared/verify.ts";
+import { refuseUnfitWorkingTree, withLockOrRefuse } from "../../shared/working-tree.ts";
 import { lockProject } from "../memory.ts";
 import type { Project } from "../project.ts";
 import { readStateText } from "../state/files.ts";
@@ -25,39 +25,30 @@ import {
   STATE_PATHS,
 } from "../state/paths.ts";
 import { readPlan } from "../state/plan.ts";
-import type { LaunchRequest } from "./request.ts";
+import type { LaunchRequest } from "./launch.ts";
 import { requireStopHook } from "./stop-hook.ts";
 
 /** Refuses a launch that could not work, and says how to mend it. */
 export async function checkLaunch(project: Project, request: LaunchRequest, host: Host): Promise<void> {
   refuseUnfitStateFiles(project);
-  refuseLiveRun(project, host);
+  await refuseLiveRun(project, host);
   await checkPlan(project, request, host);
   await checkGit(project);
   if (request.isHookDriven) requireStopHook(project.root, host);
 }
 
-/** Returns the function that releases the lock. */
-export function lockOrRefuse(project: Project): () => void {
-  const lock = lockProject(project);
-  if ("release" in lock) return lock.release;
-  throw liveRun(`process ${lock.holder}`);
-}
-
-function refuseLiveRun(project: Project, { env }: Host): void {
+async function refuseLiveRun(project: Project, { env }: Host): Promise<void> {
   const state = readLoopState(project.root);
-  if (!state) return;
-  if (state.sessionId === env.CLAUDE_CODE_SESSION_ID) throw liveRun(`this chat: ${describeOwner(state)}`);
-  lockOrRefuse(project)();
+  if (state && state.sessionId === env.CLAUDE_CODE_SESSION_ID) {
+    throw new Refusal(`A run is under way in this project (this chat: ${describeOwner(state)}).`, {
+      hint: 'Let it finish, or run "jeffy cancel".',
+    });
+  }
+  // Tries the lock now, so that the user is not first asked about another loop's half-done files.
+  await withLockOrRefuse(lockProject(project), async () => {});
 }
 
-function liveRun(owner: string): Refusal {
-  return new Refusal(`A run is under way in this project (${owner}).`, {
-    hint: 'Let it finish, or run "jeffy cancel".',
-  });
-}
-
-/** A cloned project could use a link to have jeffy read or write elsewhere. */
+/** Refuses state files that are links or of the wrong kind. A cloned project could use one to reach other files. */
 function refuseUnfitStateFiles({ root }: Project): void {
   const folders = [RECORDS, METRICS, EVALUATIONS, SET_ASIDE, path.dirname(LOOP_STATE)];
   for (const name of [...folders, ...STATE_PATHS]) {
@@ -88,20 +79,14 @@ async function checkPlan({ root }: Project, { mode }: LaunchRequest, host: Host)
   }
 }
 
-async function checkGit({ repo }: Project): Promise<void> {
+async function checkGit({ repo, root }: Project): Promise<void> {
   if (!repo) return;
-  const operation = operationInProgress(repo);
-  if (operation) {
-    throw new Refusal(`A ${operation} is in progress, and a checkpoint would become part of it.`, {
-      hint: `Finish it, or run: git ${operation} ${operation === "bisect" ? "reset" : "--abort"}`,
-    });
-  }
+  await refuseUnfitWorkingTree(repo, path.join(root, LOOP_STATE));
   const conversion = await lineEndingConversion(repo);
   if (conversion) {
     throw new Refusal(`core.autocrlf is ${conversion}, so a revert could rewrite line endings.`, {
       hint: "Run: git config core.autocrlf false",
     });
   }
-  await refuseMissingIdentity(repo);
   await refuseUnaddableTree(repo);
 }

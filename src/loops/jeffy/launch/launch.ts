@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
+import path from "node:path";
 import { loadProject } from "../../../config/load-project.ts";
+import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import { keepOutOfGit } from "../../../git/local-settings.ts";
 import type { Host } from "../../../support/host.ts";
 import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
 import { shortId } from "../../../support/wording.ts";
+import { listNames } from "../../shared/reviewers.ts";
+import { reserveWorkingTree } from "../../shared/working-tree.ts";
 import { headOf } from "../checkpoint.ts";
 import { findEvaluators } from "../evaluators.ts";
 import { PROMISES } from "../hook.ts";
@@ -14,18 +18,23 @@ import { readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
 import { commonRules } from "../prompt.ts";
 import type { JeffyRun } from "../run.ts";
-import { editStateText, readStateText, removePartialWrites, writeStateText } from "../state/files.ts";
+import { editStateText, removePartialWrites, writeStateText } from "../state/files.ts";
 import { formatFrontMatter } from "../state/front-matter.ts";
-import { parseLoopState } from "../state/loop-state.ts";
+import { parseLoopState, type RunSettings } from "../state/loop-state.ts";
 import { listMetricsFiles, readMetrics } from "../state/metrics.ts";
-import { LOOP_STATE, PLAN } from "../state/paths.ts";
-import { readPlan } from "../state/plan.ts";
+import { LOOP_STATE } from "../state/paths.ts";
+import { loadPlan } from "../state/plan.ts";
 import { TEMPLATES } from "../state/templates.ts";
 import { beginTurn } from "../steps/turn.ts";
-import type { LaunchRequest } from "./request.ts";
 import { detectContainer } from "./sandbox.ts";
 
 const ADVISED_BUDGET = 5;
+
+export interface LaunchRequest extends RunSettings {
+  mode: Mode;
+  /** Claude Code's Stop hook will drive the run. */
+  isHookDriven: boolean;
+}
 
 /** Creates what a run needs. The checks have passed, the user has agreed, and the caller holds the lock. */
 export async function launch(project: Project, request: LaunchRequest, host: Host): Promise<JeffyRun> {
@@ -37,7 +46,8 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));
   if (repo) await keepOutOfGit(repo, prefix, LOOP_STATE);
-  const { command } = readPlan(readStateText(root, PLAN));
+  if (repo) reserveWorkingTree(repo, path.join(root, LOOP_STATE));
+  const { command } = loadPlan(root);
   if (command) rememberCommand(project, command);
   const stateFile = formatFrontMatter({
     session_id: isHookDriven ? host.env.CLAUDE_CODE_SESSION_ID : `jeffy-${identifyProcess()}`,
@@ -92,10 +102,7 @@ async function describeEvaluator({ repo }: Project, isNeeded: boolean, host: Hos
   if (!repo) return ["This folder is not in git, so there are no checkpoints, no reverts and no evaluator."];
   if (!isNeeded) return [];
   if (!evaluators) return ['There is no evaluator, because no required reviewer is installed. See "spar doctor".'];
-  const names = `Evaluator: ${evaluators.config.reviewers.map(({ name }) => name).join(", ")}`;
-  return [
-    evaluators.missing.length === 0
-      ? names
-      : `${names}. It cannot pass until you install ${evaluators.missing.join(", ")}.`,
-  ];
+  const { config, missing } = evaluators;
+  const obstacle = missing.length > 0 ? `. It cannot pass until you install ${listNames(missing)}.` : "";
+  return [`Evaluator: ${listNames(config.reviewers)}${obstacle}`];
 }

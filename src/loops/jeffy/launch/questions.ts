@@ -2,15 +2,15 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import type { Host } from "../../../support/host.ts";
-import { describePaths, findUncommitted } from "../checkpoint.ts";
+import { describePaths } from "../../shared/wording.ts";
+import { findUncommitted } from "../checkpoint.ts";
 import { cancelRun } from "../inspect.ts";
 import { hasRunBefore } from "../memory.ts";
 import { type Product, readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
-import { readStateText } from "../state/files.ts";
 import { describeOwner, readLoopState } from "../state/loop-state.ts";
 import { BACKLOG, JOURNAL, PLAN } from "../state/paths.ts";
-import { readPlan } from "../state/plan.ts";
+import { loadPlan } from "../state/plan.ts";
 
 const RALPH_STATE = ".claude/ralph-loop.local.md";
 
@@ -45,7 +45,7 @@ export async function findQuestions(project: Project, mode: Mode): Promise<Launc
   const product = await readProduct(project);
   const { paths, areOnlySymlinks } = await findUncommitted(project, product, mode);
   const nested = findNestedProjects(project, product);
-  const { command } = readPlan(readStateText(project.root, PLAN));
+  const { command } = loadPlan(project.root);
   const dirt = areOnlySymlinks ? "Only symbolic links differ from the last commit" : "The tree has uncommitted changes";
   return [
     paths.length > 0 && {

@@ -5,7 +5,7 @@ import type { Host } from "../../../support/host.ts";
 import { asArray, asNumber, asObject, asText, type JsonObject, parseJson } from "../../../support/json.ts";
 import { HOOK_TIMEOUT_SECONDS } from "../hook.ts";
 
-/** Without its chat and its hook, a prepared run would wait for ever. */
+/** Refuses unless a chat and its Stop hook are there to drive the run, which would otherwise wait for ever. */
 export function requireStopHook(root: string, { env, home, notify }: Host): void {
   if (!env.CLAUDE_CODE_SESSION_ID) {
     throw new Refusal("CLAUDE_CODE_SESSION_ID is not set, so no chat could own this run.", {
@@ -29,7 +29,7 @@ export function requireStopHook(root: string, { env, home, notify }: Host): void
   const hook = settings.flatMap(stopHooks).find(({ command }) => /jeffy.*\bhook\s+stop\b/.test(asText(command)));
   if (!hook && !settings.some(enablesPlugin)) {
     throw new Refusal("Claude Code has no Stop hook for jeffy.", {
-      hint: 'JeffyRun "spar install claude", and open a new chat.',
+      hint: 'Run "spar install claude", and open a new chat.',
     });
   }
   if (hook && asNumber(hook.timeout) < HOOK_TIMEOUT_SECONDS) {

@@ -1,15 +1,12 @@
 import type { MetricsLine, Mode } from "../../../formats/schemas/jeffy.ts";
 import type { BacklogTask, TaskSeverity } from "../state/backlog.ts";
+import type { RunSettings } from "../state/loop-state.ts";
 
 /** All that the rules know. Both drivers and `jeffy check` gather it in the same way. */
-export interface RunProgress {
+export interface RunProgress extends Pick<RunSettings, "budget" | "maxSeconds" | "maxIterationSeconds"> {
   mode: Mode;
   hasFocus: boolean;
-  budget: number;
   elapsedSeconds: number;
-  /** 0 is off. */
-  maxSeconds: number;
-  maxIterationSeconds: number;
   /** No run has audited this project yet. */
   isFresh: boolean;
   tasks: readonly BacklogTask[];

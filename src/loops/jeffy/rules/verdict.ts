@@ -3,6 +3,7 @@ import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import { listGroups } from "../../../ledger/groups.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
+import { describeClaim } from "../../shared/wording.ts";
 import type { BacklogTask, NewTask } from "../state/backlog.ts";
 
 export interface EvaluationResult {
@@ -73,7 +74,7 @@ function taskFromFinding({ location, claim, failure_scenario, regression }: Find
     severity: regression === "yes" ? "High" : "Medium",
     class: "runtime",
     dimension: "evaluator",
-    title: `${location.replace(/^head\//, "")}: ${claim}`,
+    title: describeClaim({ location, claim }),
     acceptance: `this no longer happens: ${failure_scenario}`,
   };
 }

@@ -1,8 +1,9 @@
 import type { AgentFinding } from "../../../formats/schemas/jeffy.ts";
+import { readCheckbox } from "../../../support/checkbox.ts";
 import { sha256 } from "../../../support/hash.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { isBlank, truncate } from "../../../support/wording.ts";
-import { appendToSection, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
+import { appendToSection, readLines, readSection, replaceLine } from "./markdown.ts";
 
 export type TaskSeverity = AgentFinding["severity"];
 
@@ -30,7 +31,7 @@ export function readTasks(backlog: string): BacklogTask[] {
 }
 
 export function parseTask(line: string): BacklogTask | undefined {
-  const item = readItem(line);
+  const item = readCheckbox(line);
   if (!item || item.mark === "x") return undefined;
   const [, id, labels = "", body = item.rest] =
     /^\**([A-Za-z][\w.-]*\d\w*)\**\s*(?:\(([^)]*)\))?\**\s*:\**\s*(.*)$/s.exec(item.rest) ?? [];
@@ -123,7 +124,7 @@ function formatTask(id: string, severity: TaskSeverity, task: NewTask): string {
 }
 
 function blocked(line: string, reason: string): string {
-  return `${withFullStop(line.replace(/\[.?\]/, "[b]"))} Blocked: ${sentence(truncate(oneLine(reason), MAX_REASON))}`;
+  return `${withFullStop(line.replace(/\[.*?\]/, "[b]"))} Blocked: ${sentence(truncate(oneLine(reason), MAX_REASON))}`;
 }
 
 function sentence(text: string): string {

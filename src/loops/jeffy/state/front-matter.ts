@@ -1,9 +1,10 @@
-// The Stop hook's quick entry imports this file, so it imports nothing.
+import { splitFrontMatter } from "../../../support/front-matter.ts";
 
-/** The `key: value` lines between the first two `---` lines. */
+// The Stop hook's quick entry imports this file, so it has to stay small.
+
+/** The `key: value` lines of the loop state file. They are no YAML: a focus may hold `: ` or ` #` without quotes. */
 export function readFrontMatter(text: string): Map<string, string> {
-  const block = /^\uFEFF?\s*---[ \t]*\r?\n(.*?)^---/ms.exec(text)?.[1] ?? "";
-  const pairs = [...block.matchAll(/^(\w+):[ \t]*(.*)$/gm)];
+  const pairs = [...splitFrontMatter(text).header.matchAll(/^(\w+):[ \t]*(.*)$/gm)];
   return new Map(pairs.map(([, key = "", value = ""]) => [key, value.trim().replace(/^"(.*)"$/, "$1")]));
 }
 

@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Turn } from "../../../formats/schemas/jeffy.ts";
 import { unique } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
-import { readFileIfExists, removeTree, statIfExists } from "../../../support/files.ts";
-import { sha256 } from "../../../support/hash.ts";
+import { removeTree } from "../../../support/files.ts";
+import { decodeVerbatim } from "../../../support/text-file.ts";
+import { keepCopy, readRegularFile } from "../../shared/files.ts";
 import { readCloses, readTasks } from "./backlog.ts";
-import { decodeStateText, writeStateText } from "./files.ts";
+import { writeStateText } from "./files.ts";
 import { listMetricsFiles } from "./metrics.ts";
 import { ARCHIVE, BACKLOG, JOURNAL, PLAN, RECORDS } from "./paths.ts";
 import { readPlan } from "./plan.ts";
@@ -18,8 +19,7 @@ type StateFileCopies = Turn["books"];
 export function copyStateFiles(root: string): StateFileCopies {
   return Object.fromEntries(
     [PLAN, BACKLOG, JOURNAL, ARCHIVE, ...listMetricsFiles(root)].flatMap((name) => {
-      const file = path.join(root, name);
-      const bytes = statIfExists(file)?.isFile() ? readFileIfExists(file) : undefined;
+      const bytes = readRegularFile(path.join(root, name));
       return bytes ? [[name, bytes.toString("latin1")]] : [];
     }),
   );
@@ -35,8 +35,7 @@ export function undoForbiddenEdits(root: string, before: StateFileCopies): strin
   const spoiled = names.filter((name) => !isHarmless(name, before[name], after[name]));
   for (const name of spoiled) {
     const [original, edited] = [before[name], after[name]];
-    if (edited !== undefined)
-      writeStateText(root, `${SET_ASIDE}/${sha256(edited).slice(0, 8)}-${path.basename(name)}`, bytesOf(edited));
+    if (edited !== undefined) keepCopy(path.join(root, SET_ASIDE), name, bytesOf(edited));
     if (original === undefined) removeTree(path.join(root, name));
     else writeStateText(root, name, bytesOf(original));
   }
@@ -46,7 +45,7 @@ export function undoForbiddenEdits(root: string, before: StateFileCopies): strin
 function isHarmless(name: string, before: string | undefined, after: string | undefined): boolean {
   if (before === undefined || after === undefined || before === after) return before === after;
   try {
-    return keepsTheFacts(name, decodeStateText(bytesOf(before), name), decodeStateText(bytesOf(after), name));
+    return keepsTheFacts(name, decodeVerbatim(bytesOf(before), name), decodeVerbatim(bytesOf(after), name));
   } catch (error) {
     if (error instanceof Refusal) return false;
     throw error;

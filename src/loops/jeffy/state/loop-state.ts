@@ -5,20 +5,26 @@ import { writeStateText } from "./files.ts";
 import { readFrontMatter, setFrontMatter } from "./front-matter.ts";
 import { LOOP_STATE } from "./paths.ts";
 
-/** What the user may change while a run is under way. It is read again before each iteration. */
-export interface LoopState {
-  runId: string;
-  sessionId: string;
-  iteration: number;
-  /** 0 if the file holds no number. */
+/** What the user chooses at the launch. */
+export interface RunSettings {
+  /** 0 if the state file holds no number. */
   budget: number;
+  /** On one line. */
   focus: string;
-  promptPath: string;
-  startedAt: string;
-  /** For these four, 0 is off. */
+  /** For these three, 0 is off. */
   maxSeconds: number;
   maxIterationSeconds: number;
   maxContextGrowth: number;
+}
+
+/** What the user may change while a run is under way. It is read again before each iteration. */
+export interface LoopState extends RunSettings {
+  runId: string;
+  sessionId: string;
+  iteration: number;
+  promptPath: string;
+  startedAt: string;
+  /** 0 leaves it to jeffy. */
   verifyTimeoutSeconds: number;
 }
 
@@ -46,7 +52,7 @@ export function parseLoopState(content: string): LoopState {
   };
 }
 
-/** A file that is gone stays gone: deleting it is how a run is cancelled. */
+/** Changes values in the file. One that is gone stays gone, because deleting it is how a run is cancelled. */
 export function updateLoopState(root: string, values: Record<string, string | number>): void {
   const before = readFileIfExists(path.join(root, LOOP_STATE))?.toString();
   if (before === undefined) return;

@@ -1,13 +1,13 @@
+import { type MarkdownLine, readMarkdown } from "../../../support/read-markdown.ts";
+
 // People edit these files too. Every change here touches one line or adds some, so all other bytes stay as they were.
 
 // The first run of words, so that "## 1. **Now** - urgent" hides no task.
 const HEADING_NAME = /\p{L}+(?:[ -][\p{L}\d]+)*/u;
 
-export interface SectionLine {
-  /** Its place among all lines of the file. */
-  index: number;
-  /** Without its line ending and trailing spaces. */
-  text: string;
+const SECTION_HEADING = /^##\s/;
+
+export interface SectionLine extends Pick<MarkdownLine, "index" | "text"> {
   /** `text` with plain spaces in place of the no-break ones that pasting brings. */
   plain: string;
   /** The lower-case name of the `##` heading above it. */
@@ -15,34 +15,19 @@ export interface SectionLine {
   isHeading: boolean;
 }
 
-/** The lines outside code blocks. */
+/** The lines outside code blocks and comments. No code block runs past a heading, so a stray fence hides no section. */
 export function readLines(document: string): SectionLine[] {
-  const texts = splitLines(document).map((line) => line.replace(/^\uFEFF/, "").trimEnd());
-  const lines: SectionLine[] = [];
   let section = "";
-  for (let index = 0; index < texts.length; index++) {
-    const fenceEnd = findFenceEnd(texts, index);
-    if (fenceEnd !== undefined) {
-      index = fenceEnd;
-      continue;
-    }
-    const text = texts[index] ?? "";
+  return readMarkdown(document, SECTION_HEADING).flatMap(({ index, text, kind }) => {
     const plain = text.replaceAll("\u00A0", " ");
-    const isHeading = /^##\s/.test(plain);
+    const isHeading = SECTION_HEADING.test(plain);
     if (isHeading) section = HEADING_NAME.exec(plain)?.[0].toLowerCase() ?? "";
-    lines.push({ index, text, plain, section, isHeading });
-  }
-  return lines;
+    return kind === "code" ? [] : [{ index, text, plain, section, isHeading }];
+  });
 }
 
 export function readSection(document: string, name: string): SectionLine[] {
   return readLines(document).filter(({ section, isHeading }) => section === name.toLowerCase() && !isHeading);
-}
-
-/** `- [x] rest`, in column 0, with any list marker. */
-export function readItem(text: string): { mark: string; rest: string } | undefined {
-  const [, mark, rest] = /^(?:[-*+]|\d+[.)])\s*\[(.?)\](?!\()\s*(\S.*)$/s.exec(text) ?? [];
-  return rest === undefined ? undefined : { mark: mark?.trim().toLowerCase() ?? "", rest };
 }
 
 /** Null removes the line. */
@@ -83,12 +68,4 @@ export function appendLines(document: string, added: readonly string[], model = 
 /** Each with its own ending. */
 export function splitLines(document: string): string[] {
   return document.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
-}
-
-/** A fence that is not closed within its section is plain text. Otherwise a stray one could hide every task below it. */
-function findFenceEnd(texts: readonly string[], start: number): number | undefined {
-  const fence = /^(`{3,}(?=[^`]*$)|~{3,})/.exec(texts[start] ?? "")?.[1];
-  if (!fence) return undefined;
-  const end = texts.findIndex((text, at) => at > start && (text.startsWith(fence) || /^##\s/.test(text)));
-  return texts[end]?.startsWith(fence) ? end : undefined;
 }

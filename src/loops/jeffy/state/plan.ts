@@ -1,6 +1,8 @@
+import { readCheckbox } from "../../../support/checkbox.ts";
 import { oneLine } from "../../../support/safe-text.ts";
-import type { SectionLine } from "./markdown.ts";
-import { appendToSection, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
+import { readStateText } from "./files.ts";
+import { appendToSection, readLines, readSection, replaceLine, type SectionLine } from "./markdown.ts";
+import { PLAN } from "./paths.ts";
 
 export interface Plan {
   /** The first word of its section, which need not be a mode that exists. */
@@ -25,8 +27,12 @@ const INVENTORY = "Surface inventory";
 const VERIFY = "Verify command";
 const PLACEHOLDER = /^<.*>$/s;
 
+export function loadPlan(root: string): Plan {
+  return readPlan(readStateText(root, PLAN));
+}
+
 export function readPlan(plan: string): Plan {
-  const modeLine = readSection(plan, "Mode").find(({ text }) => text !== "");
+  const [modeLine] = readSection(plan, "Mode");
   const command = (findField(plan, "Command")?.value ?? "").replace(/^`(.*)`$/s, "$1").trim();
   const needsCommand = command === "" || PLACEHOLDER.test(command);
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([sm]?)/.exec(findField(plan, "Verify duration")?.value ?? "") ?? [];
@@ -47,7 +53,7 @@ export function setVerifyDuration(plan: string, seconds: number, date: string): 
   return setField(plan, "Verify duration", `${Math.ceil(seconds)}s measured ${date}`);
 }
 
-/** Rows that the inventory has already are left as they are. */
+/** Adds rows to the inventory. Those that it has already are left as they are. */
 export function addRows(plan: string, rows: readonly { name: string; paths: readonly string[] }[]): string {
   return rows.reduce((text, { name: given, paths }) => {
     const name = oneLine(given.replace(/[:<>()]/g, " "));
@@ -71,9 +77,9 @@ export function markRow(plan: string, name: string, evidence: string, sweptAt?: 
   }, plan);
 }
 
-/** Only while the section is empty: after that it is the user's. */
+/** Writes the operating envelope, but only while the section is empty. After that it is the user's. */
 export function fillEnvelope(plan: string, statements: readonly string[]): string {
-  const isWritten = readSection(plan, "Operating envelope").some(({ text }) => text !== "" && !PLACEHOLDER.test(text));
+  const isWritten = readSection(plan, "Operating envelope").some(({ text }) => !PLACEHOLDER.test(text));
   return isWritten ? plan : fillSection(plan, "Operating envelope", bullets(statements));
 }
 
@@ -87,7 +93,7 @@ export function addLessons(plan: string, lessons: readonly string[] = []): strin
 }
 
 function parseRow(text: string): InventoryRow | undefined {
-  const item = readItem(text);
+  const item = readCheckbox(text);
   if (!item || item.rest.startsWith("<")) return undefined;
   const [, name = item.rest, detail = ""] = /^(.+?):(?:\s+(.*))?$/s.exec(item.rest) ?? [];
   const hasResult = /^(swept at|unreachable)\b/.test(detail);
@@ -99,7 +105,7 @@ function parseRow(text: string): InventoryRow | undefined {
   };
 }
 
-/** A command that is overlooked would verify nothing, so it beats a placeholder, and counts outside its section. */
+/** Finds a `Name: value` line, even outside its section or after a placeholder. An overlooked command verifies nothing. */
 function findField(plan: string, name: string): (SectionLine & { value: string }) | undefined {
   const pattern = new RegExp(`^\\s*(?:[-*+] +)?\\**${name}\\**:\\**\\s*(.*)$`, "is");
   const lines = [...readSection(plan, VERIFY), ...readLines(plan).filter(({ text }) => text.startsWith(`${name}:`))];

@@ -1,15 +1,14 @@
 import type { AuditAnswer } from "../../../formats/schemas/jeffy.ts";
 import { countOf, quote } from "../../../support/wording.ts";
-import { cannotFail, findCommandProblem } from "../../shared/verify.ts";
+import { cannotFail, findCommandProblem, isRed } from "../../shared/verify.ts";
 import { rememberCommand } from "../memory.ts";
 import { RED_VERIFY } from "../rules/own-tasks.ts";
 import { blockingTasks } from "../rules/progress.ts";
 import { type JeffyRun, note } from "../run.ts";
 import { fileTasks, readTasks } from "../state/backlog.ts";
-import { editStateText, readStateText } from "../state/files.ts";
+import { editStateText } from "../state/files.ts";
 import { PLAN } from "../state/paths.ts";
-import { addRows, fillEnvelope, readPlan, setCommand } from "../state/plan.ts";
-import { isRed } from "../verify.ts";
+import { addRows, fillEnvelope, loadPlan, readPlan, setCommand } from "../state/plan.ts";
 import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
 
 export function settleAudit(run: JeffyRun, { texts, history }: CheckedTurn, answer: AuditAnswer): StepResult {
@@ -40,7 +39,7 @@ export function settleAudit(run: JeffyRun, { texts, history }: CheckedTurn, answ
 export async function adoptCommand(run: JeffyRun, answer: AuditAnswer): Promise<void> {
   const { project, host } = run;
   const command = proposedCommand(answer);
-  if (command === "" || !readPlan(readStateText(project.root, PLAN)).needsCommand) return;
+  if (command === "" || !loadPlan(project.root).needsCommand) return;
   const problem = /\p{Cc}/u.test(command)
     ? "is not one line of text"
     : cannotFail(command)

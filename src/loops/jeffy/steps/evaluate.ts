@@ -1,12 +1,13 @@
 import { loadProject } from "../../../config/load-project.ts";
 import { reviewCommits } from "../../../engine/review-commits.ts";
 import type { Commit } from "../../../git/commits.ts";
-import type { Repo } from "../../../git/repository.ts";
+import { type Repo, withSignal } from "../../../git/repository.ts";
 import { commitSnapshot } from "../../../git/snapshot.ts";
 import { treeWithout } from "../../../git/tree-without.ts";
-import { documentFromBytes, generatedDocument } from "../../../packet/documents.ts";
+import { generatedDocument, projectDocuments } from "../../../packet/documents.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { timestamp } from "../../../support/time.ts";
+import { listNames } from "../../shared/reviewers.ts";
 import { headOf } from "../checkpoint.ts";
 import { findEvaluators } from "../evaluators.ts";
 import { type Product, statePaths } from "../product.ts";
@@ -59,7 +60,7 @@ async function judge(run: JeffyRun, product: Product, { base, baseProduct, close
     return { result: "failed", reasons: [reason], tasks: closed.map((task) => reopen(task, reason)), unmet: closed };
   }
   try {
-    const outcome = await review(run, repo, base, product.tree, closed);
+    const outcome = await review(run, withSignal(repo, run.host.signal), base, product.tree, closed);
     return outcome ? { ...outcome, ...judgeReview(outcome, closed) } : degraded("no reviewer is installed any more");
   } catch (error) {
     if (error instanceof Refusal) return degraded(error.message);
@@ -84,7 +85,7 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     criteria: [
       generatedDocument("closed-tasks.md", criteria.map((text, at) => `- **${criterionId(at)}** ${text}`).join("\n")),
     ],
-    rules: policy.rules.map(({ name, bytes }) => documentFromBytes(name, name, bytes)),
+    rules: projectDocuments(repo.root, policy.rules),
     evidence: [{ name: "verify", text: `${describeVerification(verification)}\n\n${verification?.output ?? ""}` }],
     verdictsOn: closed.map((_, at) => criterionId(at)),
   };
@@ -92,6 +93,6 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     ...each,
     timeout_seconds: withinDeadline(run, each.timeout_seconds),
   }));
-  run.onActivity?.(`evaluating with ${reviewers.map(({ name }) => name).join(", ")}`);
+  run.onActivity?.(`evaluating with ${listNames(reviewers)}`);
   return reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
 }

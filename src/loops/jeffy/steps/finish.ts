@@ -1,11 +1,8 @@
-import auditSchema from "../../../../schemas/jeffy-audit.schema.json" with { type: "json" };
-import sweepSchema from "../../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
-import taskSchema from "../../../../schemas/jeffy-task.schema.json" with { type: "json" };
-import { defineFormat } from "../../../formats/format.ts";
-import type { AuditAnswer, SweepAnswer, TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
+import type { TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
-import { describePaths } from "../checkpoint.ts";
+import { describePaths } from "../../shared/wording.ts";
+import { ANSWER_FORMATS } from "../answers.ts";
 import { changedPaths, productInTree } from "../product.ts";
 import { type JeffyRun, note } from "../run.ts";
 import { addProposals, parseTask } from "../state/backlog.ts";
@@ -17,17 +14,13 @@ import { settleSweep } from "./sweep.ts";
 import { settleTask } from "./task.ts";
 import { endTurn, verifyTurn } from "./turn.ts";
 
-const auditFormat = defineFormat<AuditAnswer>(auditSchema);
-const sweepFormat = defineFormat<SweepAnswer>(sweepSchema);
-const taskFormat = defineFormat<TaskAnswer>(taskSchema);
-
 type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals"> };
 
 /** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
 export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
   endTurn(run, turn);
   if (turn.kind === "start" || turn.kind === "claim") return;
-  const audit = turn.kind === "audit" ? readAnswer(outcome, auditFormat) : undefined;
+  const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);
   const verified = await verifyTurn(run, turn);
   const { product, regression } = verified;
@@ -60,16 +53,16 @@ async function settle(run: JeffyRun, checked: CheckedTurn, outcome: AgentOutcome
   const { kind, subjects } = checked.turn;
   const task = kind === "task" ? parseTask(subjects[0] ?? "") : undefined;
   if (task) {
-    const read = readAnswer(outcome, taskFormat);
+    const read = readAnswer(outcome, ANSWER_FORMATS.task);
     const answer: TaskAnswer = "value" in read ? read.value : { outcome: "failed", summary: describeFailure(read) };
     return { ...(await settleTask(run, checked, task, answer)), answer };
   }
   if (kind === "sweep") {
-    const read = readAnswer(outcome, sweepFormat);
+    const read = readAnswer(outcome, ANSWER_FORMATS.sweep);
     if (!("value" in read)) return unanswered(run, checked, "sweep", read);
     return { ...settleSweep(run, checked, read.value), answer: read.value };
   }
-  const read = readAnswer(outcome, auditFormat);
+  const read = readAnswer(outcome, ANSWER_FORMATS.audit);
   if (!("value" in read)) return unanswered(run, checked, "audit", read);
   return { ...settleAudit(run, checked, read.value), answer: read.value };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import type { Usage } from "../../../formats/schemas/round.ts";
-import { sum } from "../../../support/collections.ts";
+import { totalUsage } from "../../../reviewers/reviewer-record.ts";
 import { secondsBetween, timestamp } from "../../../support/time.ts";
 import { formatSeconds, truncate } from "../../../support/wording.ts";
 import { checkpoint, today } from "../checkpoint.ts";
@@ -41,8 +41,7 @@ export async function recordStep(
   const { project, state, memory } = run;
   // A close takes no iteration of its own, unless it is the whole run.
   const iteration = facts.kind === "close" ? Math.max(1, countIterations(run)) : countIterations(run) + 1;
-  const usage = (measures.usage ?? []).filter((each) => each !== undefined);
-  const costs = usage.flatMap(({ cost_usd }) => cost_usd ?? []);
+  const usage = totalUsage(measures.usage ?? []);
   const line: MetricsLine = {
     schema: "jeffy-metrics/v1",
     run_id: memory.run_id,
@@ -58,8 +57,8 @@ export async function recordStep(
     product: measures.product,
     books_changed: !isDeepStrictEqual(workIn(readWorkTexts(run)), workIn(texts)),
     verify: memory.verification?.outcome,
-    tokens: usage.length > 0 ? sum(usage.map((each) => each.input_tokens + each.output_tokens)) : undefined,
-    cost_usd: costs.length > 0 ? sum(costs) : undefined,
+    tokens: usage && usage.input_tokens + usage.output_tokens,
+    cost_usd: usage?.cost_usd,
     ...facts,
   };
   const open = blockingTasks({ tasks: readTasks(texts.backlog), mode: memory.mode }).map(({ id }) => id);
@@ -77,7 +76,7 @@ function workIn({ plan, backlog }: WorkTexts) {
   return [readPlan(plan).rows, readTasks(backlog)];
 }
 
-/** Only a pass shows how long the whole command takes. Small differences are not worth a change to the plan. */
+/** Notes in the plan how long the verify command took, if it passed and the time differs much from the one noted. */
 function withDuration(plan: string, { memory: { verification } }: JeffyRun): string {
   if (verification?.outcome !== "passed") return plan;
   const { verifySeconds } = readPlan(plan);

@@ -5,7 +5,7 @@ import { fileTasks } from "../state/backlog.ts";
 import { markRow, readPlan } from "../state/plan.ts";
 import type { CheckedTurn, StepResult } from "./result.ts";
 
-/** Only rows that the agent was asked to sweep are marked. */
+/** Marks the swept rows and files the findings. Rows that the agent was not asked to sweep stay as they are. */
 export function settleSweep({ project }: JeffyRun, checked: CheckedTurn, answer: SweepAnswer): StepResult {
   const { turn, texts, product, history } = checked;
   const reports = readPlan(texts.plan).rows.flatMap((row) => {

@@ -1,11 +1,11 @@
 import type { TaskAnswer, Verification } from "../../../formats/schemas/jeffy.ts";
+import { isRed } from "../../shared/verify.ts";
 import { isOwnTask, RED_VERIFY } from "../rules/own-tasks.ts";
 import { judgeAttempt } from "../rules/task-outcome.ts";
 import { type JeffyRun, note } from "../run.ts";
 import { type BacklogTask, blockTask, fileTasks, removeTask } from "../state/backlog.ts";
 import { readMetrics } from "../state/metrics.ts";
 import { survey } from "../survey.ts";
-import { isRed } from "../verify.ts";
 import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
 
 export async function settleTask(
@@ -48,7 +48,7 @@ export async function settleTask(
   };
 }
 
-/** The command has the last word, whatever mended it: installing a dependency may change no product file. */
+/** Judges the task of a red verify command by the command alone. Installing a dependency may change no product file. */
 function answerOfVerify(answer: TaskAnswer, verification: Verification | undefined): TaskAnswer {
   if (!isRed(verification)) return { ...answer, outcome: "already_fixed" };
   return answer.outcome === "blocked" ? answer : { outcome: "failed", summary: "the verify command still fails" };

@@ -4,13 +4,14 @@ import { commitSnapshot } from "../../../git/snapshot.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { timestamp } from "../../../support/time.ts";
 import { shortId } from "../../../support/wording.ts";
+import { isRed } from "../../shared/verify.ts";
 import { headOf } from "../checkpoint.ts";
 import { type Product, readProduct, statePaths } from "../product.ts";
 import type { Project } from "../project.ts";
 import { countIterations, type JeffyRun, remember, restoreStateFiles } from "../run.ts";
 import { copyStateFiles } from "../state/guard.ts";
 import { updateLoopState } from "../state/loop-state.ts";
-import { describeVerification, isRed, isVerified, verifyProduct } from "../verify.ts";
+import { describeVerification, isVerified, verifyProduct } from "../verify.ts";
 
 const QUOTED_OUTPUT = 300;
 
@@ -63,12 +64,11 @@ export async function verifyTurn(run: JeffyRun, turn: Turn): Promise<VerifiedTur
   const output = `${describeVerification(verification)}: ${excerpt(verification?.output ?? "")}`;
   const attempt = await revert(run.project, turn, product);
   if (!attempt) return { product, hasChanged, regression: `it broke the verify command. ${output}` };
-  // A revert leaves ignored files as the agent left them, so green cannot be taken for granted.
-  return {
-    product: await verifyProduct(run),
-    hasChanged,
-    regression: `it broke the verify command and was reverted (git show ${shortId(attempt)}). ${output}`,
-  };
+  const reverted = `it broke the verify command and was reverted (git show ${shortId(attempt)})`;
+  // After Ctrl-C the journal gets no entry, so the user has to learn here where the attempt is.
+  const tell = () => run.host.signal.aborted && run.host.notify(`The last change is undone: ${reverted}.`);
+  // Verifies again, because a revert leaves ignored files as the agent left them.
+  return { product: await verifyProduct(run).finally(tell), hasChanged, regression: `${reverted}. ${output}` };
 }
 
 /** Returns an unreferenced commit that holds what was undone. Outside git nothing can be. */
@@ -80,7 +80,7 @@ async function revert(project: Project, turn: Turn, product: Product): Promise<s
   return attempt.id;
 }
 
-/** Test runners end with totals and stack frames, so start where a failure is first named. */
+/** A short quotation from where a failure is first named, because test runners end with totals and stack frames. */
 function excerpt(output: string): string {
   const lines = output.split("\n");
   const first = lines.findIndex((line) => /\bfail|error\b|not ok|✖/i.test(line));

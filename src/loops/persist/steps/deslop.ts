@@ -7,10 +7,11 @@ import { snapshotTree } from "../../../git/snapshot.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
 import { countOf } from "../../../support/wording.ts";
-import { dissentOn } from "../feedback.ts";
+import { describeClaim } from "../../shared/wording.ts";
+import { dissentOn, missingVotes } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
-import { askForRepair, findBranchProblem, keepWork, LEFTOVERS } from "../keep-work.ts";
+import { askForRepair, commitLeftovers, findBranchProblem, keepWork } from "../keep-work.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
@@ -22,15 +23,11 @@ export async function listSlop(run: PersistRun): Promise<PersistEnding | undefin
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
   const completed = reviews.filter(({ status }) => status === "completed").map(({ seat }) => seat);
-  if (!isAgreement(state, completed))
-    return {
-      kind: "no-verifier",
-      details: reviews.flatMap(({ seat, reason }) => (reason ? `${seat}: ${reason}` : [])),
-    };
+  if (!isAgreement(state, completed)) return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
     .filter(({ reviewers }) => isAgreement(state, reviewers))
-    .map(({ members: [{ location, claim }] }) => `${location.replace(/^head\//, "")}: ${claim}`);
+    .map(({ members: [lead] }) => describeClaim(lead));
   const before = { commit: state.head.id, defects: newDefects(state).length };
   state.deslop = { status: items.length > 0 ? "listed" : "nothing", items, before };
   if (items.length > 0) state.jobs.push(newJob("deslop"));
@@ -54,15 +51,15 @@ export function weighDeslop({ state }: PersistRun): undefined {
 export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   if (!state.deslop?.before) throw new Error("A clean-up regressed without an earlier commit on record.");
-  const disturbance = await findBranchProblem(run);
-  if (disturbance) return disturbance;
+  const branchProblem = await findBranchProblem(run);
+  if (branchProblem) return branchProblem;
   const before = await resolveCommit(repo, state.deslop.before.commit, "The commit before the clean-up");
   state.owns_changes = true;
   saveState(run.store, state);
   if ((await snapshotTree(repo, "worktree")) !== before.tree) {
-    // Restoring deletes whatever is uncommitted, and that may be the user's.
-    const refusal = await keepWork(run, LEFTOVERS);
-    if (refusal) return askForRepair(refusal);
+    // Commits first, because restoring deletes whatever is uncommitted, and that may be the user's.
+    const problem = await commitLeftovers(run);
+    if (problem) return problem;
     await restoreFiles(repo, before.id);
   }
   const refusal = await keepWork(run, "revert: undo the clean-up, which caused a regression");

@@ -29,10 +29,7 @@ export async function holdFinalRound(run: PersistRun, final: FinalRound): Promis
     const started = isNew ? Object.values(recorded.round.reviewers) : [];
     const records = uniqueBy([...started, ...completedReviews(twins).toReversed()], ({ name }) => name);
     Object.assign(final, { round: recorded.name, reviews: updateReviews(run, final.reviews, records) });
-    addUsage(
-      state,
-      started.map(({ usage }) => usage),
-    );
+    addUsage(state, started);
     state.rounds_left = countRoundsLeft(run);
     return undefined;
   } catch (error) {

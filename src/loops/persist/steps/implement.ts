@@ -1,5 +1,6 @@
 import type { Job } from "../../../formats/schemas/persist.ts";
 import { truncate } from "../../../support/wording.ts";
+import { isRed } from "../../shared/verify.ts";
 import { work } from "../agents.ts";
 import { CHANGED_NOTHING } from "../feedback.ts";
 import { failAttempt } from "../jobs.ts";
@@ -7,7 +8,6 @@ import { findBranchProblem, keepWork } from "../keep-work.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "../next-step.ts";
 import { commitMessage } from "../prompts.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
-import { isRed } from "../votes.ts";
 
 const MAX_SAID = 2000;
 
@@ -30,11 +30,11 @@ export async function implement(run: PersistRun, job: Job): Promise<undefined> {
   if (queued.length <= 1) job.phase = "commit";
 }
 
-/** Commits that the implementer made by itself are kept, and judged like any other. */
+/** Commits an attempt, so that it can be judged. Commits that the implementer made by itself are kept too. */
 export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistEnding | undefined> {
   const { state } = run;
-  const disturbance = await findBranchProblem(run);
-  if (disturbance) return disturbance;
+  const branchProblem = await findBranchProblem(run);
+  if (branchProblem) return branchProblem;
   const refusal = await keepWork(run, commitMessage(state, job));
   if (refusal) return reject(run, job, refusal);
   // The cause of a red check may lie outside the commit, such as a package that is installed by now.

@@ -5,7 +5,7 @@ import tasksSchema from "../../../../schemas/persist-tasks.schema.json" with { t
 import { defineFormat } from "../../../formats/format.ts";
 import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
 import type { Job, JobTask, TasksAnswer } from "../../../formats/schemas/persist.ts";
-import type { Repo } from "../../../git/repository.ts";
+import { type Repo, withSignal } from "../../../git/repository.ts";
 import { snapshotTree } from "../../../git/snapshot.ts";
 import { applyTree, mergeTrees, openTaskWorktree, removeTaskWorktree } from "../../../git/task-worktrees.ts";
 import { makePrivateFolder } from "../../../support/files.ts";
@@ -17,7 +17,7 @@ import splitText from "../texts/split.md?raw";
 
 const tasksFormat = defineFormat<TasksAnswer>(tasksSchema);
 
-/** Splitting only saves time, so any answer but a usable one means that the criterion is built in one piece. */
+/** Has the criterion split into tasks. That only saves time, so without a usable answer it is built in one piece. */
 export async function splitJob(run: PersistRun, job: Job): Promise<undefined> {
   const instruction = `${splitText}Up to ${run.state.options.jobs} parts can be built at once.`;
   const answer = await ask(run, { instruction, body: briefingFor(run, job), format: tasksFormat });
@@ -39,7 +39,9 @@ export async function buildTasks(run: PersistRun, job: Job): Promise<undefined> 
   // One after the other, because git reads the list of worktrees while it adds one.
   for (const task of tasks) {
     makePrivateFolder(task.worktree ?? "");
-    places.push({ task, checkout: await openTaskWorktree(repo, task.worktree ?? "", state.head.id) });
+    const checkout = await openTaskWorktree(repo, task.worktree ?? "", state.head.id);
+    // A task that is built is recorded, even if the time runs out just then.
+    places.push({ task, checkout: withSignal(checkout, undefined) });
   }
   const builds = places.map((place, index) => buildTask(run, job, place, agents[index % agents.length]));
   await Promise.allSettled(builds);
@@ -58,8 +60,9 @@ export async function mergeTasks({ state, repo, store, listener }: PersistRun, j
   }
   state.owns_changes = true;
   saveState(store, state);
-  const isApplied = await applyTree(repo, state.head, tree);
-  await removeWorktrees(repo, job);
+  // These two are not cancelled, so that the files and the state agree on which tasks are merged.
+  const isApplied = await applyTree(withSignal(repo, undefined), state.head, tree);
+  await removeWorktrees(withSignal(repo, undefined), job);
   for (const task of job.tasks) task.status = isApplied && merged.includes(task) ? "done" : "queued";
   const left = job.tasks.filter(({ status }) => status === "queued").length;
   if (left > 0) listener.announce(`${job.id}: ${countOf(left, "task")} could not be merged.`, "detail");

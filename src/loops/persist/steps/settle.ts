@@ -4,21 +4,13 @@ import type { Reason } from "../../../gate/gate-case.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
 import { viewGate } from "../../../series/gate.ts";
 import { triageFinding } from "../../../series/triage.ts";
+import { isRed } from "../../shared/verify.ts";
 import { describeCheck, dissentOn, redCheck } from "../feedback.ts";
 import { openFindings } from "../findings.ts";
 import { markFailedContent, newJob } from "../jobs.ts";
 import type { PersistRun } from "../run.ts";
 import { gateRequestOf } from "../series.ts";
-import {
-  criteriaToRework,
-  finalScore,
-  isPass,
-  isRed,
-  recheckId,
-  voteResultOn,
-  voteResultOnFix,
-  votesOn,
-} from "../votes.ts";
+import { criteriaToRework, finalScore, isPass, recheckId, voteResultOn, voteResultOnFix, votesOn } from "../votes.ts";
 
 /** Draws the consequences of a final round: the criteria's standing, the fixes that it confirmed, and the gate. */
 export async function settleFinal(run: PersistRun, final: FinalRound): Promise<undefined> {
@@ -62,7 +54,7 @@ function withFailure(job: Job, reasons: string[]): Job {
   return { ...job, failures: [{ reasons, said: "" }] };
 }
 
-/** Says what was seen and no more: nobody ran a test for the defect itself, so the ledger has it as attested. */
+/** Records a fix that the verifiers confirmed. Nobody ran a test for the defect itself, so it is only attested. */
 async function recordFix({ state, series, host }: PersistRun, final: FinalRound, defect: OpenFinding): Promise<void> {
   const passes = votesOn(state, final.reviews, recheckId(defect)).filter(isPass);
   const votes = passes.map(({ seat, reason }) => `${seat}: ${reason}`).join("; ");
@@ -82,12 +74,12 @@ async function recordFix({ state, series, host }: PersistRun, final: FinalRound,
   );
 }
 
-/** Triage takes a replacement character for a wrongly encoded argument, but a reviewer may well quote one. */
+/** Escapes replacement characters. A reviewer may quote one, and triage would take it for a wrong encoding. */
 function readable(text: string): string {
   return text.replaceAll("\uFFFD", "\\ufffd");
 }
 
-/** Missing reviewers degrade the gate without blocking it, and --until consensus does not wait for the ledger. */
+/** Whether only the user can clear a reason. A missing reviewer only degrades, and --until consensus ignores findings. */
 function isObstacle(reason: Reason, { options }: PersistState): boolean {
   if (reason.kind === "missing-reviewer" || reason.kind === "no-review" || reason.kind === "open-finding") return false;
   return options.until === "gate" || !("finding" in reason);

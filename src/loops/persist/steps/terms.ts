@@ -29,7 +29,7 @@ export async function draftCriteria(run: PersistRun): Promise<PersistEnding | un
   return undefined;
 }
 
-/** From here on the criteria and the verify command are read from the state, and from nowhere else. */
+/** Has the user accept the criteria and the verify command. From here on they are read from the state alone. */
 export async function acceptTerms({ state, listener }: PersistRun): Promise<PersistEnding | undefined> {
   const terms = await listener.accept({ criteria: state.criteria, verify: state.verify ?? "" });
   if (!terms) return { kind: "criteria" };

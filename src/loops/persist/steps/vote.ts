@@ -1,22 +1,23 @@
 import type { Job, PersistState } from "../../../formats/schemas/persist.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
-import { documentFromBytes, generatedDocument } from "../../../packet/documents.ts";
+import { generatedDocument, projectDocuments } from "../../../packet/documents.ts";
 import { settledDecisions } from "../../../series/run/earlier-findings.ts";
+import { isRed } from "../../shared/verify.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { CHANGED_NOTHING, defectsIn, dissentOn, redCheck } from "../feedback.ts";
 import { failAttempt, markFailedContent } from "../jobs.ts";
 import { refillPanel } from "../panel.ts";
 import type { PersistRun } from "../run.ts";
 import { reviewUnrecorded, seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
-import { isRed, voteResultOn, votesOn } from "../votes.ts";
+import { voteResultOn, votesOn } from "../votes.ts";
 
 export async function voteOnCriterion(run: PersistRun, job: Job, seats: readonly string[]): Promise<undefined> {
-  const { state, series, rules } = run;
+  const { state, repo, series, rules } = run;
   const asked = seatedReviewers(run).filter(({ name }) => seats.includes(name));
   const { reviewers, findings } = await reviewUnrecorded(run, withTimeToRetry(asked, job.reviews), {
     ...voteInquiry(run),
     criteria: [generatedDocument(CRITERIA_FILE, renderCriteria(state))],
-    rules: rules.map(({ name, bytes }) => documentFromBytes(name, name, bytes)),
+    rules: projectDocuments(repo.root, rules),
     decisions: settledDecisions(readSeries(series.path)),
     questions: [`Is ${job.id} met? The criteria are built one at a time, so do not report those after it as missing.`],
     verdictsOn: [job.id],

@@ -1,20 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
-import { workingTreeFiles } from "../../../config/project-files.ts";
-import { Refusal } from "../../../support/errors.ts";
+import { readCheckbox } from "../../../support/checkbox.ts";
 import type { Host } from "../../../support/host.ts";
-import { decodeText } from "../../../support/text-file.ts";
+import { readOptionalNote } from "../notes.ts";
 import type { StateFolder } from "../state/folder.ts";
 
 export const START_MARK = "← suggested start";
 
 // Clear of the ids of the built-in criteria, and of those that a plan is likely to use for itself.
 const FIRST_CRITERION = 101;
-const MAX_CHECKLIST_BYTES = 200_000;
 const LABEL = ".jarvis/checklist.md";
 // Any other mark, such as "[~]", is an open item: dropping it could make an unfinished plan look done.
-const TICKS = ["x", "X", "✓", "✔", "✅"];
-const ITEM = /^[\s>]*(?:[-*+]|\d+[.)])\s*\[\s*([^\s\]]?)\uFE0F?\s*\](?!\()\s*(\S.*)$/u;
-const HIDDEN = /<!--.*?-->|^[ \t]*(`{3,}|~{3,})[^\n]*\n.*?^[ \t]*\1/gms;
+const TICKS = ["x", "✓", "✔", "✅"];
 
 export interface ChecklistItem {
   text: string;
@@ -24,28 +20,19 @@ export interface ChecklistItem {
 
 /** Empty if there is no checklist. One that cannot be read must not stop the reviews, so that is only a notice. */
 export async function readChecklist(state: StateFolder, host: Host): Promise<ChecklistItem[]> {
-  try {
-    const file = await workingTreeFiles(state.root)(state.checklist, { label: LABEL, maxBytes: MAX_CHECKLIST_BYTES });
-    const items = file ? parseChecklist(decodeText(file.bytes, LABEL)) : [];
-    if (file && items.length === 0) host.notify(`${LABEL} has no "- [ ] item" lines, so plan mode is off.`);
-    return items;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    host.notify(`${error.message} Plan mode is off until that is put right.`);
-    return [];
-  }
+  const file = await readOptionalNote(state.root, LABEL, host, "Plan mode is off until that is put right.");
+  const items = await parseChecklist(file?.text ?? "");
+  if (file && items.length === 0) host.notify(`${LABEL} has no "- [ ] item" lines, so plan mode is off.`);
+  return items;
 }
 
-export function parseChecklist(markdown: string): ChecklistItem[] {
-  return stripVTControlCharacters(markdown)
-    .replace(HIDDEN, "")
-    .split("\n")
-    .flatMap((line) => {
-      const [, mark = "", text] = ITEM.exec(line) ?? [];
-      if (!text) return [];
-      const plain = text.replace(START_MARK, "").replace(/\\([!-/:-@[-`{-~])/g, "$1");
-      return [{ text: plain.trim(), ticked: TICKS.includes(mark), isStart: text.includes(START_MARK) }];
-    });
+export async function parseChecklist(markdown: string): Promise<ChecklistItem[]> {
+  return (await linesOutsideCode(stripVTControlCharacters(markdown))).flatMap((line) => {
+    const item = readCheckbox(line.replace(/<!--.*?-->/g, "").replace(/^[\s>]*/, ""));
+    if (!item) return [];
+    const text = item.rest.replace(START_MARK, "").replace(/\\([!-/:-@[-`{-~])/g, "$1");
+    return [{ text: text.trim(), ticked: TICKS.includes(item.mark), isStart: item.rest.includes(START_MARK) }];
+  });
 }
 
 export function nextOpenItem(items: readonly ChecklistItem[]): ChecklistItem | undefined {
@@ -59,4 +46,11 @@ export function countTicked(items: readonly ChecklistItem[]): number {
 
 export function criterionIdOf(index: number): string {
   return `AC-${FIRST_CRITERION + index}`;
+}
+
+/** Every tick reads the checklist, so the Markdown library is loaded only if a fence or comment could hide an item. */
+async function linesOutsideCode(markdown: string): Promise<string[]> {
+  if (!/```|~~~|<!--/.test(markdown)) return markdown.split("\n");
+  const { readMarkdown } = await import("../../../support/read-markdown.ts");
+  return readMarkdown(markdown).flatMap(({ kind, text }) => (kind === "code" ? [] : [text]));
 }

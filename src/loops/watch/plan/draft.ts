@@ -11,7 +11,7 @@ import { fenced } from "../../../support/safe-text.ts";
 import { isBlank } from "../../../support/wording.ts";
 import { readAnswer } from "../../shared/answer.ts";
 import { callAgent } from "../../shared/call-agent.ts";
-import { chooseReviewers } from "../reviewers.ts";
+import { requireReviewers } from "../../shared/reviewers.ts";
 import type { Session } from "../session.ts";
 import { readStateFile } from "../state/folder.ts";
 import { prepareStateFolder, writeStateFile } from "../state/write.ts";
@@ -19,16 +19,14 @@ import instruction from "../texts/draft.md?raw";
 
 const draftFormat = defineFormat<PlanDraft>(draftSchema);
 
-type Place = Pick<Session, "repo" | "state" | "settings" | "host">;
-
 /** The draft that `keepDraft` put aside for this very text, or else a new one by the first reviewer. */
-export async function draftPlan(place: Place, source: string): Promise<PlanDraft> {
-  const { repo, settings, host } = place;
+export async function draftPlan(session: Session, source: string): Promise<PlanDraft> {
+  const { repo, settings, host } = session;
   if (isBlank(source))
     throw new Refusal("The plan's source is empty.", { hint: "Give a text that describes the work." });
-  const kept = draftFormat.parse(readStateFile(keptFile(place, source)));
+  const kept = draftFormat.parse(readStateFile(keptFile(session, source)));
   if ("value" in kept) return kept.value;
-  const [agent] = chooseReviewers(await loadProject(repo), settings.reviewers, host).reviewers;
+  const agent = requireReviewers(await loadProject(repo), host, settings.reviewers).first;
   host.notify(`${agent.name} is drafting the plan.`);
   // The source may be a stranger's page, so the agent is held as a reviewer is, in an empty folder.
   const body = `## Source document\n\n${fenced(source)}\n`;
@@ -45,14 +43,14 @@ export async function draftPlan(place: Place, source: string): Promise<PlanDraft
   });
 }
 
-/** So that a later `--yes` writes the draft that the user read, and not another one. */
-export function keepDraft(place: Place, source: string, draft: PlanDraft): void {
-  prepareStateFolder(place.state);
-  removeTree(place.state.drafts);
-  makePrivateFolder(place.state.drafts);
-  writeStateFile(keptFile(place, source), formatJson(draft));
+/** Saves a draft, so that a later `--yes` writes the one that the user read and not another. */
+export function keepDraft(session: Session, source: string, draft: PlanDraft): void {
+  prepareStateFolder(session.state);
+  removeTree(session.state.drafts);
+  makePrivateFolder(session.state.drafts);
+  writeStateFile(keptFile(session, source), formatJson(draft));
 }
 
-function keptFile({ state }: Place, source: string): string {
+function keptFile({ state }: Session, source: string): string {
   return path.join(state.drafts, `${sha256(source)}.json`);
 }

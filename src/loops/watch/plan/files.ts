@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import type { PlanDraft } from "../../../formats/schemas/watch.ts";
 import { ifExists, removeTree, writeFileAtomic } from "../../../support/files.ts";
+import { bulletList, joinBlocks, section } from "../../../support/markdown.ts";
 import { markdownText } from "../../../support/safe-text.ts";
 import type { StateFolder } from "../state/folder.ts";
 import { backupOf, prepareStateFolder } from "../state/write.ts";
@@ -16,17 +17,17 @@ export function renderPlan(draft: PlanDraft): PlanTexts {
   const boxes = draft.items.map(
     (item, index) => `- [ ] ${markdownText(item)}${index + 1 === start ? ` ${START_MARK}` : ""}`,
   );
-  const sections = [
+  const plan = joinBlocks([
     "# Plan",
-    `## Goal\n\n${markdownText(draft.goal)}`,
-    section("Scope", draft.scope, "The source does not say."),
-    section("Approach", draft.approach, "The source does not say."),
-    section("Open questions", draft.open_questions, "None."),
-  ];
-  return { plan: `${sections.join("\n\n")}\n`, checklist: `# Checklist\n\n${boxes.join("\n")}\n` };
+    section("Goal", markdownText(draft.goal)),
+    section("Scope", bulletList(draft.scope) || "The source does not say."),
+    section("Approach", bulletList(draft.approach) || "The source does not say."),
+    section("Open questions", bulletList(draft.open_questions) || "None."),
+  ]);
+  return { plan, checklist: joinBlocks(["# Checklist", boxes.join("\n")]) };
 }
 
-/** The files that these replace are kept as `.bak`, because they hold the user's own ticks and edits. */
+/** Writes the plan and the checklist. The old ones are kept as `.bak`, because they hold the user's ticks and edits. */
 export function writePlan(state: StateFolder, texts: PlanTexts): void {
   prepareStateFolder(state);
   for (const key of ["plan", "checklist"] as const) {
@@ -38,8 +39,4 @@ export function writePlan(state: StateFolder, texts: PlanTexts): void {
 
 export function hasPlan(state: StateFolder): boolean {
   return fs.existsSync(state.plan) || fs.existsSync(state.checklist);
-}
-
-function section(title: string, items: readonly string[], whenEmpty: string): string {
-  return `## ${title}\n\n${items.map((item) => `- ${markdownText(item)}`).join("\n") || whenEmpty}`;
 }

@@ -1,9 +1,9 @@
-import path from "node:path";
 import { errorMessage, Refusal } from "../../../support/errors.ts";
 import { statIfExists } from "../../../support/files.ts";
 import type { Host } from "../../../support/host.ts";
-import { decodeText, readTextFile, refuseOversized } from "../../../support/text-file.ts";
+import { decodeText, readStream, readTextFile } from "../../../support/text-file.ts";
 import { quote } from "../../../support/wording.ts";
+import { resolveTypedPath } from "../../shared/files.ts";
 
 export const MAX_SOURCE_BYTES = 1_000_000;
 
@@ -16,10 +16,7 @@ const CONNECTOR_HINT =
 /** The text of a file or of an http(s) URL. */
 export async function readSource(source: string, host: Host): Promise<string> {
   if (/^https?:\/\//i.test(source)) return fetchSource(source, host);
-  const file = path.resolve(
-    host.cwd,
-    source.replace(/^~(?=\/)/, () => host.home),
-  );
+  const file = resolveTypedPath(host.cwd, source, host);
   if (TICKET_KEY.test(source) && !statIfExists(file)) {
     throw new Refusal(`${source} looks like a ticket, which jarvis cannot read by itself.`, { hint: CONNECTOR_HINT });
   }
@@ -39,7 +36,7 @@ async function fetchSource(url: string, { signal }: Host): Promise<string> {
       throw new Refusal(`${label} answered ${response.status} ${response.statusText}.`, { hint });
     }
     const type = response.headers.get("content-type") ?? "";
-    const bytes = await readBody(response, label);
+    const bytes = await readStream(response.body ?? [], { label, maxBytes: MAX_SOURCE_BYTES });
     const charset = /charset="?([\w-]+)/i.exec(type)?.[1];
     const text = decodeText(charset ? Buffer.from(new TextDecoder(charset).decode(bytes)) : bytes, label);
     return /html/i.test(type) ? withoutCode(text) : text;
@@ -51,17 +48,6 @@ async function fetchSource(url: string, { signal }: Host): Promise<string> {
       cause,
     });
   }
-}
-
-async function readBody({ body }: Response, label: string): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    refuseOversized(bytes, { label, maxBytes: MAX_SOURCE_BYTES });
-  }
-  return Buffer.concat(chunks);
 }
 
 /** A model reads HTML well enough. Only the bulk that says nothing is taken out. */

@@ -9,11 +9,11 @@ import { writeStateFile } from "./write.ts";
 const MAX_REMEMBERED = 2000;
 const memoryFormat = defineFormat<WatchMemory>(memorySchema);
 
-function emptyMemory(): WatchMemory {
+export function emptyMemory(): WatchMemory {
   return { files: [], contents: [], heads: [], remarks: [] };
 }
 
-/** Damage costs a second review of the uncommitted work, and never hides a change. */
+/** Reads what was reviewed. A damaged file reads as empty, which costs a second review and never hides a change. */
 export function readMemory(state: StateFolder, host: Host): WatchMemory {
   const text = readStateFile(state.memory);
   if (text === "") return emptyMemory();
