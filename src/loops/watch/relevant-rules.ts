@@ -34,9 +34,11 @@ export function pickRules(rules: readonly Document[], paths: readonly string[]):
 
 /** The globs at `paths:` in a rule's front matter: one, several with commas, or a list. */
 function scopeOf(text: string): string[] {
-  // People leave a glob unquoted, but to YAML a leading "*" is an alias and a "{" a map.
-  const header = splitFrontMatter(text).header.replace(UNQUOTED_GLOB, (glob) => JSON.stringify(glob));
-  const paths = parseDocument(header, { schema: "failsafe" }).get("paths", true);
+  // Reads from that key on, because the keys above it are often no valid YAML, as in "description: Use when: …".
+  const entry = /^paths:.*/ms.exec(splitFrontMatter(text).header)?.[0] ?? "";
+  // Quotes the globs that YAML would take for an alias or a map.
+  const yaml = entry.replace(UNQUOTED_GLOB, (glob) => JSON.stringify(glob));
+  const paths = parseDocument(yaml, { schema: "failsafe" }).get("paths", true);
   const values = (isSeq(paths) ? paths.items : [paths]).map((node) => (isScalar(node) ? String(node.value) : ""));
   return values
     .flatMap((value) => value.match(/(?:\{[^{}]*\}|[^,{}])+/g) ?? [])

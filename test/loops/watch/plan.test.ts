@@ -6,6 +6,7 @@ import { parseChecklist, readChecklist } from "../../../src/loops/watch/plan/che
 import { draftPlan } from "../../../src/loops/watch/plan/draft.ts";
 import { renderPlan } from "../../../src/loops/watch/plan/files.ts";
 import { readSource } from "../../../src/loops/watch/plan/source.ts";
+import { lacksSandbox } from "../../helpers/machine.ts";
 import { shellReviewer } from "../../helpers/reviewers.ts";
 import { type Desk, makeDesk } from "./desk.ts";
 
@@ -181,4 +182,20 @@ test("a checklist reads the same however it was saved", async () => {
   }
   desk.project.write({ ".jarvis/checklist.md": "Only prose" });
   expect([await readChecklist(state, host), desk.notices]).toEqual([[], [expect.stringContaining("plan mode is off")]]);
+});
+
+test.skipIf(lacksSandbox())("from a linked worktree, the drafter cannot read the main worktree's .env", async () => {
+  const { project } = makeDesk();
+  project.write({ ".env": "SECRET" });
+  project.git("worktree", "add", "--quiet", project.outside("linked"));
+  const answer = `printf '${JSON.stringify({ ...DRAFT, goal: "saw (%s)" })}' "$(cat ${project.path(".env")})"`;
+  const draftWith = async (sandbox: "off" | "required") => {
+    // The folder around the repository is readable, so only the rule about working trees can hide the file.
+    const drafter = shellReviewer("drafter", answer, { sandbox, readable: [project.outside(".")] });
+    project.configure({ reviewers: [drafter] });
+    const options = { executable: "jarvis", cwd: "../linked", input: `A plan, with the sandbox ${sandbox}.` };
+    return (await project.start(["plan"], options).finished).stdout;
+  };
+  expect(await draftWith("off")).toContain("saw (SECRET)");
+  expect(await draftWith("required")).toContain("saw ()");
 });

@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { withSignal } from "../../../src/git/repository.ts";
+import type { Session } from "../../../src/loops/watch/session.ts";
+import { readBaseline } from "../../../src/loops/watch/state/baseline.ts";
 import { tick } from "../../../src/loops/watch/tick.ts";
 import { waitUntil } from "../../helpers/executable.ts";
 import { shellReviewer } from "../../helpers/reviewers.ts";
@@ -186,4 +189,22 @@ test("a .jarvis that is a link is refused, and what it points to is left alone",
     "objects",
     "objects/precious",
   ]);
+});
+
+test("after Ctrl-C a review that has finished is still said and recorded, and a tick that was cut is no failure", async () => {
+  const desk = makeDesk();
+  await desk.tick();
+  desk.project.commit({ "app.js": "// BUG: lost\n" });
+  const stop = new AbortController();
+  const session = await desk.session();
+  const interrupted: Session = {
+    ...session,
+    host: { ...session.host, signal: stop.signal },
+    repo: withSignal(session.repo, stop.signal),
+    showReview: (_title, review) => review(({ type }) => type === "finished" && stop.abort("SIGINT")),
+  };
+  expect(await tick(interrupted)).toMatchObject({ action: "reviewed", findings: [{ severity: "high" }] });
+  expect(await tick(interrupted)).toMatchObject({ action: "failed", notes: ["It was interrupted."] });
+  expect(readBaseline(session.state).failures).toBe(0);
+  expect(await desk.tick()).toMatchObject({ action: "quiet" });
 });
