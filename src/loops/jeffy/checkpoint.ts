@@ -9,7 +9,7 @@ import { inRepository, type Project } from "./project.ts";
 import { REJECTED_CHECKPOINT } from "./rules/own-tasks.ts";
 import { type JeffyRun, note, remember } from "./run.ts";
 import { fileTasks } from "./state/backlog.ts";
-import { editStateText, readStateText, writeStateText } from "./state/files.ts";
+import { editStateText, readHistory, readStateText, writeStateText } from "./state/files.ts";
 import { appendEntry, type Entry, rotate } from "./state/journal.ts";
 import { ARCHIVE, BACKLOG, JOURNAL, LOOP_STATE, METRICS } from "./state/paths.ts";
 import { TEMPLATES } from "./state/templates.ts";
@@ -67,5 +67,5 @@ async function commit(run: JeffyRun, subject: string): Promise<void> {
   if (refusal === undefined) return remember(run, { rejected_checkpoints: 0 });
   remember(run, { rejected_checkpoints: run.memory.rejected_checkpoints + 1 });
   note(run, `git refused the checkpoint, so the work is still uncommitted: ${refusal}`);
-  editStateText(root, BACKLOG, (backlog) => fileTasks(backlog, [REJECTED_CHECKPOINT], readStateText(root, JOURNAL)));
+  editStateText(root, BACKLOG, (backlog) => fileTasks(backlog, [REJECTED_CHECKPOINT], readHistory(root)));
 }

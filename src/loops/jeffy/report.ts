@@ -10,9 +10,9 @@ import { isStatePath, type Product, readProduct } from "./product.ts";
 import { seriousTasks } from "./rules/progress.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
 import { type BacklogTask, parseTask, readProposals, readTasks } from "./state/backlog.ts";
+import { readWorkTexts } from "./state/files.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
-import { readWorkTexts } from "./steps/record.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
 export interface JeffyReport {
@@ -24,7 +24,7 @@ export interface JeffyReport {
 
 export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   const { mode } = run.memory;
-  const left = seriousTasks({ tasks: readTasks(readWorkTexts(run).backlog), mode });
+  const left = seriousTasks({ tasks: readTasks(readWorkTexts(run.project.root).backlog), mode });
   const needsUser = isClose(ending) && left.length > 0;
   const question = `${left.map(({ id }) => id).join(", ")} in BACKLOG.md could not be settled without you.`;
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
@@ -36,7 +36,7 @@ export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<Jeff
 export async function describeProgress(run: JeffyRun): Promise<string[]> {
   const { project, state, memory } = run;
   const iterations = iterationsOf(readMetrics(project.root), memory.run_id);
-  const { plan, backlog } = readWorkTexts(run);
+  const { plan, backlog } = readWorkTexts(run.project.root);
   const tasks = readTasks(backlog);
   const product = await readProduct(project);
   const { rows } = readPlan(plan);

@@ -8,10 +8,9 @@ import type { Product } from "./product.ts";
 import type { RunProgress } from "./rules/progress.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
 import { readTasks } from "./state/backlog.ts";
-import { readStateText } from "./state/files.ts";
+import { readHistory, readWorkTexts } from "./state/files.ts";
 import { hasAudit } from "./state/journal.ts";
 import { readMetrics } from "./state/metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL } from "./state/paths.ts";
 import { loadPlan } from "./state/plan.ts";
 import { findUnevaluated } from "./unevaluated.ts";
 
@@ -27,8 +26,8 @@ export async function survey(run: JeffyRun, product: Product): Promise<RunProgre
     elapsedSeconds: secondsBetween(state.startedAt, timestamp()) || 0,
     maxSeconds: state.maxSeconds,
     maxIterationSeconds: state.maxIterationSeconds,
-    isFresh: ![JOURNAL, ARCHIVE].some((name) => hasAudit(readStateText(project.root, name))),
-    tasks: readTasks(readStateText(project.root, BACKLOG)),
+    isFresh: !hasAudit(readHistory(project.root)),
+    tasks: readTasks(readWorkTexts(project.root).backlog),
     unswept: rows.filter((row) => row.state === "unswept").map(({ name }) => name),
     stale: (await findStaleRows(project, rows, product)).map(({ name }) => name),
     product: product.digest,

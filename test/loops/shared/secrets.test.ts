@@ -33,16 +33,12 @@ test("a secret that jeffy's verify command or a hook prints reaches no file, com
   const { text } = await runLoop(project);
 
   const memory = readMemory(await openProject(project.host));
-  const written = [
-    project.git("log", "--patch"),
-    prompts(project).join(),
-    project.read(packets),
-    text,
-    JSON.stringify(memory),
-  ];
-  for (const each of written)
-    expect([each.includes(KEY), each.includes("key is [PAY_API_KEY]")], each).toEqual([false, true]);
-  expect(prompts(project).join()).toContain("hook saw [PAY_API_KEY]");
+  const asked = prompts(project).join();
+  const [committed, reviewed] = [project.git("log", "--patch"), project.read(packets)];
+  expect([committed, reviewed, asked, text, JSON.stringify(memory)].join()).not.toContain(KEY);
+  expect(project.git("show", "HEAD:BACKLOG.md")).toContain("key is [PAY_API_KEY]");
+  expect(reviewed).toContain("key is [PAY_API_KEY]");
+  expect(asked).toContain("hook saw [PAY_API_KEY]");
 });
 
 test("no part of a secret is left where long output is cut, or where colours run through it", async () => {

@@ -7,6 +7,7 @@ import { draftPlan } from "../../../src/loops/watch/plan/draft.ts";
 import { renderPlan } from "../../../src/loops/watch/plan/files.ts";
 import { readSource } from "../../../src/loops/watch/plan/source.ts";
 import { lacksSandbox } from "../../helpers/machine.ts";
+import { makeProject } from "../../helpers/project.ts";
 import { shellReviewer } from "../../helpers/reviewers.ts";
 import { type Desk, makeDesk } from "./desk.ts";
 
@@ -185,7 +186,7 @@ test("a checklist reads the same however it was saved", async () => {
 });
 
 test.skipIf(lacksSandbox())("from a linked worktree, the drafter cannot read the main worktree's .env", async () => {
-  const { project } = makeDesk();
+  const project = makeProject({ change: null, sandbox: true });
   project.write({ ".env": "SECRET" });
   project.git("worktree", "add", "--quiet", project.outside("linked"));
   const answer = `printf '${JSON.stringify({ ...DRAFT, goal: "saw (%s)" })}' "$(cat ${project.path(".env")})"`;
@@ -194,7 +195,8 @@ test.skipIf(lacksSandbox())("from a linked worktree, the drafter cannot read the
     const drafter = shellReviewer("drafter", answer, { sandbox, readable: [project.outside(".")] });
     project.configure({ reviewers: [drafter] });
     const options = { executable: "jarvis", cwd: "../linked", input: `A plan, with the sandbox ${sandbox}.` };
-    return (await project.start(["plan"], options).finished).stdout;
+    const { stdout, stderr } = await project.start(["plan"], options).finished;
+    return stdout + stderr;
   };
   expect(await draftWith("off")).toContain("saw (SECRET)");
   expect(await draftWith("required")).toContain("saw ()");

@@ -33,3 +33,18 @@ export function removePartialWrites(root: string): void {
     if ([PLAN, BACKLOG, JOURNAL, ARCHIVE].includes(original)) fs.rmSync(path.join(root, name));
   }
 }
+
+/** The two files that say what is left to do. */
+export interface WorkTexts {
+  plan: string;
+  backlog: string;
+}
+
+export function readWorkTexts(root: string): WorkTexts {
+  return { plan: readStateText(root, PLAN), backlog: readStateText(root, BACKLOG) };
+}
+
+/** The whole journal, with the entries that were moved to the archive. */
+export function readHistory(root: string): string {
+  return [ARCHIVE, JOURNAL].map((name) => readStateText(root, name)).join("\n");
+}

@@ -4,9 +4,10 @@ import type { JeffyEnding } from "../endings.ts";
 import type { RunProgress } from "../rules/progress.ts";
 import type { JeffyRun } from "../run.ts";
 import { parseTask } from "../state/backlog.ts";
+import { readWorkTexts } from "../state/files.ts";
 import { appendToSection } from "../state/markdown.ts";
 import { PLAN } from "../state/paths.ts";
-import { readWorkTexts, recordStep } from "./record.ts";
+import { recordStep } from "./record.ts";
 
 /** Records a close that the rules have accepted. */
 export async function close(run: JeffyRun, progress: RunProgress, isRatchet: boolean): Promise<JeffyEnding> {
@@ -15,7 +16,7 @@ export async function close(run: JeffyRun, progress: RunProgress, isRatchet: boo
   const status = isHunt ? "hunted" : "converged";
   const place = `${(await headOf(run.project)) ?? product} - ${today()}`;
   const highs = iterations.filter(({ closed = "" }) => parseTask(closed)?.severity === "High").length;
-  const texts = readWorkTexts(run);
+  const texts = readWorkTexts(run.project.root);
   const backlog = isHunt
     ? appendToSection(texts.backlog, "Hunted", [`Hunted: ${place} - ${highs} Highs closed`])
     : appendToSection(texts.backlog, "Converged", [`Converged: ${place}`]);

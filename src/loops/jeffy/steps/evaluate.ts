@@ -14,14 +14,14 @@ import { type Product, statePaths } from "../product.ts";
 import { criterionId, judgeReview, reopen } from "../rules/verdict.ts";
 import { countIterations, type JeffyRun, note, withinDeadline } from "../run.ts";
 import { type BacklogTask, fileTasks } from "../state/backlog.ts";
-import { writeStateText } from "../state/files.ts";
+import { readHistory, readWorkTexts, writeStateText } from "../state/files.ts";
 import { readMetrics } from "../state/metrics.ts";
 import { EVALUATIONS } from "../state/paths.ts";
 import generalCriterion from "../texts/general-criterion.md?raw";
 import { findUnevaluated, type Unevaluated } from "../unevaluated.ts";
 import { describeVerification } from "../verify.ts";
 import { type Evaluation, summarize } from "./evaluation-summary.ts";
-import { readHistory, readWorkTexts, recordStep } from "./record.ts";
+import { recordStep } from "./record.ts";
 
 /** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
 export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
@@ -35,11 +35,11 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
   const summary = `${EVALUATIONS}/${memory.run_id}-${countIterations(run) + 1}.md`;
   writeStateText(project.root, summary, summarize(evaluation, work, head));
   if (result !== "passed") note(run, `The evaluator did not pass the product: ${reasons.join("; ")}`);
-  const texts = readWorkTexts(run);
+  const texts = readWorkTexts(project.root);
   await recordStep(
     run,
     {
-      texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(run)) },
+      texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(project.root)) },
       entry: {
         item: "EVALUATOR",
         status: result === "passed" ? "done" : "blocked",

@@ -6,9 +6,10 @@ import { ANSWER_FORMATS } from "../answers.ts";
 import { changedPaths, productInTree } from "../product.ts";
 import { type JeffyRun, note } from "../run.ts";
 import { addProposals, parseTask } from "../state/backlog.ts";
+import { readHistory, readWorkTexts } from "../state/files.ts";
 import { addLessons } from "../state/plan.ts";
 import { adoptCommand, settleAudit } from "./audit.ts";
-import { readHistory, readWorkTexts, recordStep } from "./record.ts";
+import { recordStep } from "./record.ts";
 import type { CheckedTurn, StepResult } from "./result.ts";
 import { settleSweep } from "./sweep.ts";
 import { settleTask } from "./task.ts";
@@ -26,7 +27,12 @@ export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcom
   const { product, regression } = verified;
   // A task's line says so itself.
   if (regression && turn.kind !== "task") note(run, `The last ${turn.kind} changed the product, and ${regression}`);
-  const checked: CheckedTurn = { ...verified, turn, texts: readWorkTexts(run), history: readHistory(run) };
+  const checked: CheckedTurn = {
+    ...verified,
+    turn,
+    texts: readWorkTexts(run.project.root),
+    history: readHistory(run.project.root),
+  };
   const { answer, texts, entry, facts } = await settle(run, checked, outcome);
   await recordStep(
     run,

@@ -8,13 +8,13 @@ import { checkpoint, today } from "../checkpoint.ts";
 import { blockingTasks } from "../rules/progress.ts";
 import { countIterations, type JeffyRun } from "../run.ts";
 import { readTasks } from "../state/backlog.ts";
-import { editStateText, readStateText } from "../state/files.ts";
+import { editStateText, readWorkTexts, type WorkTexts } from "../state/files.ts";
 import { updateLoopState } from "../state/loop-state.ts";
 import { appendMetrics } from "../state/metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "../state/paths.ts";
+import { BACKLOG, PLAN } from "../state/paths.ts";
 import { readPlan, setVerifyDuration } from "../state/plan.ts";
 import { describeVerification } from "../verify.ts";
-import type { StepResult, WorkTexts } from "./result.ts";
+import type { StepResult } from "./result.ts";
 
 export interface Measures {
   startedAt: string;
@@ -22,14 +22,6 @@ export interface Measures {
   productBefore: string;
   product: string;
   usage?: readonly (Usage | undefined)[];
-}
-
-export function readWorkTexts({ project }: JeffyRun): WorkTexts {
-  return { plan: readStateText(project.root, PLAN), backlog: readStateText(project.root, BACKLOG) };
-}
-
-export function readHistory({ project }: JeffyRun): string {
-  return [ARCHIVE, JOURNAL].map((name) => readStateText(project.root, name)).join("\n");
 }
 
 /** Writes a result to the journal, the metrics, the plan and the backlog, in that order, and commits it. */
@@ -55,7 +47,7 @@ export async function recordStep(
     seconds: Math.max(0, secondsBetween(measures.startedAt, timestamp())),
     product_before: measures.productBefore,
     product: measures.product,
-    books_changed: !isDeepStrictEqual(workIn(readWorkTexts(run)), workIn(texts)),
+    books_changed: !isDeepStrictEqual(workIn(readWorkTexts(project.root)), workIn(texts)),
     verify: memory.verification?.outcome,
     tokens: usage && usage.input_tokens + usage.output_tokens,
     cost_usd: usage?.cost_usd,

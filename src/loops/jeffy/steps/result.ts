@@ -1,12 +1,8 @@
 import type { AgentFinding, MetricsLine, Mode, Turn } from "../../../formats/schemas/jeffy.ts";
 import { severityOf } from "../state/backlog.ts";
+import type { WorkTexts } from "../state/files.ts";
 import type { Entry } from "../state/journal.ts";
 import type { VerifiedTurn } from "./turn.ts";
-
-export interface WorkTexts {
-  plan: string;
-  backlog: string;
-}
 
 /** What an iteration comes to. Nothing of it is written yet. */
 export interface StepResult {
