@@ -50,7 +50,8 @@ export async function withProgress<T>(output: Output, work: (onEvent: OnReviewEv
     if (output.isTerminal && event.type !== "activity") show();
   }
 
-  const timer = setInterval(show, output.isTerminal ? REDRAW_MS : HEARTBEAT_MS);
+  // Between reviews it draws nothing, because a loop then shows its own activity in the same place.
+  const timer = setInterval(() => running().length > 0 && show(), output.isTerminal ? REDRAW_MS : HEARTBEAT_MS);
   try {
     return await work(onEvent);
   } finally {

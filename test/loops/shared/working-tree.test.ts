@@ -22,9 +22,12 @@ function hasStarted({ project, control }: Loop): Promise<void> {
   return waitUntil(() => project.exists(`${control}/started`));
 }
 
-/** A hook that never ends by itself. Returns a function that waits for it, and gives its process. */
+/** A hook that does not end while the test runs. Returns a function that waits for it, and gives its process. */
 function hangIn(loop: Loop, hook: string): () => Promise<string> {
-  loop.hook(hook, 'echo $$ > "$CONTROL/pid"; mv "$CONTROL/pid" "$CONTROL/started"; while :; do sleep 1; done');
+  loop.hook(
+    hook,
+    'echo $$ > "$CONTROL/pid"; mv "$CONTROL/pid" "$CONTROL/started"; while [ -d "$CONTROL" ]; do sleep 1; done',
+  );
   return async () => {
     await hasStarted(loop);
     return identifyProcess(Number(loop.project.read(`${loop.control}/started`)));
