@@ -1,25 +1,26 @@
 import type { Verification } from "../../formats/schemas/jeffy.ts";
-import { runCheck } from "../../support/run-check.ts";
 import { formatSeconds } from "../../support/wording.ts";
-import { readBook } from "./books/files.ts";
-import { PLAN } from "./books/paths.ts";
-import { readPlan } from "./books/plan.ts";
+import { runVerify } from "../shared/verify.ts";
 import { type Product, readProduct } from "./product.ts";
-import { type Run, remember, withGuardedBooks, withinDeadline } from "./run.ts";
-import { verifyTimeLimit } from "./verify-command.ts";
+import { type JeffyRun, remember, withGuardedStateFiles, withinDeadline } from "./run.ts";
+import { loadPlan } from "./state/plan.ts";
+
+const MIN_SECONDS = 240;
+// A minute inside the Stop hook's own limit.
+const MAX_SECONDS = 1740;
 
 /** Runs the plan's command, and returns the product as the command left it, since tests may write files. */
-export async function verifyProduct(run: Run): Promise<Product> {
+export async function verifyProduct(run: JeffyRun): Promise<Product> {
   const { project, host, state } = run;
-  const { command, verifySeconds } = readPlan(readBook(project.root, PLAN));
+  const { command, verifySeconds } = loadPlan(project.root);
   if (command === undefined) {
     remember(run, { verification: undefined });
     return readProduct(project);
   }
   run.onActivity?.(`verifying: ${command}`);
   const timeoutSeconds = withinDeadline(run, verifyTimeLimit(state.verifyTimeoutSeconds, verifySeconds));
-  const { outcome, output, seconds } = await withGuardedBooks(run, () =>
-    runCheck({ command, cwd: project.root, timeoutSeconds }, host),
+  const { outcome, output, seconds } = await withGuardedStateFiles(run, () =>
+    runVerify({ command, cwd: project.root, timeoutSeconds }, host),
   );
   const product = await readProduct(project);
   remember(run, { verification: { command, product: product.digest, outcome, output, seconds } });
@@ -27,16 +28,16 @@ export async function verifyProduct(run: Run): Promise<Product> {
 }
 
 /** Whether the last verification was of this product, with the command that the plan has now. */
-export function isVerified({ project, memory: { verification } }: Run, product: Product): boolean {
-  const { command } = readPlan(readBook(project.root, PLAN));
+export function isVerified({ project, memory: { verification } }: JeffyRun, product: Product): boolean {
+  const { command } = loadPlan(project.root);
   return verification?.command === command && (command === undefined || verification?.product === product.digest);
-}
-
-export function isRed(verification: Verification | undefined): boolean {
-  return verification !== undefined && verification.outcome !== "passed";
 }
 
 export function describeVerification(verification: Verification | undefined): string {
   if (!verification) return "not run, as the plan has no command";
   return `${verification.command} ${verification.outcome} in ${formatSeconds(verification.seconds)}`;
+}
+
+export function verifyTimeLimit(configuredSeconds: number, recordedSeconds = 0): number {
+  return configuredSeconds || Math.min(Math.max(3 * recordedSeconds, MIN_SECONDS), MAX_SECONDS);
 }

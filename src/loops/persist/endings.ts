@@ -1,10 +1,10 @@
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { countOf } from "../../support/wording.ts";
-import { dissentOn, redCheck } from "./feedback.ts";
+import { isRed } from "../shared/verify.ts";
+import { dissentOn, missingVotes, redCheck } from "./feedback.ts";
 import { reviewersOf } from "./panel.ts";
-import type { Ending } from "./run.ts";
-import { isRed } from "./votes.ts";
+import type { PersistEnding } from "./run.ts";
 
 type Explanation = Pick<PersistReport, "outcome" | "message" | "details" | "next">;
 
@@ -17,7 +17,7 @@ const START_AGAIN = {
 const GUIDE = { argv: [...RESUME, "--guidance", "<what to do differently>"], why: "go on, with your advice" };
 
 /** What the user is told when the loop ends, and what they can do about it. `series` is its path as they would type it. */
-export function explainEnding(state: PersistState, { kind, details }: Ending, series: string): Explanation {
+export function explainEnding(state: PersistState, { kind, details }: PersistEnding, series: string): Explanation {
   const tell = (outcome: Explanation["outcome"], message: string, known: string[], ...next: Explanation["next"]) => ({
     outcome,
     message,
@@ -40,7 +40,7 @@ export function explainEnding(state: PersistState, { kind, details }: Ending, se
       return tell(
         "stopped",
         message,
-        missingVotes(state),
+        missingVotes(currentReviews(state)),
         resume("ask those who did not vote"),
         ...withoutTheMissing(state),
       );
@@ -91,10 +91,6 @@ export function explainEnding(state: PersistState, { kind, details }: Ending, se
 
 function currentReviews({ jobs: [job], final }: PersistState) {
   return (job ?? final)?.reviews ?? [];
-}
-
-function missingVotes(state: PersistState): string[] {
-  return currentReviews(state).flatMap(({ seat, reason }) => (reason ? `${seat}: ${reason}` : []));
 }
 
 function withoutTheMissing(state: PersistState): Explanation["next"] {

@@ -8,14 +8,14 @@ import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
 import { explainEnding } from "./endings.ts";
 import { openFindings } from "./findings.ts";
-import type { Ending, Run } from "./run.ts";
+import type { PersistEnding, PersistRun } from "./run.ts";
 import { gateRequestOf, prepareSeries, writeToSeries } from "./series.ts";
 import { finalScore } from "./votes.ts";
 
 const REPORT_FILE = "persist-report.json";
 
 /** Once the criteria are accepted, every ending leaves the report and the gate in the series, whatever they say. */
-export async function writeReport(run: Run, ending: Ending): Promise<PersistReport> {
+export async function writeReport(run: PersistRun, ending: PersistEnding): Promise<PersistReport> {
   const { state, repo, series, host } = run;
   const { base, head, panel, deslop } = state;
   if (state.accepted) prepareSeries(run);
@@ -57,7 +57,7 @@ function describeGate(gate: Gate, file: string): PersistReport["gate"] {
   return { state: gate.state, reasons: gate.reasons, notes: describeGateNotes(gate), file };
 }
 
-/** A gate that is blocked as well does not say `degraded`, so its reasons are asked. */
+/** Whether the review was not a full one. It goes by the gate's reasons, as a blocked gate never says `degraded`. */
 function lacksReviewers({ panel }: PersistState, judgment: Judgment | undefined): boolean {
   const reasons = judgment?.reasons ?? [];
   return panel.tier === 3 || reasons.some(({ kind }) => kind === "missing-reviewer" || kind === "no-review");

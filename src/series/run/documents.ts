@@ -1,17 +1,10 @@
 import path from "node:path";
 import type { ProjectConfig } from "../../config/project-config.ts";
-import type { ProjectFile } from "../../config/project-files.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
 import { isCodeStage, type Stage } from "../../formats/vocabulary.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { Series } from "../../ledger/series.ts";
-import {
-  type Document,
-  type DocumentRole,
-  documentFromBytes,
-  GENERATED,
-  readDocument,
-} from "../../packet/documents.ts";
+import { type Document, type DocumentRole, GENERATED, projectDocuments, readDocument } from "../../packet/documents.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import { readDocumentAgain } from "./read-again.ts";
@@ -37,7 +30,6 @@ export async function gatherDocuments(
   const previous = inherited ?? series.rounds.at(-1)?.round;
   const previousPlan =
     stage === "plan-delta" ? series.rounds.findLast(({ round }) => !isCodeStage(round.stage))?.round : undefined;
-  const fromProject = ({ name, bytes }: ProjectFile) => documentFromBytes(name, path.join(repo.root, name), bytes);
 
   const choose = async (role: DocumentRole, flags: readonly string[] = [], earlier?: Round) => {
     if (flags.length > 0) return flags.map((file) => readDocument(repo.root, path.resolve(sources.cwd, file), role));
@@ -53,8 +45,8 @@ export async function gatherDocuments(
   }
   const projectCriteria = criteria.length === 0 || sources.isPolicyPinned ? project.criteria : [];
   return {
-    criteria: distinct([...projectCriteria.map(fromProject), ...criteria]),
-    rules: distinct([...project.rules.map(fromProject), ...rules]),
+    criteria: distinct([...projectDocuments(repo.root, projectCriteria), ...criteria]),
+    rules: distinct([...projectDocuments(repo.root, project.rules), ...rules]),
     subjects: distinct(subjects),
   };
 }

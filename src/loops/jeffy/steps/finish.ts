@@ -1,44 +1,43 @@
-import auditSchema from "../../../../schemas/jeffy-audit.schema.json" with { type: "json" };
-import sweepSchema from "../../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
-import taskSchema from "../../../../schemas/jeffy-task.schema.json" with { type: "json" };
-import { defineFormat } from "../../../formats/format.ts";
-import type { AuditAnswer, SweepAnswer, TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
+import type { TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
-import { addProposals, parseTask } from "../books/backlog.ts";
-import { addLessons } from "../books/plan.ts";
-import { describePaths } from "../checkpoint.ts";
+import { describePaths } from "../../shared/wording.ts";
+import { ANSWER_FORMATS } from "../answers.ts";
 import { changedPaths, productInTree } from "../product.ts";
-import { note, type Run } from "../run.ts";
+import { type JeffyRun, note } from "../run.ts";
+import { addProposals, parseTask } from "../state/backlog.ts";
+import { readHistory, readWorkTexts } from "../state/files.ts";
+import { addLessons } from "../state/plan.ts";
 import { adoptCommand, settleAudit } from "./audit.ts";
-import { readBooks, readHistory, recordStep } from "./record.ts";
+import { recordStep } from "./record.ts";
 import type { CheckedTurn, StepResult } from "./result.ts";
 import { settleSweep } from "./sweep.ts";
 import { settleTask } from "./task.ts";
 import { endTurn, verifyTurn } from "./turn.ts";
 
-const auditFormat = defineFormat<AuditAnswer>(auditSchema);
-const sweepFormat = defineFormat<SweepAnswer>(sweepSchema);
-const taskFormat = defineFormat<TaskAnswer>(taskSchema);
-
 type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals"> };
 
-/** The program's half of an iteration: verify, revert if need be, keep the books and commit. */
-export async function finishTurn(run: Run, turn: Turn, outcome: AgentOutcome): Promise<void> {
+/** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
+export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
   endTurn(run, turn);
   if (turn.kind === "start" || turn.kind === "claim") return;
-  const audit = turn.kind === "audit" ? readAnswer(outcome, auditFormat) : undefined;
+  const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);
   const verified = await verifyTurn(run, turn);
   const { product, regression } = verified;
   // A task's line says so itself.
   if (regression && turn.kind !== "task") note(run, `The last ${turn.kind} changed the product, and ${regression}`);
-  const checked: CheckedTurn = { ...verified, turn, books: readBooks(run), history: readHistory(run) };
-  const { answer, books, entry, facts } = await settle(run, checked, outcome);
+  const checked: CheckedTurn = {
+    ...verified,
+    turn,
+    texts: readWorkTexts(run.project.root),
+    history: readHistory(run.project.root),
+  };
+  const { answer, texts, entry, facts } = await settle(run, checked, outcome);
   await recordStep(
     run,
     {
-      books: { plan: addLessons(books.plan, answer?.lessons), backlog: addProposals(books.backlog, answer?.proposals) },
+      texts: { plan: addLessons(texts.plan, answer?.lessons), backlog: addProposals(texts.backlog, answer?.proposals) },
       entry: {
         ...entry,
         changed: await describeChange(run, checked),
@@ -56,35 +55,35 @@ export async function finishTurn(run: Run, turn: Turn, outcome: AgentOutcome): P
   );
 }
 
-async function settle(run: Run, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {
+async function settle(run: JeffyRun, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {
   const { kind, subjects } = checked.turn;
   const task = kind === "task" ? parseTask(subjects[0] ?? "") : undefined;
   if (task) {
-    const read = readAnswer(outcome, taskFormat);
+    const read = readAnswer(outcome, ANSWER_FORMATS.task);
     const answer: TaskAnswer = "value" in read ? read.value : { outcome: "failed", summary: describeFailure(read) };
     return { ...(await settleTask(run, checked, task, answer)), answer };
   }
   if (kind === "sweep") {
-    const read = readAnswer(outcome, sweepFormat);
+    const read = readAnswer(outcome, ANSWER_FORMATS.sweep);
     if (!("value" in read)) return unanswered(run, checked, "sweep", read);
     return { ...settleSweep(run, checked, read.value), answer: read.value };
   }
-  const read = readAnswer(outcome, auditFormat);
+  const read = readAnswer(outcome, ANSWER_FORMATS.audit);
   if (!("value" in read)) return unanswered(run, checked, "audit", read);
   return { ...settleAudit(run, checked, read.value), answer: read.value };
 }
 
-function unanswered(run: Run, { books }: CheckedTurn, kind: "audit" | "sweep", failure: AgentFailure): Settled {
+function unanswered(run: JeffyRun, { texts }: CheckedTurn, kind: "audit" | "sweep", failure: AgentFailure): Settled {
   const reason = describeFailure(failure);
   note(run, `The last ${kind} does not count: ${reason}`);
-  return { books, entry: { item: kind.toUpperCase(), status: "blocked", task: reason }, facts: { kind } };
+  return { texts, entry: { item: kind.toUpperCase(), status: "blocked", task: reason }, facts: { kind } };
 }
 
 function describeFailure({ status, reason }: AgentFailure): string {
   return `there was no usable answer (${status}: ${reason})`;
 }
 
-async function describeChange({ project }: Run, { turn, product }: CheckedTurn): Promise<string> {
+async function describeChange({ project }: JeffyRun, { turn, product }: CheckedTurn): Promise<string> {
   if (product.digest === turn.product) return "";
   if (!project.repo || !turn.tree) return "the product";
   return describePaths(changedPaths((await productInTree(project, project.repo, turn.tree)).files, product.files));

@@ -1,18 +1,18 @@
 import type { Job } from "../../../formats/schemas/persist.ts";
 import { truncate } from "../../../support/wording.ts";
+import { isRed } from "../../shared/verify.ts";
 import { work } from "../agents.ts";
 import { CHANGED_NOTHING } from "../feedback.ts";
 import { failAttempt } from "../jobs.ts";
-import { findDisturbance, keepWork } from "../keep-work.ts";
+import { findBranchProblem, keepWork } from "../keep-work.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "../next-step.ts";
 import { commitMessage } from "../prompts.ts";
-import type { Ending, Run } from "../run.ts";
-import { isRed } from "../votes.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 
 const MAX_SAID = 2000;
 
 /** One attempt in the working tree, or the next of its queued tasks. Whatever happens, the files stay as they are left. */
-export async function implement(run: Run, job: Job): Promise<undefined> {
+export async function implement(run: PersistRun, job: Job): Promise<undefined> {
   const { state, listener } = run;
   const queued = job.tasks.filter(({ status }) => status === "queued");
   const [task] = queued;
@@ -30,11 +30,11 @@ export async function implement(run: Run, job: Job): Promise<undefined> {
   if (queued.length <= 1) job.phase = "commit";
 }
 
-/** Commits that the implementer made by itself are kept, and judged like any other. */
-export async function commitAttempt(run: Run, job: Job): Promise<Ending | undefined> {
+/** Commits an attempt, so that it can be judged. Commits that the implementer made by itself are kept too. */
+export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistEnding | undefined> {
   const { state } = run;
-  const disturbance = await findDisturbance(run);
-  if (disturbance) return disturbance;
+  const branchProblem = await findBranchProblem(run);
+  if (branchProblem) return branchProblem;
   const refusal = await keepWork(run, commitMessage(state, job));
   if (refusal) return reject(run, job, refusal);
   // The cause of a red check may lie outside the commit, such as a package that is installed by now.
@@ -45,7 +45,7 @@ export async function commitAttempt(run: Run, job: Job): Promise<Ending | undefi
   return undefined;
 }
 
-function reject({ listener }: Run, job: Job, reason: string): undefined {
+function reject({ listener }: PersistRun, job: Job, reason: string): undefined {
   listener.announce(`${job.id}: ${reason.split("\n")[0]}`, "detail");
   failAttempt(job, [reason]);
 }

@@ -1,5 +1,8 @@
+import { readCheckbox } from "../../../support/checkbox.ts";
 import { oneLine } from "../../../support/safe-text.ts";
-import { appendToSection, type Line, readItem, readLines, readSection, replaceLine } from "./markdown.ts";
+import { readStateText } from "./files.ts";
+import { appendToSection, readLines, readSection, replaceLine, type SectionLine } from "./markdown.ts";
+import { PLAN } from "./paths.ts";
 
 export interface Plan {
   /** The first word of its section, which need not be a mode that exists. */
@@ -9,10 +12,10 @@ export interface Plan {
   /** Neither a command nor `none` is written, so an audit may fill it in. */
   needsCommand: boolean;
   verifySeconds?: number;
-  rows: Row[];
+  rows: InventoryRow[];
 }
 
-export interface Row {
+export interface InventoryRow {
   name: string;
   state: "unswept" | "swept" | "unreachable";
   /** The text that names its files. Empty if the row does not say. */
@@ -24,8 +27,12 @@ const INVENTORY = "Surface inventory";
 const VERIFY = "Verify command";
 const PLACEHOLDER = /^<.*>$/s;
 
+export function loadPlan(root: string): Plan {
+  return readPlan(readStateText(root, PLAN));
+}
+
 export function readPlan(plan: string): Plan {
-  const modeLine = readSection(plan, "Mode").find(({ text }) => text !== "");
+  const [modeLine] = readSection(plan, "Mode");
   const command = (findField(plan, "Command")?.value ?? "").replace(/^`(.*)`$/s, "$1").trim();
   const needsCommand = command === "" || PLACEHOLDER.test(command);
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([sm]?)/.exec(findField(plan, "Verify duration")?.value ?? "") ?? [];
@@ -46,7 +53,7 @@ export function setVerifyDuration(plan: string, seconds: number, date: string): 
   return setField(plan, "Verify duration", `${Math.ceil(seconds)}s measured ${date}`);
 }
 
-/** Rows that the inventory has already are left as they are. */
+/** Adds rows to the inventory. Those that it has already are left as they are. */
 export function addRows(plan: string, rows: readonly { name: string; paths: readonly string[] }[]): string {
   return rows.reduce((text, { name: given, paths }) => {
     const name = oneLine(given.replace(/[:<>()]/g, " "));
@@ -70,9 +77,9 @@ export function markRow(plan: string, name: string, evidence: string, sweptAt?: 
   }, plan);
 }
 
-/** Only while the section is empty: after that it is the user's. */
+/** Writes the operating envelope, but only while the section is empty. After that it is the user's. */
 export function fillEnvelope(plan: string, statements: readonly string[]): string {
-  const isWritten = readSection(plan, "Operating envelope").some(({ text }) => text !== "" && !PLACEHOLDER.test(text));
+  const isWritten = readSection(plan, "Operating envelope").some(({ text }) => !PLACEHOLDER.test(text));
   return isWritten ? plan : fillSection(plan, "Operating envelope", bullets(statements));
 }
 
@@ -85,8 +92,8 @@ export function addLessons(plan: string, lessons: readonly string[] = []): strin
   );
 }
 
-function parseRow(text: string): Row | undefined {
-  const item = readItem(text);
+function parseRow(text: string): InventoryRow | undefined {
+  const item = readCheckbox(text);
   if (!item || item.rest.startsWith("<")) return undefined;
   const [, name = item.rest, detail = ""] = /^(.+?):(?:\s+(.*))?$/s.exec(item.rest) ?? [];
   const hasResult = /^(swept at|unreachable)\b/.test(detail);
@@ -98,8 +105,8 @@ function parseRow(text: string): Row | undefined {
   };
 }
 
-/** A command that is overlooked would verify nothing, so it beats a placeholder, and counts outside its section. */
-function findField(plan: string, name: string): (Line & { value: string }) | undefined {
+/** Finds a `Name: value` line, even outside its section or after a placeholder. An overlooked command verifies nothing. */
+function findField(plan: string, name: string): (SectionLine & { value: string }) | undefined {
   const pattern = new RegExp(`^\\s*(?:[-*+] +)?\\**${name}\\**:\\**\\s*(.*)$`, "is");
   const lines = [...readSection(plan, VERIFY), ...readLines(plan).filter(({ text }) => text.startsWith(`${name}:`))];
   const fields = lines.flatMap((line) => {
