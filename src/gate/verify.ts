@@ -25,14 +25,14 @@ export interface VerifyCase {
   allowDegraded: boolean;
 }
 
-export interface Verification {
+export interface VerifyVerdict {
   state: GateState;
   /** Those that block come first. */
   reasons: string[];
   passed: boolean;
 }
 
-export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): Verification {
+export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): VerifyVerdict {
   const blocking = [...provenanceReasons(verifyCase), ...chainReasons(verifyCase)];
   const degrading = [...reviewerReasons(judgment, verifyCase)];
   const gateState = judgment.state === "complete" && degrading.length > 0 ? "degraded" : judgment.state;

@@ -5,7 +5,7 @@ import { capUse } from "../gate/caps.ts";
 import type { JudgedRound } from "../gate/gate-case.ts";
 import type { CommandScope } from "../gate/steps/command-line.ts";
 import { suggestNextSteps } from "../gate/steps/next-steps.ts";
-import type { Situation, Step } from "../gate/steps/step.ts";
+import type { Situation, SuggestedStep } from "../gate/steps/step.ts";
 import { commitsContainedIn } from "../git/commits.ts";
 import { openRepository } from "../git/repository.ts";
 import { groupIdOf, listGroups } from "../ledger/groups.ts";
@@ -29,7 +29,7 @@ export interface StatusRequest {
 export async function readStatus(
   request: StatusRequest,
   host: Host,
-): Promise<Omit<Status, "next"> & { next: Step[]; scope: CommandScope }> {
+): Promise<Omit<Status, "next"> & { next: SuggestedStep[]; scope: CommandScope }> {
   const repo = await openRepository(host, request.repo);
   const place = await locateSeries(repo, request.series, host);
   const series = readSeries(place.path);

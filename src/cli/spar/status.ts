@@ -1,7 +1,7 @@
 import type { NextStep, Status } from "../../formats/schemas/command-output.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
-import type { Step } from "../../gate/steps/step.ts";
+import type { SuggestedStep } from "../../gate/steps/step.ts";
 import { checkRun } from "../../series/run/run-round.ts";
 import type { StatusRequest } from "../../series/status.ts";
 import { readStatus } from "../../series/status.ts";
@@ -43,7 +43,7 @@ export async function readCheckedStatus(request: StatusRequest, host: Host): Pro
 }
 
 /** Plans a run before suggesting it. One that would be refused gives way to the command that gets past that. */
-async function wordCheckedSteps(steps: readonly Step[], scope: CommandScope, host: Host): Promise<NextStep[]> {
+async function wordCheckedSteps(steps: readonly SuggestedStep[], scope: CommandScope, host: Host): Promise<NextStep[]> {
   const [first] = steps;
   const worded = wordSteps(steps, scope);
   if (first?.kind !== "run") return worded;

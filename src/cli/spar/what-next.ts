@@ -1,7 +1,7 @@
 import type { NextStep } from "../../formats/schemas/command-output.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
-import type { Step } from "../../gate/steps/step.ts";
+import type { SuggestedStep } from "../../gate/steps/step.ts";
 import { locateSeriesAnywhere } from "../../series/locate-series.ts";
 import { readStatus } from "../../series/status.ts";
 import { ignoreUserError } from "../../support/errors.ts";
@@ -24,6 +24,6 @@ export async function printWhatNext(
   if (status) printNextSteps(stderr, wordSteps(status.next, status.scope));
 }
 
-export function wordSteps(steps: readonly Step[], scope: CommandScope): NextStep[] {
+export function wordSteps(steps: readonly SuggestedStep[], scope: CommandScope): NextStep[] {
   return steps.map((step) => ({ argv: commandLineOf(step, scope), why: step.why }));
 }

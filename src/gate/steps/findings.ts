@@ -4,13 +4,13 @@ import type { FindingState } from "../../ledger/finding-states.ts";
 import { untriagedPeers } from "../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import type { JudgedRound } from "../gate-case.ts";
-import type { Situation, Step, TriageStep } from "./step.ts";
+import type { Situation, SuggestedStep, TriageStep } from "./step.ts";
 
 /** The ways to close the round's next open finding, the usual one first. */
-export function closingSteps(round: JudgedRound, named: FindingState, { requireProof }: Situation): Step[] {
+export function closingSteps(round: JudgedRound, named: FindingState, { requireProof }: Situation): SuggestedStep[] {
   // An open duplicate is closed by closing what it duplicates.
   const finding = round.states.find(({ isOpen, line }) => isOpen && !line) ?? named;
-  const close = (disposition: Disposition, why: string): Step => ({
+  const close = (disposition: Disposition, why: string): SuggestedStep => ({
     ...triageStep(round, finding, disposition, requireProof),
     why,
   });

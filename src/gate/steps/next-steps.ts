@@ -3,7 +3,7 @@ import type { Judgment, Reason } from "../gate-case.ts";
 import { closingSteps, triageStep } from "./findings.ts";
 import { rerunSteps, reviewerSteps } from "./reviewers.ts";
 import { countedRunSteps, extensionSteps } from "./rounds.ts";
-import type { Situation, Step } from "./step.ts";
+import type { Situation, SuggestedStep } from "./step.ts";
 
 const URGENCY: Reason["kind"][] = [
   "open-finding",
@@ -21,7 +21,7 @@ const URGENCY: Reason["kind"][] = [
 ];
 
 /** The step that gets closer to `complete`, then its alternatives. */
-export function suggestNextSteps(judgment: Judgment, situation: Situation): Step[] {
+export function suggestNextSteps(judgment: Judgment, situation: Situation): SuggestedStep[] {
   // An unreadable round stops every other command. A torn line is mended by whichever of them writes next.
   const rank = (reason: Reason) =>
     reason.kind === "damage" && !reason.damage.isTorn ? -1 : URGENCY.indexOf(reason.kind);
@@ -34,7 +34,7 @@ export function suggestNextSteps(judgment: Judgment, situation: Situation): Step
     : steps;
 }
 
-function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Step[] {
+function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): SuggestedStep[] {
   switch (reason.kind) {
     case "damage":
       return [repairStep(reason.damage)];
@@ -65,7 +65,7 @@ function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Ste
   }
 }
 
-function repairStep({ isTorn, round, path }: Damage): Step {
+function repairStep({ isTorn, round, path }: Damage): SuggestedStep {
   if (isTorn) return { kind: "run", why: "set the incomplete line aside" };
   if (round) return { kind: "restart", why: "if the record cannot be restored" };
   // Without its extensions or restarts, a series is only judged more strictly.

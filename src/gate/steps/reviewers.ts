@@ -5,7 +5,7 @@ import { packetKey } from "../../ledger/series.ts";
 import { isSameReviewer, recordIn, requiredReviewers } from "../attendance.ts";
 import type { JudgedRound, Judgment } from "../gate-case.ts";
 import { countedRunSteps } from "./rounds.ts";
-import type { Situation, Step } from "./step.ts";
+import type { Situation, SuggestedStep } from "./step.ts";
 
 /** How to get a missing reviewer's review, or to go on without it. */
 export function reviewerSteps(
@@ -13,7 +13,7 @@ export function reviewerSteps(
   reviewer: ReviewerIdentity,
   judgment: Judgment,
   situation: Situation,
-): Step[] {
+): SuggestedStep[] {
   const { samePacketRounds: rounds, hasReview } = round.attendance;
   // Whoever is still to answer comes first: the others can be waived only once someone has completed.
   const pending = (hasReview ? [reviewer] : rounds.flatMap((each) => requiredReviewers(each.round))).flatMap(
@@ -26,7 +26,7 @@ export function reviewerSteps(
   const again = rerunSteps(round, judgment, situation);
   if (!hasReview) return again;
   const { name } = reviewer;
-  const waive: Step = {
+  const waive: SuggestedStep = {
     kind: "waive",
     round: round.name,
     reviewer: name,
@@ -37,7 +37,7 @@ export function reviewerSteps(
   return isWorthRetrying ? [...again, waive] : [waive, ...again];
 }
 
-export function rerunSteps({ round }: JudgedRound, { chain }: Judgment, situation: Situation): Step[] {
+export function rerunSteps({ round }: JudgedRound, { chain }: Judgment, situation: Situation): SuggestedStep[] {
   if (situation.available.length === 0)
     return [{ kind: "doctor", why: "no required reviewer can be started; see what is missing" }];
   const why = "start the reviewers that have not completed";
@@ -46,7 +46,7 @@ export function rerunSteps({ round }: JudgedRound, { chain }: Judgment, situatio
   return isTip ? [{ kind: "run", why }] : countedRunSteps(situation, "review the whole change", "candidate");
 }
 
-function recordStep({ name, folder }: RecordedRound, reviewer: string): Step {
+function recordStep({ name, folder }: RecordedRound, reviewer: string): SuggestedStep {
   return {
     kind: "record",
     round: name,

@@ -24,7 +24,7 @@ export interface TriageStep {
   withGroup: boolean;
 }
 
-export type Step = StepAction & { why: string };
+export type SuggestedStep = StepAction & { why: string };
 
 /** What the suggestions depend on beside the judgment. */
 export interface Situation {
