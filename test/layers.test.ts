@@ -109,3 +109,10 @@ test("only the store takes a series' lock", () => {
     "support/lock.ts",
   ]);
 });
+
+test("each type name has one meaning", () => {
+  const names = files.flatMap(({ text }) =>
+    [...text.matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)].map(([, name]) => name),
+  );
+  expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
+});

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import { addAbortSignal } from "node:stream";
 import type { Host } from "../support/host.ts";
-import { refuseOversized } from "../support/text-file.ts";
+import { readStream } from "../support/text-file.ts";
 import { createOutput, type Output, styled } from "./terminal.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -47,7 +47,8 @@ export function createContext(): Context {
     get isInteractive() {
       return stdout.isTTY === true && process.stdin.isTTY === true;
     },
-    readStdin: (maxBytes) => readStdin(maxBytes, interruption.signal),
+    readStdin: (maxBytes) =>
+      readStream(addAbortSignal(interruption.signal, process.stdin), { label: "Standard input", maxBytes }),
   };
 }
 
@@ -74,15 +75,4 @@ function checkedStdout() {
     if (failure) throw failure;
   }
   return { stream: isFile ? { write } : process.stdout, check };
-}
-
-async function readStdin(maxBytes: number, signal: AbortSignal): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of addAbortSignal(signal, process.stdin)) {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    refuseOversized(bytes, { label: "Standard input", maxBytes });
-  }
-  return Buffer.concat(chunks);
 }

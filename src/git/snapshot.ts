@@ -4,10 +4,10 @@ import { statIfExists } from "../support/files.ts";
 import { sparIdentity } from "./commit-files.ts";
 import type { Commit } from "./commits.ts";
 import type { FileVersion } from "./file-versions.ts";
-import { joinRawFields, rawFileNames } from "./paths.ts";
-import { writeTreeWith } from "./private-index.ts";
+import { joinRawFields } from "./paths.ts";
+import { PRIVATE_INDEX, writeTreeWith } from "./private-index.ts";
 import type { Repo } from "./repository.ts";
-import { git } from "./runner.ts";
+import { git, gitBytes } from "./runner.ts";
 
 export type SnapshotKind = "staged" | "worktree";
 
@@ -16,12 +16,10 @@ const SNAPSHOT_IDENTITY = sparIdentity({ DATE: "2000-01-01T00:00:00Z" });
 
 /** Stores the index or the working tree as a tree, through a copy of the index. Index, stash and refs do not change. */
 export function snapshotTree(repo: Repo, kind: SnapshotKind): Promise<string> {
-  return writeTreeWith(repo, async (run, index) => {
+  return writeTreeWith(repo, async (_, index) => {
     copyIndex(repo, index);
-    if (kind === "staged") return;
-    const paths = rawFileNames(await run(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
-    if (paths.length > 0)
-      await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], joinRawFields(paths));
+    const place = { ...repo, env: { ...repo.env, GIT_INDEX_FILE: index } };
+    if (kind === "worktree") await stageFiles(place, await listWorkingFiles(place, ["--modified"]), PRIVATE_INDEX);
   });
 }
 
@@ -66,4 +64,25 @@ function copyIndex(repo: Repo, copy: string): void {
   fs.copyFileSync(index, copy);
   // git rereads the files that are as new as the index. A later time on the copy would hide their edits.
   fs.utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}
+
+/** The untracked files that are not ignored, widened or narrowed by `args`. Latin-1 keeps the bytes of any name. */
+export async function listWorkingFiles(repo: Repo, args: readonly string[]): Promise<string[]> {
+  const listing = await gitBytes(repo, ["ls-files", "-z", "--others", "--exclude-standard", ...args]);
+  // A nested repository is listed as "name/". It is not this project's work, and git cannot add one with no commit.
+  return listing
+    .toString("latin1")
+    .split("\0")
+    .filter((name) => name !== "" && !name.endsWith("/"));
+}
+
+/** Puts files that `listWorkingFiles` has named into the index, as they are on disk. */
+export async function stageFiles(
+  repo: Repo,
+  paths: readonly string[],
+  settings: readonly string[] = [],
+): Promise<void> {
+  if (paths.length === 0) return;
+  const input = joinRawFields(paths);
+  await git(repo, [...settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
 }

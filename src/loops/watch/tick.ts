@@ -2,18 +2,18 @@ import type { TickOutput, Trigger } from "../../formats/schemas/watch.ts";
 import { operationInProgress } from "../../git/activity.ts";
 import { blobOf } from "../../git/file-versions.ts";
 import { prunePrivateObjects, withPrivateObjects } from "../../git/private-objects.ts";
-import { type Decision, decide, isChatting, nextWake, type Wait } from "./decide.ts";
-import { backOff, explainSetback, joinReports, runDueReview } from "./due-review.ts";
+import { decideReminder, measureAuthorship } from "./authorship.ts";
+import { decide, isChatting, nextWake, type TickDecision, type Wait } from "./decide.ts";
+import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
-import { measureAuthorship, reflect } from "./mirror.ts";
 import { readChecklist } from "./plan/checklist.ts";
-import { publishReviewing, publishWatching } from "./publish-status.ts";
+import { publishStatus } from "./publish-status.ts";
 import type { Session } from "./session.ts";
 import { readBaseline, SNAPSHOT_FAILED, writeBaseline } from "./state/baseline.ts";
-import { prepareStateFolder } from "./state/claim.ts";
 import type { StateFolder } from "./state/folder.ts";
 import { readMemory, writeMemory } from "./state/memory.ts";
-import { type Saved, type Survey, situationOf, survey } from "./survey.ts";
+import { prepareStateFolder } from "./state/write.ts";
+import { type Saved, type Survey, survey, tickFactsOf } from "./survey.ts";
 
 const WAITS: Record<Wait, string> = {
   chat: "A review is due, and waits until the chat goes quiet.",
@@ -26,7 +26,7 @@ const WAITS: Record<Wait, string> = {
 interface Outcome extends Saved {
   said: Pick<TickOutput, "action"> & Partial<TickOutput>;
   isDirty: boolean;
-  next: Decision;
+  next: TickDecision;
 }
 
 /** One wake. The caller has claimed the state. A wake that a file event caused does not count toward the warm-up. */
@@ -37,7 +37,7 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];
   const saved = { baseline: readBaseline(state), memory: readMemory(state, host), checklist };
   const { said, baseline, memory, isDirty, next } = await wake(session, saved).catch((error) =>
-    setback(session, saved, error),
+    failedWake(session, saved, error),
   );
   const chatAt = readChatTime(state);
   const now = session.now();
@@ -49,7 +49,7 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   );
   const boot = baseline.boot + Number(isScheduled && baseline.boot < settings.warmup);
   save(state, { memory, baseline: { ...baseline, boot, deferred: said.action === "deferred" } });
-  publishWatching(session, checklist, { interval, seconds });
+  publishStatus(session, checklist, { interval, seconds });
   const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror } = said;
   const chatting = isChatting({ chatAt, now }, settings);
   return { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting, plan, mirror };
@@ -66,7 +66,7 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   const found = await survey(session, saved);
   const authorship = await measureAuthorship(session, found.snapshot, startedAt);
   const { after, said } = await act(session, found);
-  const { mirrored, reminder } = reflect(after.baseline.mirrored, authorship);
+  const { mirrored, reminder } = decideReminder(after.baseline.mirrored, authorship);
   if (found.snapshot.tree !== saved.baseline.seen || said.action === "reviewed") {
     // The next snapshot is made afresh. Only what later diffs start from has to stay.
     prunePrivateObjects(
@@ -94,7 +94,7 @@ async function act(session: Session, found: Survey): Promise<{ after: Survey; sa
 async function reviewNow(session: Session, found: Survey, trigger: Trigger) {
   // Even if this process is killed, the head that it adopted at first boot must be known to the next.
   save(session.state, found);
-  publishReviewing(session, found.checklist);
+  publishStatus(session, found.checklist);
   let { after, report } = await runDueReview(session, found, trigger);
   const next = decideOn(session, after);
   if (report.action === "reviewed" && next.action === "review" && next.trigger === "plan") {
@@ -112,15 +112,16 @@ function save(state: StateFolder, { memory, baseline }: Pick<Saved, "memory" | "
   writeBaseline(state, baseline);
 }
 
-function decideOn(session: Session, found: Survey): Decision {
-  return decide(found.baseline, situationOf(session, found), session.settings);
+function decideOn(session: Session, found: Survey): TickDecision {
+  return decide(found.baseline, tickFactsOf(session, found), session.settings);
 }
 
-/** The working tree could not be read, as when a file vanishes under git. */
-function setback(session: Session, saved: Saved, error: unknown): Outcome {
-  const notes = explainSetback(error);
-  // The private objects only make diffs smaller, and a damaged one would fail every wake.
+/** The outcome of a wake that could not read the working tree, as when a file vanishes under git, or was interrupted. */
+function failedWake(session: Session, saved: Saved, error: unknown): Outcome {
+  const said = { action: "failed" as const, notes: explainFailure(session, error) };
+  const outcome: Outcome = { ...saved, said, isDirty: true, next: { action: "quiet" } };
+  if (session.host.signal.aborted) return outcome;
+  // Drops the private objects. They only make diffs smaller, and a damaged one would fail every wake.
   prunePrivateObjects(session.state.objects, []);
-  const baseline = backOff(session, saved.baseline, SNAPSHOT_FAILED);
-  return { ...saved, baseline, said: { action: "failed", notes }, isDirty: true, next: { action: "quiet" } };
+  return { ...outcome, baseline: backOff(session, saved.baseline, SNAPSHOT_FAILED) };
 }

@@ -5,7 +5,7 @@ import type { Host } from "../../../support/host.ts";
 import { asArray, asNumber, asObject, asText, type JsonObject, parseJson } from "../../../support/json.ts";
 import { HOOK_TIMEOUT_SECONDS } from "../hook.ts";
 
-/** Without its chat and its hook, a prepared run would wait for ever. */
+/** Refuses unless a chat and its Stop hook are there to drive the run, which would otherwise wait for ever. */
 export function requireStopHook(root: string, { env, home, notify }: Host): void {
   if (!env.CLAUDE_CODE_SESSION_ID) {
     throw new Refusal("CLAUDE_CODE_SESSION_ID is not set, so no chat could own this run.", {

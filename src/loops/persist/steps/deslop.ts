@@ -7,30 +7,27 @@ import { snapshotTree } from "../../../git/snapshot.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
 import { countOf } from "../../../support/wording.ts";
-import { dissentOn } from "../feedback.ts";
+import { describeClaim } from "../../shared/wording.ts";
+import { dissentOn, missingVotes } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
-import { askForRepair, findDisturbance, keepWork, LEFTOVERS } from "../keep-work.ts";
-import type { Ending, Run } from "../run.ts";
+import { askForRepair, commitLeftovers, findBranchProblem, keepWork } from "../keep-work.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
-import { reviewInPassing, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
+import { reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
-export async function listSlop(run: Run): Promise<Ending | undefined> {
+export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
   const completed = reviews.filter(({ status }) => status === "completed").map(({ seat }) => seat);
-  if (!isAgreement(state, completed))
-    return {
-      kind: "no-verifier",
-      details: reviews.flatMap(({ seat, reason }) => (reason ? `${seat}: ${reason}` : [])),
-    };
+  if (!isAgreement(state, completed)) return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
     .filter(({ reviewers }) => isAgreement(state, reviewers))
-    .map(({ members: [{ location, claim }] }) => `${location.replace(/^head\//, "")}: ${claim}`);
+    .map(({ members: [lead] }) => describeClaim(lead));
   const before = { commit: state.head.id, defects: newDefects(state).length };
   state.deslop = { status: items.length > 0 ? "listed" : "nothing", items, before };
   if (items.length > 0) state.jobs.push(newJob("deslop"));
@@ -41,7 +38,7 @@ export async function listSlop(run: Run): Promise<Ending | undefined> {
 }
 
 /** After the clean-up's own final round: it stays only if the vote still passes and no defect has come with it. */
-export function weighDeslop({ state }: Run): undefined {
+export function weighDeslop({ state }: PersistRun): undefined {
   const { deslop, final, head } = state;
   if (!deslop || !final) return;
   const failed = dissentOn(final.reviews, criteriaToRework(state, final.reviews));
@@ -51,18 +48,18 @@ export function weighDeslop({ state }: Run): undefined {
   else Object.assign(deslop, regression.length > 0 ? { status: "regressed", regression } : { status: "kept" });
 }
 
-export async function undoDeslop(run: Run): Promise<Ending | undefined> {
+export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   if (!state.deslop?.before) throw new Error("A clean-up regressed without an earlier commit on record.");
-  const disturbance = await findDisturbance(run);
-  if (disturbance) return disturbance;
+  const branchProblem = await findBranchProblem(run);
+  if (branchProblem) return branchProblem;
   const before = await resolveCommit(repo, state.deslop.before.commit, "The commit before the clean-up");
   state.owns_changes = true;
   saveState(run.store, state);
   if ((await snapshotTree(repo, "worktree")) !== before.tree) {
-    // Restoring deletes whatever is uncommitted, and that may be the user's.
-    const refusal = await keepWork(run, LEFTOVERS);
-    if (refusal) return askForRepair(refusal);
+    // Commits first, because restoring deletes whatever is uncommitted, and that may be the user's.
+    const problem = await commitLeftovers(run);
+    if (problem) return problem;
     await restoreFiles(repo, before.id);
   }
   const refusal = await keepWork(run, "revert: undo the clean-up, which caused a regression");
@@ -74,15 +71,15 @@ export async function undoDeslop(run: Run): Promise<Ending | undefined> {
   return undefined;
 }
 
-async function collectSlop(run: Run): Promise<{ reviews: SeatReview[]; findings: Finding[] }> {
+async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; findings: Finding[] }> {
   const brief = { criteria: [generatedDocument("clean-up-criteria.md", slopText)] };
   const seats = seatedReviewers(run);
-  const first = await reviewInPassing(run, seats, brief);
+  const first = await reviewUnrecorded(run, seats, brief);
   run.host.signal.throwIfAborted();
   const reviews = updateReviews(run, [], first.reviewers);
   const late = seats.filter(({ name }) => reviews.some(({ seat, status }) => seat === name && status === "timed_out"));
   if (late.length === 0) return { reviews, findings: first.findings };
-  const second = await reviewInPassing(run, withTimeToRetry(late, reviews), brief);
+  const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief);
   run.host.signal.throwIfAborted();
   return {
     reviews: updateReviews(run, reviews, second.reviewers),
