@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { startBlobHash } from "../git/blobs.ts";
+import { groupBy } from "../support/collections.ts";
 import { errorCode } from "../support/errors.ts";
 import { foldersOf, pathsOf, type WorkspaceCopy } from "./copy.ts";
 import type { WorkspaceFile } from "./layout.ts";
@@ -57,10 +58,20 @@ export function findAltered(copy: WorkspaceCopy, files: readonly WorkspaceFile[]
     if (failsOr(() => !fs.lstatSync(target).isFile() || !fs.readFileSync(target).equals(Buffer.from(text))))
       return name;
   }
-  const grown = folders.find((folder) =>
-    failsOr(() => fs.readdirSync(folder).some((name) => !expected.has(`${folder}/${name}`))),
-  );
+  const grown = findGrownFolder(folders, expected);
   return grown && nameInCopy(copy, grown);
+}
+
+/** On a case-insensitive disk, `Lib` and `lib` are one folder, which rightly holds the files of both. */
+function findGrownFolder(folders: readonly string[], expected: ReadonlySet<string>): string | undefined {
+  const inodeOf = (folder: string) => fs.statSync(folder, { bigint: true }).ino;
+  let namesByInode: Map<bigint, string[]> | undefined;
+  const isExpected = (folder: string, name: string) => {
+    if (expected.has(`${folder}/${name}`)) return true;
+    namesByInode ??= groupBy(folders, inodeOf);
+    return namesByInode.get(inodeOf(folder))?.some((otherName) => expected.has(`${otherName}/${name}`));
+  };
+  return folders.find((folder) => failsOr(() => fs.readdirSync(folder).some((name) => !isExpected(folder, name))));
 }
 
 const buffer = Buffer.allocUnsafe(256 * 1024);
