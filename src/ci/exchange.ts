@@ -2,7 +2,7 @@
 
 import type { SyncOutput } from "../formats/schemas/sharing.ts";
 import { updateRef } from "../git/refs.ts";
-import { fetchTip, type RemoteRef } from "../git/remote.ts";
+import { fetchTip, findDefaultRemote, type RemoteRef } from "../git/remote.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import type { RecordPath } from "../ledger/record-path.ts";
 import { checkRecordPath } from "../ledger/record-path.ts";
@@ -36,7 +36,7 @@ export const NOTHING = { rounds: 0, lines: 0 };
 
 export async function openExchange(request: ExchangeRequest, host: Host): Promise<Exchange> {
   const repo = await openRepository(host, request.repo);
-  const { series, remote = "origin" } = request;
+  const { series, remote = await findDefaultRemote(repo) } = request;
   const place = await locateSeries(repo, series, host, { remote });
   // Refused before the network is used, and also when the remote has nothing to write there.
   const [ref] = await Promise.all([sharedRefOf(repo, place), checkRecordPath(place, host)]);

@@ -10,13 +10,19 @@ export interface RemoteRef {
   ref: string;
 }
 
-const FETCH_NOTHING_ELSE = [
+export const FETCH_NOTHING_ELSE = [
   "--no-tags",
   "--no-recurse-submodules",
   "--no-write-fetch-head",
   "--no-auto-maintenance",
   "--refmap=",
 ];
+
+/** `origin`, unless the repository's only remote has another name. */
+export async function findDefaultRemote(repo: Repo): Promise<string> {
+  const [only, other] = (await git(repo, ["remote"])).split("\n");
+  return only && other === undefined ? only : "origin";
+}
 
 /** Fetches what the ref points to, and returns its id. No local ref moves. Undefined if the remote lacks the ref. */
 export async function fetchTip(repo: Repo, target: RemoteRef): Promise<string | undefined> {

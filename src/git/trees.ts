@@ -1,3 +1,4 @@
+import { fetchMissingBlobs } from "./partial-clone.ts";
 import { splitFields } from "./paths.ts";
 import type { Repo } from "./repository.ts";
 import { gitBytes } from "./runner.ts";
@@ -18,6 +19,8 @@ const SMALL_LISTING_BYTES = 16_000_000;
 
 /** Everything but folders, at any depth. `paths` narrows it to those exact files. */
 export async function listTree(repo: Repo, treeish: string, paths: readonly string[] = []): Promise<TreeEntry[]> {
+  // The sizes take the content.
+  if (paths.length === 0) await fetchMissingBlobs(repo, [treeish]);
   return parseListing(await gitBytes(repo, [...LIST, treeish, "--", ...paths]));
 }
 

@@ -1,4 +1,5 @@
 import type { Range } from "../git/diff.ts";
+import { fetchMissingBlobs } from "../git/partial-clone.ts";
 import type { Repo } from "../git/repository.ts";
 import { listTreeUpTo, type TreeEntry } from "../git/trees.ts";
 import { sum } from "../support/collections.ts";
@@ -25,6 +26,7 @@ export interface WorkspaceFile {
 const BOTH = ["head", "base"] as const;
 
 export async function readTrees(repo: Repo, range: Range): Promise<Trees> {
+  await fetchMissingBlobs(repo, [range.head, range.base]);
   const list = (tree: string) => listTreeUpTo(repo, tree, MAX_FILES, tooLarge("too many files"));
   const [head, base] = await Promise.all([list(range.head), list(range.base)]);
   return { head, base };

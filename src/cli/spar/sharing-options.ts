@@ -5,7 +5,7 @@ import { quote } from "../../support/wording.ts";
 import { JSON_OPTION, REPO_OPTION, text } from "../options.ts";
 
 export const EXCHANGE_OPTIONS = {
-  remote: text("The git remote; by default origin"),
+  remote: text("The git remote; by default origin, or the only one"),
   repo: REPO_OPTION,
   json: JSON_OPTION,
 };
