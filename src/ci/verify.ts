@@ -46,14 +46,15 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
       ? undefined
       : findSigner(repo, series, { file: request.allowedSigners, base }, host),
   ]);
-  const policy = { ...policyInForce(series.rounds, project.policy), caps: project.policy.caps };
+  // Only the base says which files have to be reviewed.
+  const policy = { ...policyInForce(series.rounds, project.policy), caps: project.policy.caps, require_reviewed: [] };
   const gateCase = await buildGateCase(repo, seriesRecords(series), {
     head,
     base: request.base,
     policy,
     trustsRecordedCaps: false,
   });
-  const judgment = judgeGate(gateCase);
+  const judgment = judgeGate({ ...gateCase, basePolicy: { ...project.policy, revision: request.base } });
   const verdict = judgeVerification(judgment, {
     base: request.base,
     chain,

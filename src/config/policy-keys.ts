@@ -1,6 +1,7 @@
 import type { Policy } from "../formats/schemas/config.ts";
 import { ANGLES } from "../formats/vocabulary.ts";
 import { keysOf } from "../support/collections.ts";
+import { digestOf } from "../support/hash.ts";
 
 /** A project's policy with every default filled in. */
 export type FullPolicy = Required<Policy>;
@@ -13,6 +14,8 @@ interface PolicyKey<T> {
   looseness(had: T | undefined, asked: T): string[];
   /** The stricter of two values, for a key that also applies to rounds recorded before it was set. */
   stricter?(had: T | undefined, asked: T): T;
+  /** For a key that is newer than 0.1.0. Its default must not turn a reviewed packet into another one. */
+  isDigestedOnlyIfSet?: true;
 }
 
 /** Reading a project's file, `verify`, the gate and sharing all go by this table. */
@@ -33,6 +36,8 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
     ...tighteningFlag("require_quote_to_reject", false),
     stricter: (had, asked) => had || asked,
   },
+  // A round without a glob is not looser in itself. The gate blocks on the files that it really left out.
+  require_reviewed: { byDefault: [], holds: "globs", looseness: () => [], isDigestedOnlyIfSet: true },
 };
 
 export const POLICY_KEY_NAMES = keysOf(POLICY_KEYS);
@@ -44,6 +49,13 @@ export function policyKey<Key extends keyof FullPolicy>(key: Key): PolicyKey<Ful
 /** Builds a policy from a value for each key. */
 export function mapPolicy(valueFor: <Key extends keyof FullPolicy>(key: Key) => FullPolicy[Key]): FullPolicy {
   return Object.fromEntries(POLICY_KEY_NAMES.map((key) => [key, valueFor(key)])) as FullPolicy;
+}
+
+/** Stands for a pinned policy in the packet. */
+export function digestPolicy(policy: FullPolicy): string {
+  const isDigested = (key: keyof FullPolicy) =>
+    !policyKey(key).isDigestedOnlyIfSet || digestOf(policy[key]) !== digestOf(policyKey(key).byDefault);
+  return digestOf(Object.fromEntries(POLICY_KEY_NAMES.filter(isDigested).map((key) => [key, policy[key]])));
 }
 
 /** Globs of which each one more makes a review looser. */

@@ -1,5 +1,5 @@
 import type { Policy, ReviewerConfig } from "../formats/schemas/config.ts";
-import type { Links } from "../formats/schemas/round.ts";
+import type { Links, Omission } from "../formats/schemas/round.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import type { Repo } from "../git/repository.ts";
 import type { Brief } from "../packet/brief.ts";
@@ -30,7 +30,13 @@ export interface PreparedReview {
   files: WorkspaceFile[];
 }
 
-export async function prepareReview(repo: Repo, asked: Brief, policy: Policy): Promise<PreparedReview> {
+/** `leftOutBefore` is what the rounds that this one builds on have not shown. */
+export async function prepareReview(
+  repo: Repo,
+  asked: Brief,
+  policy: Policy,
+  leftOutBefore: readonly Omission[] = [],
+): Promise<PreparedReview> {
   const { stage, base, head } = asked;
   if (isCodeStage(stage) && base.tree === head.tree) {
     throw new Refusal(
@@ -48,7 +54,7 @@ export async function prepareReview(repo: Repo, asked: Brief, policy: Policy): P
   // The workspace's limits come first, because they also bound the work of the diff.
   const trees = await readTrees(repo, range);
   const files = layOutWorkspace(trees);
-  const diff = await buildDiff(repo, range, policy.exclude ?? []);
+  const diff = await buildDiff(repo, range, policy, leftOutBefore);
   const packet = sum([...diff.sizes.values()]) <= MAX_PACKET_BYTES && renderPacket(brief, policy, diff);
   if (!packet || Buffer.byteLength(packet) > MAX_PACKET_BYTES) {
     throw packetTooLarge(`the limit of ${formatBytes(MAX_PACKET_BYTES)}`, brief, diff);

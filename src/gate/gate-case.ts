@@ -1,5 +1,6 @@
 import type { FullPolicy } from "../config/policy-keys.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
+import type { UnreviewedFile } from "../formats/schemas/round.ts";
 import type { GateState } from "../formats/vocabulary.ts";
 import type { FindingState } from "../ledger/finding-states.ts";
 import type { Damage, RecordedRound, Series } from "../ledger/series.ts";
@@ -24,7 +25,11 @@ export interface GateCase {
   existingCommits: ReadonlySet<string>;
   /** Those of the fix commits that the head contains. */
   fixesInHead: ReadonlySet<string>;
+  /** The changed files that no packet has shown in full. */
+  notReviewed: readonly UnreviewedFile[];
   policy: FullPolicy;
+  /** What the base asks for, whatever `policy` says. */
+  basePolicy?: Pick<FullPolicy, "require_reviewed"> & { revision: string };
   /** Whether a round that its own caps allowed stays allowed under lower ones. `verify` trusts only the base's. */
   trustsRecordedCaps: boolean;
 }
@@ -39,6 +44,7 @@ export type Reason = { message: string } & (
   | { kind: "damage"; damage: Damage }
   | { kind: "open-finding" | "fix-not-in-head" | "unproved-fix"; round: JudgedRound; finding: FindingState }
   | { kind: "head-not-reviewed" | "needs-candidate" | "failed-criterion" | "not-acceptable" }
+  | { kind: "not-reviewed"; file: UnreviewedFile; canBeShown: boolean; policyFrom?: string }
   | { kind: "over-cap"; use: CapUse }
   | { kind: "missing-reviewer"; round: JudgedRound; reviewer: ReviewerIdentity }
   | { kind: "no-review"; round: JudgedRound }

@@ -20,7 +20,6 @@ export function describeGate(
 ): Gate {
   const { rounds } = judgment;
   const restarts = gateCase.series.flatMap((series) => series.restarts);
-  const omitted = rounds.flatMap(({ round, isSuperseded }) => (isSuperseded ? [] : (round.omitted ?? [])));
   return {
     schema: "review-gate/v1",
     spar_version: VERSION,
@@ -31,7 +30,7 @@ export function describeGate(
     previous_gate_digest: previousDigest,
     rounds: rounds.map(describeRound),
     ...describeFindings(rounds),
-    not_reviewed: uniqueBy(omitted, (omission) => omission.path),
+    not_reviewed: gateCase.notReviewed.map(({ path, reason }) => ({ path, reason })),
     restarts:
       restarts.length > 0
         ? restarts.map((restart) => ({ ...restart, rounds: restart.rounds.map(({ round }) => round) }))

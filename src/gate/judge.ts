@@ -8,6 +8,7 @@ import { underPolicy } from "./policy.ts";
 import { attendanceReasons } from "./reasons/attendance.ts";
 import { coverageReasons } from "./reasons/coverage.ts";
 import { findingReasons } from "./reasons/findings.ts";
+import { notReviewedReasons } from "./reasons/not-reviewed.ts";
 import { capReasons, roundReasons } from "./reasons/records.ts";
 import { verdictReasons } from "./reasons/verdicts.ts";
 
@@ -31,6 +32,7 @@ export function judgeGate(gateCase: GateCase): Judgment {
     ...rounds.flatMap((round) => [...findingReasons(round, gateCase, chain)]),
     ...rounds.flatMap((round) => (round.folder === last?.folder ? [...verdictReasons(round)] : [])),
     ...coverageReasons(gateCase, chain, last),
+    ...notReviewedReasons(gateCase),
     ...roundReasons(rounds, gateCase),
     ...gateCase.series.flatMap((series) => capReasons(series, gateCase)),
   ];

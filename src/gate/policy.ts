@@ -32,13 +32,14 @@ export function underPolicy(recorded: RecordedRound, policy: FullPolicy): Record
   };
 }
 
-/** The project's policy, with what the newest round adds: its demand for proof, and its caps if they were pinned. */
+/** The project's policy, with what the newest round adds: its demand for proof, and its caps and required files if pinned. */
 export function policyInForce(rounds: readonly RecordedRound[], project: FullPolicy): FullPolicy {
   const newest = rounds.at(-1)?.round;
   return {
     ...project,
     caps: newest?.policy_from ? newest.config.caps : project.caps,
     require_proof: project.require_proof || (newest?.config.require_proof ?? false),
+    require_reviewed: [...project.require_reviewed, ...((newest?.policy_from && newest.config.require_reviewed) || [])],
   };
 }
 

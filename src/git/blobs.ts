@@ -12,7 +12,7 @@ export interface BlobSink {
 export async function streamBlobs(
   repo: Repo,
   ids: readonly string[],
-  open: (index: number) => BlobSink,
+  open: (index: number, size: number) => BlobSink,
 ): Promise<void> {
   if (ids.length === 0) return;
   let index = 0;
@@ -26,7 +26,8 @@ export async function streamBlobs(
         const end = chunk.indexOf(0x0a, at);
         header += chunk.toString("latin1", at, end === -1 ? undefined : end);
         if (end === -1) return;
-        blob = { remaining: blobSize(header), sink: open(index++) };
+        const size = blobSize(header);
+        blob = { remaining: size, sink: open(index++, size) };
         header = "";
         at = end + 1;
       } else if (blob.remaining > 0) {

@@ -1,10 +1,7 @@
-import fs from "node:fs";
-import path from "node:path";
-import { withoutGitVariables } from "../support/host.ts";
-import { withTempFolder } from "../support/temp-folder.ts";
+import { withNeutralGit } from "./neutral.ts";
 import { splitFields } from "./paths.ts";
 import type { Repo } from "./repository.ts";
-import { type GitPlace, gitBytes, tryGit } from "./runner.ts";
+import { gitBytes, tryGit } from "./runner.ts";
 
 /** Two commit or tree ids. */
 export interface Range {
@@ -19,6 +16,9 @@ export interface Change {
   oldPath: string;
   status: "added" | "deleted" | "modified" | "renamed" | "retyped";
   content: "text" | "binary" | "submodule";
+  /** Absent on a side that has no file, or a submodule. */
+  oldBlob?: string;
+  newBlob?: string;
   addedLines: number;
   deletedLines: number;
 }
@@ -43,40 +43,18 @@ export async function streamPatch(repo: Repo, { base, head }: Range, onOutput: (
   await withNeutralGit(repo, head, (neutral) => gitBytes(neutral, args, { onOutput }));
 }
 
-/**
- * No flag makes git ignore attributes, and `*.js -diff` would hide a change. So diffs run in an empty repository that
- * borrows only the objects, where no attribute or setting of the project, the user or the system exists.
- */
-function withNeutralGit<T>(repo: Repo, anyId: string, use: (neutral: GitPlace) => Promise<T>): Promise<T> {
-  return withTempFolder((root) => {
-    const format = anyId.length === 64 ? "repositoryformatversion=1\n[extensions]\nobjectformat=sha256\n" : "";
-    fs.mkdirSync(path.join(root, "refs"));
-    fs.writeFileSync(path.join(root, "HEAD"), "ref: refs/heads/none\n");
-    fs.writeFileSync(path.join(root, "config"), `[core]\nbare=true\nattributesFile=/dev/null\n${format}`);
-    const env = {
-      ...withoutGitVariables(repo.env),
-      GIT_DIR: root,
-      GIT_OBJECT_DIRECTORY: repo.env.GIT_OBJECT_DIRECTORY ?? path.join(repo.commonDir, "objects"),
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: repo.env.GIT_ALTERNATE_OBJECT_DIRECTORIES,
-      GIT_CONFIG_GLOBAL: "/dev/null",
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_ATTR_NOSYSTEM: "1",
-    };
-    return use({ ...repo, root, env });
-  });
-}
-
 /** First come the raw records (`:modes ids status`, then one or two paths), then the line counts in the same order. */
 function parseChanges(fields: readonly string[]): Change[] {
   let at = 0;
   const take = () => fields[at++] ?? "";
   const records = [];
   while (fields[at]?.startsWith(":")) {
-    const [oldMode, newMode, , , letters = ""] = take().slice(1).split(" ");
+    const [oldMode, newMode, oldId, newId, letters = ""] = take().slice(1).split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
     const oldPath = take();
     const isSubmodule = (status === "deleted" ? oldMode : newMode) === "160000";
-    records.push({ oldPath, path: status === "renamed" ? take() : oldPath, status, isSubmodule });
+    const [oldBlob, newBlob] = [blobOf(oldMode, oldId), blobOf(newMode, newId)];
+    records.push({ oldPath, path: status === "renamed" ? take() : oldPath, status, oldBlob, newBlob, isSubmodule });
   }
   return records.map(({ isSubmodule, ...record }) => {
     const [added, deleted] = take().split("\t");
@@ -84,4 +62,8 @@ function parseChanges(fields: readonly string[]): Change[] {
     const content = isSubmodule ? "submodule" : added === "-" ? "binary" : "text";
     return { ...record, content, addedLines: Number(added) || 0, deletedLines: Number(deleted) || 0 };
   });
+}
+
+function blobOf(mode: string | undefined, id: string | undefined): string | undefined {
+  return mode === "000000" || mode === "160000" ? undefined : id;
 }

@@ -1,6 +1,8 @@
 import path from "node:path";
+import type { Policy } from "../formats/schemas/config.ts";
 import type { Omission } from "../formats/schemas/round.ts";
 import type { Change } from "../git/diff.ts";
+import { uniqueBy } from "../support/collections.ts";
 import { matchGlobs } from "../support/glob.ts";
 
 const LOCK_FILES = new Set([
@@ -28,22 +30,59 @@ const LOCK_FILES = new Set([
   "flake.lock",
 ]);
 
-/** The changed files whose content reviewers are not shown in the diff, and why. */
-export function findOmissions(changes: readonly Change[], exclude: readonly string[]): Omission[] {
-  const isExcluded = matchGlobs(exclude);
-  const ruleFor = (file: string) =>
-    LOCK_FILES.has(path.basename(file)) ? "lock-file" : isExcluded(file) && "excluded";
-  // Both names must qualify, or moving a file into an excluded folder would hide its change.
-  const reasonFor = ({ content, path, oldPath }: Change) =>
-    content === "text" ? ruleFor(oldPath) && ruleFor(path) : content;
-  const showsSomething = changes.some((change) => !reasonFor(change));
-  return changes.flatMap((change) => {
-    const reason = reasonFor(change);
-    return reason && (showsSomething || hasNoBody(reason)) ? [{ path: change.path, reason }] : [];
-  });
+export type DiffPolicy = Pick<Policy, "exclude" | "require_reviewed">;
+
+/** What the diff is to do with one changed file. */
+export interface FilePlan {
+  change: Change;
+  /** Why its content is left out. git describes a binary or a submodule in a line or two, which the diff keeps. */
+  reason?: "lock-file" | "excluded" | "binary" | "submodule";
+  /** Not even embedded data may be left out. */
+  isRequired: boolean;
+  /** Reviewers were not shown what it held before, so its change alone would not do. */
+  needsWhole: boolean;
 }
 
-/** git describes these in a line or two, which the diff keeps. */
-export function hasNoBody(reason: Omission["reason"]): boolean {
-  return reason === "binary" || reason === "submodule";
+/** `leftOutBefore` is what earlier rounds have not shown, by its path in the base. */
+export function planFiles(
+  changes: readonly Change[],
+  policy: DiffPolicy,
+  leftOutBefore: readonly Omission[],
+): FilePlan[] {
+  const [isExcluded, isRequired] = [matchGlobs(policy.exclude ?? []), matchGlobs(policy.require_reviewed ?? [])];
+  const earlierReasons = new Map(leftOutBefore.map(({ path, reason }) => [path, reason]));
+  const ruleFor = (file: string): FilePlan["reason"] => {
+    if (isRequired(file)) return undefined;
+    return LOCK_FILES.has(path.basename(file)) ? "lock-file" : isExcluded(file) ? "excluded" : undefined;
+  };
+  const plans = changes.map((change): FilePlan => {
+    const [before, now] = [ruleFor(change.oldPath), ruleFor(change.path)];
+    const earlier = earlierReasons.get(change.oldPath);
+    const wasUnseen = Boolean(before ?? (earlier === "embedded-data" ? isRequired(change.path) : earlier));
+    return {
+      change,
+      // Both names must qualify, or moving a file into an excluded folder would hide its change.
+      reason: change.content === "text" ? before && now : change.content,
+      isRequired: isRequired(change.path),
+      needsWhole: wasUnseen && !now && Boolean(change.oldBlob && change.newBlob),
+    };
+  });
+  const showsSomething = plans.some(({ reason }) => !reason);
+  return showsSomething ? plans : plans.map((plan) => (isLeftOutByPath(plan) ? { ...plan, reason: undefined } : plan));
+}
+
+export function isLeftOutByPath({ reason }: FilePlan): boolean {
+  return reason === "lock-file" || reason === "excluded";
+}
+
+/** What is still unseen after a round: its own omissions, and the earlier ones under their present paths. */
+export function carryOmissions(
+  leftOutBefore: readonly Omission[],
+  round: { changes: readonly Change[]; omitted: readonly Omission[]; shownWhole?: ReadonlySet<string> },
+): Omission[] {
+  const newPaths = new Map(round.changes.map(({ oldPath, path }) => [oldPath, path]));
+  const carried = leftOutBefore
+    .map(({ path, reason }) => ({ path: newPaths.get(path) ?? path, reason }))
+    .filter(({ path }) => !round.shownWhole?.has(path));
+  return uniqueBy([...round.omitted, ...carried], ({ path }) => path);
 }

@@ -34,6 +34,9 @@ const INTRODUCTIONS = {
   earlierFindings:
     "Check what was done about these. Report one again only if it still holds and no disposition settles it.",
   omitted: "These files changed too, but their content is not in the diff. All but submodules are in the workspace.",
+  partlyOmitted:
+    "Of a file marked embedded-data, only that data is left out. Of one marked lfs, the diff and the workspace hold only the Git LFS pointer.",
+  notes: "The diff does not show these files byte for byte. The workspace has them as they are.",
 };
 
 const FINDING_KEYS = ["class", "location", "claim", "failure_scenario", "link"] as const;
@@ -126,10 +129,14 @@ function renderEarlierFinding({ round, finding, disposition }: EarlierFinding): 
   return titled(`${round} ${finding.id}`, lines.join("\n"));
 }
 
-function renderDiff({ text, omitted, changes }: Diff): string[] {
+function renderDiff({ text, omitted, notes, changes }: Diff): string[] {
   const list = omitted.map(({ path, reason }) => `${oneLine(path)} (${reason})`).join("\n");
   return [
     ...(list ? [INTRODUCTIONS.omitted, fenced(list)] : []),
+    ...(omitted.some(({ reason }) => reason === "embedded-data" || reason === "lfs")
+      ? [INTRODUCTIONS.partlyOmitted]
+      : []),
+    ...(notes.length > 0 ? [INTRODUCTIONS.notes, fenced(notes.map(oneLine).join("\n"))] : []),
     changes.length === 0 ? "No file changed." : fenced(text, "diff"),
   ];
 }

@@ -15,7 +15,7 @@ export function packetTooLarge(limit: string, brief: Brief, diff: Diff): Refusal
   return new Refusal(
     `The packet is over ${limit}. Its diff and documents come to ${total}, and the largest are:${list}`,
     {
-      hint: "Split the change, or list generated files under `exclude` in .jaekit/spar.toml.",
+      hint: "Split the change, or list generated files under `exclude` in .jaekit/spar.toml, where `require_reviewed` must not match them.",
     },
   );
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Gate } from "../formats/schemas/gate.ts";
+import { findChain } from "../gate/chain.ts";
 import type { GateCase, Start } from "../gate/gate-case.ts";
 import { countAddedLines, totalGrowth } from "../gate/growth.ts";
 import { commitsContainedIn, findCommits, resolveCommit } from "../git/commits.ts";
@@ -11,6 +12,7 @@ import { readRound } from "../ledger/read-round.ts";
 import { readSeries } from "../ledger/read-series.ts";
 import type { Damage, RecordedRound, Series } from "../ledger/series.ts";
 import { unique, uniqueBy } from "../support/collections.ts";
+import { findNotReviewed } from "./not-reviewed.ts";
 
 /** The records that a gate is to judge. */
 export type GateRecords = Pick<GateCase, "rounds" | "series" | "damage"> & { kind: GateCase["scope"]["kind"] };
@@ -55,9 +57,11 @@ export async function buildGateCase(
     commits.get(asked)?.id ??
     (/^[0-9a-f]{40,64}$/.test(asked) ? undefined : (await resolveCommit(repo, asked, "The expected head")).id);
   const fixes = records.rounds.flatMap(({ ledger }) => ledger.flatMap(({ commit }) => commit ?? []));
-  const [fixesInHead, start] = await Promise.all([
+  const chain = kind === "series" ? findChain(records.rounds) : undefined;
+  const [fixesInHead, start, notReviewed] = await Promise.all([
     head ? commitsContainedIn(repo, head, fixes) : new Set<string>(),
     head && kind === "series" ? findStart(repo, head, base) : ("anywhere" as const),
+    findNotReviewed(repo, chain?.steps ?? records.rounds),
   ]);
   return {
     ...records,
@@ -65,6 +69,7 @@ export async function buildGateCase(
     head: head ?? asked,
     existingCommits: new Set([...commits.values()].map(({ id }) => id)),
     fixesInHead,
+    notReviewed,
     policy,
     trustsRecordedCaps,
   };

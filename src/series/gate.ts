@@ -17,6 +17,7 @@ import { sha256 } from "../support/hash.ts";
 import type { Host } from "../support/host.ts";
 import { asObject, formatJson, parseJson } from "../support/json.ts";
 import { timestamp } from "../support/time.ts";
+import { withBasePolicy } from "./base-policy.ts";
 import { buildGateCase, findGrowth, type GateRecords, listedRecords, seriesRecords } from "./gate-case.ts";
 import { findRoundFolder, repositoryOf } from "./locate-round.ts";
 import { locateSeries } from "./locate-series.ts";
@@ -51,12 +52,13 @@ export async function gateViewOf({ repo, series, records }: FoundRecords, reques
     });
   }
   const { policy } = await loadProject(repo);
-  const gateCase = await buildGateCase(repo, records, {
+  const found = await buildGateCase(repo, records, {
     head: request.expectHead,
     base: request.base,
     policy: policyInForce(records.rounds, policy),
     trustsRecordedCaps: true,
   });
+  const gateCase = await withBasePolicy(repo, found);
   return { repo, series, gateCase, judgment: judgeGate(gateCase) };
 }
 

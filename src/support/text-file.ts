@@ -47,10 +47,14 @@ export function decodeText(bytes: Buffer, label: string): string {
 }
 
 function decode(bytes: Buffer): string | undefined {
+  return decodeUtf16(bytes) ?? (isUtf8(bytes) ? bytes.toString("utf8") : undefined);
+}
+
+/** Undefined without a byte-order mark. The mark stays in the text. */
+export function decodeUtf16(bytes: Buffer): string | undefined {
   const mark = bytes.length % 2 === 0 && bytes.length > 0 ? bytes.readUInt16BE(0) : 0;
   if (mark === 0xfffe) return bytes.toString("utf16le");
-  if (mark === 0xfeff) return Buffer.from(bytes).swap16().toString("utf16le");
-  return isUtf8(bytes) ? bytes.toString("utf8") : undefined;
+  return mark === 0xfeff ? Buffer.from(bytes).swap16().toString("utf16le") : undefined;
 }
 
 /** Counts line feeds only, as git and grep do. A last line without one counts too. */

@@ -94,6 +94,7 @@ function judge(rounds: RecordedRound[], head: string, fields: Partial<GateCase> 
     head,
     existingCommits: new Set(COMMITS),
     fixesInHead: new Set(),
+    notReviewed: [],
     policy: DEFAULTS,
     trustsRecordedCaps: true,
     ...fields,

@@ -46,7 +46,14 @@ function packetWith(content: string, machine: string): string {
   return renderPacket(
     brief,
     { angles: [...ANGLES], check_paths: [content] },
-    { text: content, sizes: new Map(), omitted: [{ path: content, reason: "binary" }], changes: [change] },
+    {
+      text: content,
+      sizes: new Map(),
+      omitted: [{ path: content, reason: "binary" }],
+      shownWhole: new Set(),
+      notes: [content],
+      changes: [change],
+    },
   );
 }
 

@@ -51,7 +51,17 @@ async function wordCheckedSteps(steps: readonly Step[], scope: CommandScope, hos
   if (first?.kind !== "run") return worded;
   const series = scope.mustNameSeries ? scope.series : undefined;
   try {
-    await checkRun({ stage: first.stage, head: first.head, base: scope.mergeBase, repo: scope.repo, series }, host);
+    await checkRun(
+      {
+        stage: first.stage,
+        head: first.head,
+        policyFrom: first.policyFrom,
+        base: scope.mergeBase,
+        repo: scope.repo,
+        series,
+      },
+      host,
+    );
     return worded;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

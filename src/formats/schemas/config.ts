@@ -64,6 +64,7 @@ export const projectKeys = {
   baseline_rules: Optional(Flag),
   require_proof: Optional(Flag),
   require_quote_to_reject: Optional(Flag),
+  require_reviewed: Optional(Texts),
 };
 
 // Every version has recorded these four. The other keys are absent from records that are older than they are.

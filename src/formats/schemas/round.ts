@@ -87,9 +87,16 @@ export type Decision = Static<typeof Decision>;
 const Standpoint = Fields({ reviewer: Text, text: Text });
 export type Standpoint = Static<typeof Standpoint>;
 
-export const omissionFields = { path: Text, reason: Extensible(["lock-file", "excluded", "binary", "submodule"]) };
+export const omissionFields = {
+  path: Text,
+  reason: Extensible(["lock-file", "excluded", "binary", "submodule", "lfs", "embedded-data", "too-large"]),
+};
 const Omission = Fields(omissionFields);
 export type Omission = Static<typeof Omission>;
+
+/** A file with a change that no packet of a chain has shown. `renamed_from` is its path at the start of the chain. */
+const UnreviewedFile = Fields({ ...omissionFields, renamed_from: Optional(Text) });
+export type UnreviewedFile = Static<typeof UnreviewedFile>;
 
 /** Inside and outside the check paths. */
 export const AddedLines = Fields({ check: Count, other: Count });
@@ -114,6 +121,7 @@ const Round = Fields(
     diff_sha256: Text,
     added_lines: Optional(AddedLines),
     omitted: Optional(List(Omission)),
+    not_reviewed: Optional(List(UnreviewedFile)),
     criteria: List(DocumentRecord),
     criteria_digest: Text,
     rules: List(DocumentRecord),

@@ -30,16 +30,31 @@ export interface CommandScope {
 
 /** The one place that knows which flags a suggested step takes. */
 export function commandLineOf(step: StepAction, scope: CommandScope): string[] {
+  if (step.kind === "restore") {
+    const git = ["git", ...(scope.repo === undefined ? [] : ["-C", scope.repo])];
+    const paths = step.paths.map((file) => `:(top,literal)${file}`);
+    return [...git, "restore", "--source", step.source, "--staged", "--worktree", "--", ...paths];
+  }
   return step.kind === "set-aside" ? ["mv", step.file, `${step.file}.damaged`] : ["spar", ...wordsOf(step, scope)];
 }
 
-function wordsOf(step: Exclude<StepAction, { kind: "set-aside" }>, scope: CommandScope): string[] {
+function wordsOf(step: Exclude<StepAction, { kind: "set-aside" | "restore" }>, scope: CommandScope): string[] {
   const { series, repo } = scope;
   const named = scope.mustNameSeries ? series : undefined;
   const roundOf = ({ round }: { round: string }) => path.join(repo === undefined ? (named ?? "") : series, round);
   switch (step.kind) {
     case "run":
-      return ["run", ...flags({ stage: step.stage, head: step.head, series: named, base: scope.mergeBase, repo })];
+      return [
+        "run",
+        ...flags({
+          stage: step.stage,
+          head: step.head,
+          "policy-from": step.policyFrom,
+          series: named,
+          base: scope.mergeBase,
+          repo,
+        }),
+      ];
     case "gate":
       return ["gate", ...(named ? [named] : []), ...flags({ base: scope.base, repo })];
     case "name-base":

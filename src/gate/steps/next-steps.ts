@@ -1,6 +1,7 @@
 import type { Damage } from "../../ledger/series.ts";
 import type { Judgment, Reason } from "../gate-case.ts";
 import { closingSteps, triageStep } from "./findings.ts";
+import { notReviewedSteps } from "./not-reviewed.ts";
 import { rerunSteps, reviewerSteps } from "./reviewers.ts";
 import { countedRunSteps, extensionSteps } from "./rounds.ts";
 import type { Situation, Step } from "./step.ts";
@@ -13,6 +14,7 @@ const URGENCY: Reason["kind"][] = [
   "fix-not-in-head",
   "unproved-fix",
   "failed-criterion",
+  "not-reviewed",
   "over-cap",
   "missing-reviewer",
   "no-review",
@@ -54,6 +56,8 @@ function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Ste
       ];
     case "failed-criterion":
       return countedRunSteps(situation, "after committing a change that meets it");
+    case "not-reviewed":
+      return notReviewedSteps(judgment, situation);
     case "over-cap":
       return extensionSteps(reason.use, 0);
     case "missing-reviewer":

@@ -83,7 +83,7 @@ function describeOrder(ranks: Record<string, readonly Document[]>): string[] {
 
 async function restOfTheWork({ repo }: Session, { committed, base }: Subject, { policy }: ProjectConfig) {
   if (!committed || committed.tree === base.tree) return [];
-  const { text } = await buildDiff(repo, { base: committed.tree, head: base.tree }, policy.exclude ?? []);
+  const { text } = await buildDiff(repo, { base: committed.tree, head: base.tree }, policy);
   const name = "The rest of the uncommitted change, which base/ already holds. It is context, and not under review";
   return [{ name, text: truncate(text, MAX_CONTEXT_CHARACTERS) }];
 }

@@ -23,7 +23,7 @@ export interface Fitted {
  */
 export async function fitSubject(repo: Repo, { base, head, title }: Subject, config: AppliedConfig): Promise<Fitted> {
   const range = { base: base.tree, head: head.tree };
-  const { sizes, changes } = await buildDiff(repo, range, config.exclude ?? []);
+  const { sizes, changes } = await buildDiff(repo, range, config);
   const limits = config.reviewers.map(({ max_packet_bytes }) => max_packet_bytes ?? Infinity);
   let room = Math.min(MAX_PACKET_BYTES, ...limits) * SHARE_OF_DIFF;
   const [kept, leftOut] = [new Set<string>(), [] as string[]];

@@ -22,7 +22,7 @@ export async function measureAuthorship(
     return undefined;
   }
   if (!settings.mirror) return undefined;
-  const { text } = await buildDiff(repo, { base: snapshot.head.tree, head: snapshot.tree }, []);
+  const { text } = await buildDiff(repo, { base: snapshot.head.tree, head: snapshot.tree }, {});
   const added = lineKeys([...text.matchAll(/^\+(?!\+\+ (?:"?b\/|\/dev\/null))(.*)/gm)].map(([, line = ""]) => line));
   const byAgent = [...groupBy(added, (key) => key)].map(([key, { length }]) =>
     Math.min(length, logged.get(key)?.length ?? 0),

@@ -2,11 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { applyConfig, withDigest } from "../../config/applied-config.ts";
 import { loadProject } from "../../config/load-project.ts";
+import { digestPolicy } from "../../config/policy-keys.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
 import { roundFolderName } from "../../formats/round-files.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
+import type { UnreviewedFile } from "../../formats/schemas/round.ts";
 import { capGroupOf, isCodeStage } from "../../formats/vocabulary.ts";
 import { capUse } from "../../gate/caps.ts";
 import { findChain } from "../../gate/chain.ts";
@@ -18,9 +20,9 @@ import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
-import { digestOf } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
 import { shellLine, suggestedCommand } from "../../support/safe-text.ts";
+import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
 import { gatherDocuments } from "./documents.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
@@ -36,6 +38,7 @@ export interface RoundPlan {
   config: AppliedConfig;
   policyFrom?: string;
   review: PreparedReview;
+  notReviewed: UnreviewedFile[];
   extraCheckPaths: string[];
   prior: string[];
   samePacketRounds: RecordedRound[];
@@ -88,16 +91,16 @@ export async function planRound(
     ...documents,
     ...inquiry,
     earlierFindings: history.findings,
-    policyDigest: policyFrom && digestOf(project.policy),
+    policyDigest: policyFrom && digestPolicy(project.policy),
   };
-  const review = await prepareReview(repo, brief, config);
+  const range = { stage: target.stage, base: target.base.id, head: target.head.id };
+  const steps = stepsBefore(series.rounds, range);
+  const leftOutBefore = await findNotReviewed(repo, steps);
+  // The gate asks for the working tree's require_reviewed even of a pinned chain, so the round has to show those files.
+  const required = unique([...project.policy.require_reviewed, ...asked.policy.require_reviewed]);
+  const review = await prepareReview(repo, brief, { ...config, require_reviewed: required }, leftOutBefore);
 
-  const key = packetKey({
-    stage: target.stage,
-    base: target.base.id,
-    head: target.head.id,
-    packet_sha256: review.packetDigest,
-  });
+  const key = packetKey({ ...range, packet_sha256: review.packetDigest });
   const samePacketRounds = series.rounds.filter(({ round }) => packetKey(round) === key);
   const isReplaced = isCodeStage(target.stage) && !request.snapshot && tip !== undefined && packetKey(tip) !== key;
   const roster = chooseRoster(config, {
@@ -121,6 +124,7 @@ export async function planRound(
     config,
     policyFrom,
     review,
+    notReviewed: await notReviewedAfter(repo, { steps, leftOutBefore }, review.diff, range.head),
     prior: history.prior,
     samePacketRounds,
     roster,

@@ -1,0 +1,142 @@
+import type { Omission } from "../formats/schemas/round.ts";
+import type { Change, Range } from "../git/diff.ts";
+import { type ContentPair, diffContents } from "../git/diff-contents.ts";
+import type { Repo } from "../git/repository.ts";
+import { type Content, MAX_LFS_POINTER_BYTES, readContents } from "./contents.ts";
+import { isNotebook } from "./notebook-outputs.ts";
+import { type DiffPolicy, type FilePlan, isLeftOutByPath, planFiles } from "./omissions.ts";
+import { readSections, type Section } from "./sections.ts";
+
+const NOTHING = Buffer.alloc(0);
+const BINARY_LINE = "\nBinary files ";
+
+/** All that can be shown of one changed file. */
+export interface FilePatch extends Section, Pick<FilePlan, "change" | "isRequired"> {
+  reason?: Omission["reason"];
+  /** Its present content as the patch of a new file, if its change alone would not do. */
+  whole?: Buffer;
+  /** Only what had to be read. */
+  before?: Content;
+  after?: Content;
+}
+
+/** git's patch of each file, completed where git shows too little. An ordinary change takes one git call. */
+export async function readFilePatches(
+  repo: Repo,
+  range: Range,
+  changes: readonly Change[],
+  policy: DiffPolicy,
+  leftOutBefore: readonly Omission[],
+): Promise<FilePatch[]> {
+  const sectionChanges = changes.flatMap(splitRetyped);
+  const binaries = await readContents(
+    repo,
+    sectionChanges.filter(({ content }) => content === "binary").flatMap(blobsOf),
+  );
+  const asText = (change: Change): Change =>
+    binaries.get(presentBlob(change))?.kind === "text" && change.content === "binary"
+      ? { ...change, content: "text" }
+      : change;
+  const plans = planFiles(sectionChanges.map(asText), policy, leftOutBefore);
+  const sections = await readSections(
+    repo,
+    range,
+    plans.map((plan) => !isLeftOutByPath(plan)),
+  );
+  const files = plans.map((plan, index) => ({ ...plan, ...(sections[index] as Section) }));
+
+  const shown = files.filter(({ reason }) => !reason);
+  const [pointers, texts] = await Promise.all([
+    readContents(
+      repo,
+      shown.filter(mayBeLfsPointer).map(({ change }) => presentBlob(change)),
+      MAX_LFS_POINTER_BYTES,
+    ),
+    readContents(
+      repo,
+      shown.flatMap(({ change, needsWhole }) =>
+        isNotebook(change.path) ? blobsOf(change) : needsWhole ? [change.newBlob] : [],
+      ),
+    ),
+  ]);
+  const contentOf = (blob?: string) => binaries.get(blob) ?? texts.get(blob);
+  const drafts = files.map((file) => {
+    const isPointer = pointers.get(presentBlob(file.change))?.kind === "lfs";
+    const [before, after] = blobsOf(file.change).map(contentOf);
+    return planHunks(
+      { ...file, reason: file.reason ?? (isPointer ? "lfs" : undefined), before, after },
+      file.needsWhole,
+    );
+  });
+  const hunks = await diffContents(
+    repo,
+    drafts.flatMap(({ changed, added }) => [changed ?? [], added ?? []].flat()),
+  );
+  return drafts.map(({ file, changed, added }) => {
+    const patch = changed ? replaceBinaryLine(file, hunks.get(changed)) : file.patch;
+    const whole = added && patchOfNewFile(file.change.path, hunks.get(added));
+    return { ...file, patch, size: file.size + patch.length - file.patch.length, whole };
+  });
+}
+
+/** git shows a file that became a symlink, or the reverse, as a deletion and an addition. */
+function splitRetyped(change: Change): Change[] {
+  return change.status === "retyped"
+    ? [
+        { ...change, newBlob: undefined },
+        { ...change, oldBlob: undefined },
+      ]
+    : [change];
+}
+
+function blobsOf({ oldBlob, newBlob }: Change): (string | undefined)[] {
+  return [oldBlob, newBlob];
+}
+
+function presentBlob({ oldBlob, newBlob }: Change): string | undefined {
+  return newBlob ?? oldBlob;
+}
+
+/** The patch of a file that was only moved says nothing of its content. */
+function mayBeLfsPointer({ change, patch }: FilePlan & Section): boolean {
+  return (change.status === "renamed" && change.oldBlob === change.newBlob) || patch.includes("oid sha256:");
+}
+
+/** The contents that git still has to compare: for a change that it called binary, and to show a file whole. */
+function planHunks(
+  file: FilePatch,
+  needsWhole: boolean,
+): { file: FilePatch; changed?: ContentPair; added?: ContentPair } {
+  if (file.reason) return { file };
+  const bytesOf = (content?: Content) => (content ? content.kind === "text" && content.bytes : NOTHING);
+  const [before, after] = [bytesOf(file.before), bytesOf(file.after)];
+  const isCalledBinary = file.patch.includes(BINARY_LINE);
+  if (!isCalledBinary && !needsWhole) return { file };
+  if (!after) return { file: { ...file, reason: file.after?.kind } };
+  return {
+    file,
+    changed: isCalledBinary && before ? { before, after } : undefined,
+    added: needsWhole || !before ? { before: NOTHING, after } : undefined,
+  };
+}
+
+function replaceBinaryLine({ patch, change }: FilePatch, hunks: Buffer = NOTHING): Buffer {
+  const from = change.oldBlob ? nameInPatch(`a/${change.oldPath}`) : "/dev/null";
+  const to = change.newBlob ? nameInPatch(`b/${change.path}`) : "/dev/null";
+  return Buffer.concat([
+    patch.subarray(0, patch.indexOf(BINARY_LINE)),
+    Buffer.from(`\n--- ${from}\n+++ ${to}\n`),
+    hunks,
+  ]);
+}
+
+function patchOfNewFile(path: string, hunks: Buffer = NOTHING): Buffer {
+  const [from, to] = [nameInPatch(`a/${path}`), nameInPatch(`b/${path}`)];
+  return Buffer.concat([Buffer.from(`diff --git ${from} ${to}\n--- /dev/null\n+++ ${to}\n`), hunks]);
+}
+
+/** Quoted if it holds a line feed or the like. */
+function nameInPatch(name: string): string {
+  const quoted = JSON.stringify(name);
+  return quoted === `"${name}"` ? name : quoted;
+}
