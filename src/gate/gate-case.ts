@@ -1,6 +1,6 @@
 import type { FullPolicy } from "../config/policy-keys.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
-import type { UnreviewedFile } from "../formats/schemas/round.ts";
+import type { Omission } from "../formats/schemas/round.ts";
 import type { GateState } from "../formats/vocabulary.ts";
 import type { FindingState } from "../ledger/finding-states.ts";
 import type { Damage, RecordedRound, Series } from "../ledger/series.ts";
@@ -26,7 +26,7 @@ export interface GateCase {
   /** Those of the fix commits that the head contains. */
   fixesInHead: ReadonlySet<string>;
   /** The changed files that no packet has shown in full. */
-  notReviewed: readonly UnreviewedFile[];
+  notReviewed: readonly Omission[];
   policy: FullPolicy;
   /** What the base asks for, whatever `policy` says. */
   basePolicy?: Pick<FullPolicy, "require_reviewed"> & { revision: string };
@@ -44,7 +44,7 @@ export type Reason = { message: string } & (
   | { kind: "damage"; damage: Damage }
   | { kind: "open-finding" | "fix-not-in-head" | "unproved-fix"; round: JudgedRound; finding: FindingState }
   | { kind: "head-not-reviewed" | "needs-candidate" | "failed-criterion" | "not-acceptable" }
-  | { kind: "not-reviewed"; file: UnreviewedFile; canBeShown: boolean; policyFrom?: string }
+  | { kind: "not-reviewed"; file: Omission; canBeShown: boolean; policyFrom?: string }
   | { kind: "over-cap"; use: CapUse }
   | { kind: "missing-reviewer"; round: JudgedRound; reviewer: ReviewerIdentity }
   | { kind: "no-review"; round: JudgedRound }

@@ -40,7 +40,7 @@ export async function buildDiff(
     if (total <= MAX_PACKET_BYTES) parts.push(patch);
     total += size;
   }
-  const omitted = files.flatMap(({ path, reason }) => (reason ? [{ path, reason }] : []));
+  const omitted = files.flatMap(({ omission }) => omission ?? []);
   return {
     text: Buffer.concat(parts).toString(),
     sizes,

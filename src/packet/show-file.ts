@@ -17,8 +17,8 @@ export interface ShownFile {
   /** UTF-8. */
   patch: Buffer;
   size: number;
-  /** Why some of its change is not in `patch`. */
-  reason?: Omission["reason"];
+  /** Set if some of its change is not in `patch`. */
+  omission?: Omission;
   /** The patch holds all of its content, so nothing that an earlier round left out of it is unseen any more. */
   isWhole: boolean;
   /** How to read the patch, where it is not the file's own bytes. */
@@ -33,6 +33,7 @@ export function showFile(file: FilePatch): ShownFile {
   const patch = isEscaped ? escapeBytes(shortened) : shortened;
   const reason = file.reason ?? (parts.some(({ hidesChange }) => hidesChange) ? "embedded-data" : undefined);
   const [from, to] = [before, after].map((content) => !file.reason && content?.kind === "text" && content.utf16);
+  const renamedFrom = change.status === "renamed" ? change.oldPath : undefined;
   const notes = [
     from && `it is ${from} in base/, and is shown decoded`,
     to && `it is ${to} in head/, and is shown decoded`,
@@ -45,7 +46,7 @@ export function showFile(file: FilePatch): ShownFile {
     patch,
     // What did not fit in memory still counts, so that the packet is refused.
     size: patch.length + file.size - file.patch.length,
-    reason,
+    omission: reason ? { path: change.path, reason, renamed_from: renamedFrom } : undefined,
     isWhole: !reason && Boolean(whole || !change.oldBlob || !change.newBlob),
     notes: notes.filter((note) => typeof note === "string"),
   };

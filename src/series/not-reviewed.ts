@@ -1,4 +1,4 @@
-import type { UnreviewedFile } from "../formats/schemas/round.ts";
+import type { Omission } from "../formats/schemas/round.ts";
 import { findChain } from "../gate/chain.ts";
 import { findCommits } from "../git/commits.ts";
 import { listChanges, type Range } from "../git/diff.ts";
@@ -9,12 +9,12 @@ import { carryOmissions } from "../packet/omissions.ts";
 import { uniqueBy } from "../support/collections.ts";
 
 /** The changed files that these rounds, in order, have not shown in full, under the paths that they had at the end. */
-export async function findNotReviewed(repo: Repo, rounds: readonly RecordedRound[]): Promise<UnreviewedFile[]> {
-  const ofEarlierChains: UnreviewedFile[] = [];
-  let files: UnreviewedFile[] = [];
+export async function findNotReviewed(repo: Repo, rounds: readonly RecordedRound[]): Promise<Omission[]> {
+  const ofEarlierChains: Omission[] = [];
+  let files: Omission[] = [];
   for (const { round } of uniqueBy(rounds, ({ round }) => packetKey(round))) {
     if (round.stage !== "fixes") ofEarlierChains.push(...files.splice(0));
-    // A round of 0.1.0 records only its own omissions, so git has to say where the earlier ones went.
+    // A fixes round of 0.1.0 records only its own omissions, so git has to say where the earlier ones went.
     const changes = !round.not_reviewed && files.length > 0 ? await listChangesIfPresent(repo, round) : [];
     files = [
       ...(round.not_reviewed ?? carryOmissions(files, { changes: changes ?? [], omitted: round.omitted ?? [] })),
@@ -32,14 +32,13 @@ export function stepsBefore(rounds: readonly RecordedRound[], next: StageAndRang
 /** What is unseen once a new round has shown `diff`. A file that is again as the chain found it drops out. */
 export async function notReviewedAfter(
   repo: Repo,
-  { steps, leftOutBefore }: { steps: readonly RecordedRound[]; leftOutBefore: readonly UnreviewedFile[] },
+  { steps, leftOutBefore }: { steps: readonly RecordedRound[]; leftOutBefore: readonly Omission[] },
   diff: Diff,
   head: string,
-): Promise<UnreviewedFile[]> {
+): Promise<Omission[]> {
   const files = carryOmissions(leftOutBefore, diff);
-  if (files.length === 0) return [];
   const start = steps[0]?.round.base;
-  const overall = start ? await listChangesIfPresent(repo, { base: start, head }) : diff.changes;
+  const overall = start && files.length > 0 && (await listChangesIfPresent(repo, { base: start, head }));
   if (!overall) return files;
   const oldPaths = new Map(overall.map(({ path, oldPath }) => [path, oldPath]));
   const changedPaths = new Set([...oldPaths].flat());

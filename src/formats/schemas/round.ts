@@ -91,12 +91,8 @@ export const omissionFields = {
   path: Text,
   reason: Extensible(["lock-file", "excluded", "binary", "submodule", "lfs", "embedded-data", "too-large"]),
 };
-const Omission = Fields(omissionFields);
+const Omission = Fields({ ...omissionFields, renamed_from: Optional(Text) });
 export type Omission = Static<typeof Omission>;
-
-/** A file with a change that no packet of a chain has shown. `renamed_from` is its path at the start of the chain. */
-const UnreviewedFile = Fields({ ...omissionFields, renamed_from: Optional(Text) });
-export type UnreviewedFile = Static<typeof UnreviewedFile>;
 
 /** Inside and outside the check paths. */
 export const AddedLines = Fields({ check: Count, other: Count });
@@ -121,7 +117,8 @@ const Round = Fields(
     diff_sha256: Text,
     added_lines: Optional(AddedLines),
     omitted: Optional(List(Omission)),
-    not_reviewed: Optional(List(UnreviewedFile)),
+    // Only in a fixes round: what its whole chain has left out so far.
+    not_reviewed: Optional(List(Omission)),
     criteria: List(DocumentRecord),
     criteria_digest: Text,
     rules: List(DocumentRecord),

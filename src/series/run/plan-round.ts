@@ -8,7 +8,7 @@ import { loadUserConfig } from "../../config/user-config.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
 import { roundFolderName } from "../../formats/round-files.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
-import type { UnreviewedFile } from "../../formats/schemas/round.ts";
+import type { Omission } from "../../formats/schemas/round.ts";
 import { capGroupOf, isCodeStage } from "../../formats/vocabulary.ts";
 import { capUse } from "../../gate/caps.ts";
 import { findChain } from "../../gate/chain.ts";
@@ -38,7 +38,7 @@ export interface RoundPlan {
   config: AppliedConfig;
   policyFrom?: string;
   review: PreparedReview;
-  notReviewed: UnreviewedFile[];
+  notReviewed: Omission[];
   extraCheckPaths: string[];
   prior: string[];
   samePacketRounds: RecordedRound[];

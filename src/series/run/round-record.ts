@@ -32,7 +32,7 @@ export function describeRound(
     diff_sha256: sha256(diff.text),
     added_lines: countAddedLines(diff.changes, plan.config.check_paths),
     omitted: diff.omitted,
-    not_reviewed: plan.notReviewed,
+    not_reviewed: brief.stage === "fixes" ? plan.notReviewed : undefined,
     criteria: brief.criteria.map(recordOf),
     criteria_digest: criteriaDigest(brief.criteria),
     rules: rules.map(recordOf),
