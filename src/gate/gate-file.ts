@@ -21,7 +21,6 @@ export function describeGate(
 ): Gate {
   const { rounds } = judgment;
   const restarts = gateCase.series.flatMap((series) => series.restarts);
-  const omitted = rounds.flatMap(({ round, isSuperseded }) => (isSuperseded ? [] : (round.omitted ?? [])));
   return {
     schema: "review-gate/v1",
     spar_version: VERSION,
@@ -37,7 +36,7 @@ export function describeGate(
       uniqueDecisions(rounds.flatMap(({ round, isSuperseded }) => (!isSuperseded && round.decisions) || [])),
     ),
     not_covered: judgment.notCovered,
-    not_reviewed: uniqueBy(omitted, (omission) => omission.path),
+    not_reviewed: gateCase.notReviewed.map(({ path, reason }) => ({ path, reason })),
     restarts: unlessEmpty(
       restarts.map((restart) => ({ ...restart, rounds: restart.rounds.map(({ round }) => round) })),
     ),

@@ -104,6 +104,7 @@ export function gateCaseOf(rounds: RecordedRound[], head: string): GateCase {
     head,
     existingCommits: new Set(["c0", "c1", "c2", "c3"]),
     fixesInHead: new Set(),
+    notReviewed: [],
     policy: DEFAULT_POLICY,
     trustsRecordedCaps: true,
   };

@@ -87,8 +87,11 @@ export type Decision = Static<typeof Decision>;
 const Standpoint = Fields({ reviewer: Text, text: Text });
 export type Standpoint = Static<typeof Standpoint>;
 
-export const omissionFields = { path: Text, reason: Extensible(["lock-file", "excluded", "binary", "submodule"]) };
-const Omission = Fields(omissionFields);
+export const omissionFields = {
+  path: Text,
+  reason: Extensible(["lock-file", "excluded", "binary", "submodule", "lfs", "embedded-data", "too-large"]),
+};
+const Omission = Fields({ ...omissionFields, renamed_from: Optional(Text) });
 export type Omission = Static<typeof Omission>;
 
 /** Inside and outside the check paths. */
@@ -114,6 +117,8 @@ const Round = Fields(
     diff_sha256: Text,
     added_lines: Optional(AddedLines),
     omitted: Optional(List(Omission)),
+    // Only in a fixes round: what its whole chain has left out so far.
+    not_reviewed: Optional(List(Omission)),
     criteria: List(DocumentRecord),
     criteria_digest: Text,
     rules: List(DocumentRecord),
