@@ -1,10 +1,9 @@
-import type { Step } from "../../loops/persist/next-step.ts";
 import type { Judgment } from "../gate-case.ts";
 import { countedRunSteps } from "./rounds.ts";
-import type { Situation } from "./step.ts";
+import type { Situation, SuggestedStep } from "./step.ts";
 
 /** First takes out the required files that no packet can show, so that one round can then settle all the others. */
-export function notReviewedSteps({ reasons, chain }: Judgment, situation: Situation): Step[] {
+export function notReviewedSteps({ reasons, chain }: Judgment, situation: Situation): SuggestedStep[] {
   const blocking = reasons.filter((reason) => reason.kind === "not-reviewed");
   const paths = blocking.flatMap(({ file, canBeShown }) =>
     canBeShown ? [] : [file.path, file.renamed_from ?? []].flat(),
