@@ -11,7 +11,7 @@ const NOTHING = Buffer.alloc(0);
 const BINARY_LINE = "\nBinary files ";
 
 /** All that can be shown of one changed file. */
-export interface FilePatch extends Section, Pick<FilePlan, "change" | "isRequired"> {
+export interface FilePatch extends Section, Omit<FilePlan, "reason"> {
   reason?: Omission["reason"];
   /** Its present content as the patch of a new file, if its change alone would not do. */
   whole?: Buffer;
@@ -29,49 +29,43 @@ export async function readFilePatches(
   leftOutBefore: readonly Omission[],
 ): Promise<FilePatch[]> {
   const sectionChanges = changes.flatMap(splitRetyped);
-  const binaries = await readContents(
-    repo,
-    sectionChanges.filter(({ content }) => content === "binary").flatMap(blobsOf),
-  );
-  const asText = (change: Change): Change =>
-    binaries.get(presentBlob(change))?.kind === "text" && change.content === "binary"
-      ? { ...change, content: "text" }
-      : change;
-  const plans = planFiles(sectionChanges.map(asText), policy, leftOutBefore);
-  const sections = await readSections(
-    repo,
-    range,
-    plans.map((plan) => !isLeftOutByPath(plan)),
-  );
+  const calledBinary = sectionChanges.filter(({ content }) => content === "binary");
+  const binaries = await readContents(repo, calledBinary.flatMap(blobsOf));
+  const isText = (change: Change) => change.content === "binary" && binaries.get(presentBlob(change))?.kind === "text";
+  const corrected = sectionChanges.map((change): Change => (isText(change) ? { ...change, content: "text" } : change));
+  const plans = planFiles(corrected, policy, leftOutBefore);
+  const wanted = plans.map((plan) => !isLeftOutByPath(plan));
+  const sections = await readSections(repo, range, wanted);
   const files = plans.map((plan, index) => ({ ...plan, ...(sections[index] as Section) }));
+  return addHunks(repo, await addContents(repo, files, binaries));
+}
 
+/** Reads what a patch cannot tell: whether a file is an LFS pointer, where a notebook's outputs are, and whole files. */
+async function addContents(
+  repo: Repo,
+  files: readonly (FilePlan & Section)[],
+  binaries: ReadonlyMap<string | undefined, Content>,
+): Promise<FilePatch[]> {
   const shown = files.filter(({ reason }) => !reason);
-  const [pointers, texts] = await Promise.all([
-    readContents(
-      repo,
-      shown.filter(mayBeLfsPointer).map(({ change }) => presentBlob(change)),
-      MAX_LFS_POINTER_BYTES,
-    ),
-    readContents(
-      repo,
-      shown.flatMap(({ change, needsWhole }) =>
-        isNotebook(change.path) ? blobsOf(change) : needsWhole ? [change.newBlob] : [],
-      ),
-    ),
-  ]);
-  const contentOf = (blob?: string) => binaries.get(blob) ?? texts.get(blob);
-  const drafts = files.map((file) => {
-    const isPointer = pointers.get(presentBlob(file.change))?.kind === "lfs";
-    const [before, after] = blobsOf(file.change).map(contentOf);
-    return planHunks(
-      { ...file, reason: file.reason ?? (isPointer ? "lfs" : undefined), before, after },
-      file.needsWhole,
-    );
-  });
-  const hunks = await diffContents(
-    repo,
-    drafts.flatMap(({ changed, added }) => [changed ?? [], added ?? []].flat()),
+  const suspects = shown.filter(mayBeLfsPointer).map(({ change }) => presentBlob(change));
+  const needed = shown.flatMap(({ change, needsWhole }) =>
+    isNotebook(change.path) || needsWhole ? blobsOf(change) : [],
   );
+  const [pointers, texts] = await Promise.all([
+    readContents(repo, suspects, MAX_LFS_POINTER_BYTES),
+    readContents(repo, needed),
+  ]);
+  return files.map((file) => {
+    const isPointer = pointers.get(presentBlob(file.change))?.kind === "lfs";
+    const [before, after] = blobsOf(file.change).map((blob) => binaries.get(blob) ?? texts.get(blob));
+    return { ...file, reason: file.reason ?? (isPointer ? "lfs" : undefined), before, after };
+  });
+}
+
+async function addHunks(repo: Repo, files: readonly FilePatch[]): Promise<FilePatch[]> {
+  const drafts = files.map(planHunks);
+  const pairs = drafts.flatMap(({ changed, added }) => [changed, added]).filter((pair) => pair !== undefined);
+  const hunks = await diffContents(repo, pairs);
   return drafts.map(({ file, changed, added }) => {
     const patch = changed ? replaceBinaryLine(file, hunks.get(changed)) : file.patch;
     const whole = added && patchOfNewFile(file.change.path, hunks.get(added));
@@ -103,20 +97,17 @@ function mayBeLfsPointer({ change, patch }: FilePlan & Section): boolean {
 }
 
 /** The contents that git still has to compare: for a change that it called binary, and to show a file whole. */
-function planHunks(
-  file: FilePatch,
-  needsWhole: boolean,
-): { file: FilePatch; changed?: ContentPair; added?: ContentPair } {
+function planHunks(file: FilePatch): { file: FilePatch; changed?: ContentPair; added?: ContentPair } {
   if (file.reason) return { file };
   const bytesOf = (content?: Content) => (content ? content.kind === "text" && content.bytes : NOTHING);
   const [before, after] = [bytesOf(file.before), bytesOf(file.after)];
   const isCalledBinary = file.patch.includes(BINARY_LINE);
-  if (!isCalledBinary && !needsWhole) return { file };
+  if (!isCalledBinary && !file.needsWhole) return { file };
   if (!after) return { file: { ...file, reason: file.after?.kind } };
   return {
     file,
     changed: isCalledBinary && before ? { before, after } : undefined,
-    added: needsWhole || !before ? { before: NOTHING, after } : undefined,
+    added: file.needsWhole || !before ? { before: NOTHING, after } : undefined,
   };
 }
 

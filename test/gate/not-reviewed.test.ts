@@ -155,17 +155,22 @@ const KINDS: Record<string, (words: readonly string[]) => Buffer | string> = {
   data: (words) =>
     words.map((word) => `data:image/png;base64,${noise(word, 3000).toString("base64")}${word}\n`).join(""),
 };
-const place = fc.constantFrom("src/a", "src/b", "vendor/a", "vendor/b", "yarn.lock");
-const edit = fc.record({
-  action: fc.constantFrom("write", "extend", "move", "move", "copy", "delete"),
-  from: fc.nat(),
-  to: place,
-  kind: fc.constantFrom("text", "text", ...Object.keys(KINDS)),
-});
-const chain = fc.array(fc.array(edit, { minLength: 2, maxLength: 4 }), { minLength: 3, maxLength: 3 });
+const place = fc.constantFrom("src/a", "src/b", "vendor/a", "src/c", "vendor/b", "yarn.lock");
+const kinds = fc.constantFrom("text", "text", ...Object.keys(KINDS));
+const editsOf = (...actions: string[]) =>
+  fc.array(fc.record({ action: fc.constantFrom(...actions), from: fc.nat(), to: place, kind: kinds }), {
+    minLength: 3,
+    maxLength: 5,
+  });
+// The first round fills the places, so that the later ones have something to move.
+const chain = fc.tuple(
+  editsOf("write"),
+  editsOf("move", "extend"),
+  editsOf("write", "extend", "move", "copy", "delete"),
+);
 
 test("over any chain of rounds, each new word is in a packet or its file is listed under its present path", async () => {
-  const property = fc.asyncProperty(chain, async (rounds) => {
+  const property = fc.asyncProperty(fc.noBias(chain), async (rounds) => {
     const files = new Map([["src/a", { kind: "text", words: ["old"] }]]);
     const project = projectWith({ "src/a": linesOf("old") }, {});
     let [packets, count] = ["", 0];
