@@ -155,12 +155,14 @@ const KINDS: Record<string, (words: readonly string[]) => Buffer | string> = {
   data: (words) =>
     words.map((word) => `data:image/png;base64,${noise(word, 3000).toString("base64")}${word}\n`).join(""),
 };
-const place = fc.constantFrom("src/a", "src/b", "vendor/a", "src/c", "vendor/b", "yarn.lock");
+const place = fc
+  .tuple(fc.constantFrom("src", "vendor"), fc.constantFrom(..."abcdefghijkl", "yarn.lock"))
+  .map((names) => names.join("/"));
 const kinds = fc.constantFrom("text", "text", ...Object.keys(KINDS));
 const editsOf = (...actions: string[]) =>
   fc.array(fc.record({ action: fc.constantFrom(...actions), from: fc.nat(), to: place, kind: kinds }), {
-    minLength: 3,
-    maxLength: 5,
+    minLength: 8,
+    maxLength: 12,
   });
 // The first round fills the places, so that the later ones have something to move.
 const chain = fc.tuple(
@@ -183,8 +185,7 @@ test("over any chain of rounds, each new word is in a packet or its file is list
         if (action === "extend") files.set(source, { ...file, words: [...file.words, word] });
         if (action === "move" || action === "copy") files.set(to, file);
       }
-      for (const name of ["src", "vendor", "yarn.lock"])
-        fs.rmSync(project.path(name), { recursive: true, force: true });
+      for (const name of ["src", "vendor"]) fs.rmSync(project.path(name), { recursive: true, force: true });
       const contents = [...files].map(([name, { kind, words }]) => [name, KINDS[kind]?.(words)]);
       packets += await reviewNext(project, Object.fromEntries(contents));
       const names = (await listed(project)) ?? [];
@@ -195,5 +196,6 @@ test("over any chain of rounds, each new word is in a packet or its file is list
       expect(names.filter((name) => !files.has(name) && name !== "src/a")).toEqual([]);
     }
   });
-  await fc.assert(property, { seed: 14, numRuns: 6 });
+  // Shrinking would hold hundreds of rounds.
+  await fc.assert(property, { seed: 14, numRuns: 5, endOnFailure: true });
 });
