@@ -1,4 +1,4 @@
-import type { Argv } from "yargs";
+import type { Argv, InferredOptionTypes } from "yargs";
 import type { LaunchRequest } from "../../loops/jeffy/launch/launch.ts";
 import { parseDurationFlag } from "../../loops/shared/duration.ts";
 import { UsageError } from "../../support/errors.ts";
@@ -9,15 +9,18 @@ import { flag, text } from "../options.ts";
 const DEFAULT_BUDGET = { Improvement: 10, "High-hunt": 5 };
 const SUBCOMMANDS = ["start", "hook", "check", "status", "cancel"];
 
-export interface LaunchArguments {
+const LAUNCH_OPTIONS = {
+  highs: flag("Hunt only for Highs, and stop at the first audit that finds none"),
+  "max-time": text("Start no iteration after this long: seconds, or 90s, 45m, 2h"),
+  "max-iter-time": text("Stop after two iterations running that take longer than this"),
+  "max-context": text("In a chat, advise wrapping up once it is this many times its first size"),
+  yes: flag("Agree to a dirty tree, a nested project and the plan's verify command"),
+};
+
+export type LaunchArguments = Partial<InferredOptionTypes<typeof LAUNCH_OPTIONS>> & {
   words?: string[];
-  highs?: boolean;
-  "max-time"?: string;
-  "max-iter-time"?: string;
-  "max-context"?: string;
   implementer?: string;
-  yes?: boolean;
-}
+};
 
 export function launchOptions(parser: Argv): Argv<LaunchArguments> {
   // For a default command, yargs does not take the list from the usage line.
@@ -28,13 +31,7 @@ export function launchOptions(parser: Argv): Argv<LaunchArguments> {
       array: true,
       describe: "The iteration budget (10, or 5 with --highs), then what the audits should focus on",
     })
-    .options({
-      highs: flag("Hunt only for Highs, and stop at the first audit that finds none"),
-      "max-time": text("Start no iteration after this long: seconds, or 90s, 45m, 2h"),
-      "max-iter-time": text("Stop after two iterations running that take longer than this"),
-      "max-context": text("In a chat, advise wrapping up once it is this many times its first size"),
-      yes: flag("Agree to a dirty tree, a nested project and the plan's verify command"),
-    });
+    .options(LAUNCH_OPTIONS);
 }
 
 export function readRequest(args: LaunchArguments, argv: readonly string[], isHookDriven: boolean): LaunchRequest {

@@ -1,8 +1,9 @@
+import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { drive } from "../../loops/jeffy/drive.ts";
 import { endOrphanedAgent } from "../../loops/jeffy/end-run.ts";
 import { isClose } from "../../loops/jeffy/endings.ts";
 import { checkLaunch } from "../../loops/jeffy/launch/checks.ts";
-import { describeLaunch, type LaunchRequest, launch } from "../../loops/jeffy/launch/launch.ts";
+import { describeLaunch, launch } from "../../loops/jeffy/launch/launch.ts";
 import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/jeffy/launch/questions.ts";
 import { lockProject } from "../../loops/jeffy/memory.ts";
 import { openProject, type Project } from "../../loops/jeffy/project.ts";
@@ -27,7 +28,7 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
   await checkLaunch(project, request, host);
   const implementer = isHookDriven ? undefined : findImplementers(host, args.implementer)[0];
   const banner = await describeLaunch(project, request, host);
-  if (!(await askFirst(project, request, args.yes === true, context))) return EXIT_CODES.needsUser;
+  if (!(await askFirst(project, request.mode, args.yes === true, context))) return EXIT_CODES.needsUser;
   return withLockOrRefuse(lockProject(project), async () => {
     for (const line of banner) host.notify(line);
     const run = await launch(project, request, host);
@@ -45,12 +46,7 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
 }
 
 /** False if the run may not begin. */
-async function askFirst(
-  project: Project,
-  { mode }: LaunchRequest,
-  hasAgreed: boolean,
-  context: Context,
-): Promise<boolean> {
+async function askFirst(project: Project, mode: Mode, hasAgreed: boolean, context: Context): Promise<boolean> {
   for (const other of findOtherRuns(project, context.host)) {
     if (!(await ask([other], context))) return false;
     context.stderr.line(other.remove());

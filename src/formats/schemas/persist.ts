@@ -111,7 +111,6 @@ export type Job = Static<typeof Job>;
 
 const CHECK_OUTCOMES = ["passed", "failed", "timed-out", "could-not-run", "untested"] as const;
 const VerifyRecord = Fields({ outcome: OneOf(CHECK_OUTCOMES), exit_code: Optional(Count), output: Text });
-export type VerifyRecord = Static<typeof VerifyRecord>;
 
 const GateReading = Fields({
   open: List(OpenFinding),

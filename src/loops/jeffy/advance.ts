@@ -6,9 +6,10 @@ import type { JeffyEnding } from "./endings.ts";
 import { type Product, readProduct } from "./product.ts";
 import { describeIteration, type Prompt, promptFor, subjectsOf } from "./prompt.ts";
 import { findObstacles } from "./rules/closing.ts";
-import { decide, type JeffyDecision } from "./rules/decide.ts";
+import { decide } from "./rules/decide.ts";
 import type { RunProgress } from "./rules/progress.ts";
 import { countIterations, type JeffyRun, note, remember } from "./run.ts";
+import type { Entry } from "./state/journal.ts";
 import { readLoopState } from "./state/loop-state.ts";
 import { close } from "./steps/close.ts";
 import { evaluate } from "./steps/evaluate.ts";
@@ -48,7 +49,8 @@ export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
       return { kind: "claim" };
     }
     if (decision.kind === "close") return end(await close(run, progress, decision.isRatchet));
-    run.host.notify(`${describeIteration(progress)} Next: ${describeStep(decision)}`);
+    const step = decision.kind === "task" ? `${decision.task.id}, ${decision.task.title}` : decision.kind;
+    run.host.notify(`${describeIteration(progress)} Next: ${step}`);
     if (decision.kind === "evaluation") {
       await evaluate(run, product);
       continue;
@@ -75,12 +77,8 @@ async function salvage(run: JeffyRun, product: Product): Promise<Product> {
   const { paths } = await findUncommitted(project, product, memory.mode);
   if (paths.length > 0) {
     const task = "Commit what was in the tree before this iteration.";
-    await checkpoint(run, countIterations(run) + 1, {
-      item: "SALVAGE",
-      status: "salvage",
-      task,
-      changed: describePaths(paths),
-    });
+    const entry: Entry = { item: "SALVAGE", status: "salvage", task, changed: describePaths(paths) };
+    await checkpoint(run, countIterations(run) + 1, entry);
   }
   // A repository that had no commit begins here.
   if (!memory.base_head && countIterations(run) === 0) remember(run, { base_head: await headOf(project) });
@@ -91,8 +89,4 @@ async function salvage(run: JeffyRun, product: Product): Promise<Product> {
 function describeObstacles(progress: RunProgress): string | undefined {
   const obstacles = findObstacles(progress);
   return obstacles.length > 0 ? `It cannot close because ${obstacles.join("; ")}.` : undefined;
-}
-
-function describeStep(step: JeffyDecision): string {
-  return step.kind === "task" ? `${step.task.id}, ${step.task.title}` : step.kind;
 }

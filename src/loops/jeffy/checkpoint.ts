@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { findCommit } from "../../git/commits.ts";
+import { keysOf } from "../../support/collections.ts";
 import { statIfExists } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
 import { commitWork } from "../shared/working-tree.ts";
@@ -44,12 +45,12 @@ export async function checkpoint(run: JeffyRun, iteration: number, entry: Entry,
 /** Work that no commit holds. Metrics, and templates that nobody has touched, are not work. */
 export async function findUncommitted(project: Project, product: Product, mode: Mode) {
   const committed = project.repo ? ((await productAt(project, "HEAD"))?.everything ?? new Map()) : product.everything;
-  const untouched = Object.entries(TEMPLATES[mode])
-    .filter(
-      ([name, text]) => !statIfExists(path.join(project.root, name)) || readStateText(project.root, name) === text,
-    )
-    .map(([name]) => name)
-    .filter((name) => !committed.has(inRepository(project, name)));
+  const templates = TEMPLATES[mode];
+  const isUntouched = (name: string) =>
+    !statIfExists(path.join(project.root, name)) || readStateText(project.root, name) === templates[name];
+  const untouched = keysOf(templates).filter(
+    (name) => isUntouched(name) && !committed.has(inRepository(project, name)),
+  );
   const exempt = [METRICS, LOOP_STATE, ...untouched].map((name) => inRepository(project, name));
   const paths = changedPaths(committed, product.everything).filter(
     (file) => !exempt.some((each) => isAtOrBelow(each, file)),

@@ -1,12 +1,10 @@
-import type { Limit } from "./rules/decide.ts";
-
 const CLOSES = {
   converged: "Converged: the audit is clean, every row is swept and nothing above Low is open.",
   ratchet: "Converged at once: the product is unchanged since its last accepted convergence.",
   hunted: "Hunted: a full audit found no High.",
 };
 
-const STOPS: Record<Limit | "cancelled" | "implementer" | "prompt", string> = {
+const STOPS = {
   budget: "Stopped: the iteration budget is spent.",
   stall: "Stalled: the last iterations changed neither the product, the tasks nor the inventory.",
   oscillation: "Stopped: the product is oscillating between states that it had before.",
@@ -21,8 +19,10 @@ const STOPS: Record<Limit | "cancelled" | "implementer" | "prompt", string> = {
   prompt: "Stopped: the file at prompt_path is missing.",
 };
 
+export type StopReason = keyof typeof STOPS;
+
 export interface JeffyEnding {
-  reason: keyof typeof CLOSES | keyof typeof STOPS;
+  reason: keyof typeof CLOSES | StopReason;
   detail?: string;
   /** It converged, but no evaluator was there to judge the changes. */
   isUnevaluated?: boolean;

@@ -16,6 +16,7 @@ import claimText from "./texts/claim.md?raw";
 export const HOOK_TIMEOUT_SECONDS = 1800;
 const WRITING_SECONDS = 45;
 const UNKNOWN_RUN = `jeffy has no record of the run in ${LOOP_STATE}, and leaves it alone. "jeffy cancel" removes it.`;
+const DAMAGED_RUN = "jeffy stopped: its state file is damaged, with no number at max_iterations. Start again.";
 
 export const PROMISES = { Improvement: "JEFFY CONVERGED", "High-hunt": "JEFFY HUNT COMPLETE" };
 
@@ -46,9 +47,7 @@ export async function onStop(event: StopEvent, host: Host): Promise<HookReply | 
     const run = { project, host, state, memory, deadline };
     if (state.budget > 0) return await reply(run, event);
     releaseRun(run);
-    return {
-      systemMessage: "jeffy stopped: its state file is damaged, with no number at max_iterations. Start again.",
-    };
+    return { systemMessage: DAMAGED_RUN };
   } finally {
     lock.release();
   }

@@ -62,11 +62,8 @@ export function cancelRun(project: Project, state: LoopState, host: Host): strin
 /** The run under way, or else the last one. A clone has no memory of it, so there it is rebuilt from the metrics. */
 function newestRun(project: Project, host: Host): JeffyRun {
   const last = readMetrics(project.root).at(-1);
-  const state = readLoopState(project.root) ?? {
-    ...parseLoopState(""),
-    runId: last?.run_id ?? "",
-    budget: last?.budget ?? 0,
-  };
+  const rebuilt = { ...parseLoopState(""), runId: last?.run_id ?? "", budget: last?.budget ?? 0 };
+  const state = readLoopState(project.root) ?? rebuilt;
   const remembered = readMemory(project);
   if (remembered?.run_id === state.runId) return { project, host, state, memory: remembered };
   const mode = loadPlan(project.root).mode === "High-hunt" ? "High-hunt" : "Improvement";

@@ -19,7 +19,7 @@ export function blankMemory(runId: string, mode: Mode, baseHead: string | undefi
 
 /** That of the project's newest run. */
 export function readMemory({ privateFolder }: Project): JeffyMemory | undefined {
-  const checked = memoryFormat.parse(readFileIfExists(path.join(privateFolder, "memory.json"))?.toString() ?? "");
+  const checked = memoryFormat.parse(readFileIfExists(path.join(privateFolder, "memory.json"))?.toString());
   return "value" in checked ? checked.value : undefined;
 }
 

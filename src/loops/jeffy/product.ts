@@ -65,10 +65,7 @@ export function isAtOrBelow(folder: string, file: string): boolean {
 /** The trees that were used last are remembered, because each iteration asks about the same few. */
 export async function productInTree(project: Project, repo: Repo, tree: string): Promise<Product> {
   const recent = recentProducts.get(project) ?? [];
-  const product = recent.find((each) => each.tree === tree) ?? {
-    ...productOf(project, await listingOf(repo, tree)),
-    tree,
-  };
+  const product = recent.find((each) => each.tree === tree) ?? productOf(project, await listingOf(repo, tree), tree);
   recentProducts.set(project, unique([product, ...recent]).slice(0, REMEMBERED_TREES));
   return product;
 }
@@ -77,9 +74,9 @@ async function listingOf(repo: Repo, tree: string): Promise<Listing> {
   return new Map((await listTree(repo, tree)).map(({ path, kind, id }) => [path, `${kind} ${id}`]));
 }
 
-function productOf(project: Project, everything: Listing): Product {
+function productOf(project: Project, everything: Listing, tree?: string): Product {
   const files = new Map([...everything].filter(([file]) => !isStatePath(project, file)));
-  return { digest: digestListing(files), files, everything };
+  return { digest: digestListing(files), files, everything, tree };
 }
 
 function walk(root: string, folder: string): [string, string][] {

@@ -1,10 +1,13 @@
-import type { Mode } from "../../formats/schemas/jeffy.ts";
+import auditSchema from "../../../schemas/jeffy-audit.schema.json" with { type: "json" };
+import sweepSchema from "../../../schemas/jeffy-sweep.schema.json" with { type: "json" };
+import taskSchema from "../../../schemas/jeffy-task.schema.json" with { type: "json" };
+import { defineFormat } from "../../formats/format.ts";
+import type { AuditAnswer, Mode, SweepAnswer, TaskAnswer } from "../../formats/schemas/jeffy.ts";
 import { strictSchema } from "../../reviewers/result/schema.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { countOf, formatSeconds } from "../../support/wording.ts";
 import { isRed } from "../shared/verify.ts";
-import { ANSWER_FORMATS } from "./answers.ts";
 import type { AgentStep } from "./rules/decide.ts";
 import { blockingTasks, iterationsLeft, type RunProgress, rowsToSweep } from "./rules/progress.ts";
 import { countStrikes } from "./rules/strikes.ts";
@@ -17,6 +20,13 @@ import taskText from "./texts/task.md?raw";
 import { describeVerification } from "./verify.ts";
 
 const STEP_TEXTS = { audit: auditText, sweep: sweepText, task: taskText };
+
+/** What the agent has to answer to each kind of step. */
+export const ANSWER_FORMATS = {
+  audit: defineFormat<AuditAnswer>(auditSchema),
+  sweep: defineFormat<SweepAnswer>(sweepSchema),
+  task: defineFormat<TaskAnswer>(taskSchema),
+};
 
 const WARNINGS = {
   stall: "The last iteration changed neither the product, the tasks nor the inventory. Another such ends the run.",

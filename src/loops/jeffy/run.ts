@@ -2,9 +2,10 @@ import type { JeffyMemory, MetricsLine, Turn } from "../../formats/schemas/jeffy
 import type { Host } from "../../support/host.ts";
 import { saveMemory } from "./memory.ts";
 import type { Project } from "./project.ts";
-import { copyStateFiles, SET_ASIDE, undoForbiddenEdits } from "./state/guard.ts";
+import { undoForbiddenEdits } from "./state/guard.ts";
 import type { LoopState } from "./state/loop-state.ts";
 import { readMetrics } from "./state/metrics.ts";
+import { SET_ASIDE } from "./state/paths.ts";
 
 /** A run under way, in the process that holds the project's lock. */
 export interface JeffyRun {
@@ -41,16 +42,6 @@ export function restoreStateFiles(run: JeffyRun, copies: Turn["books"]): void {
   const restored = undoForbiddenEdits(run.project.root, copies);
   if (restored.length === 0) return;
   note(run, `Edits to ${restored.join(", ")} were undone, because only jeffy may make them. See ${SET_ASIDE}/.`);
-}
-
-/** Runs the project's code, which the agent may have written, and then undoes its edits to the state files. */
-export async function withGuardedStateFiles<T>(run: JeffyRun, work: () => Promise<T>): Promise<T> {
-  const copies = copyStateFiles(run.project.root);
-  try {
-    return await work();
-  } finally {
-    restoreStateFiles(run, copies);
-  }
 }
 
 /** Shortens a time limit so that a hook can still write its result. */

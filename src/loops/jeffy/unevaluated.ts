@@ -23,10 +23,7 @@ export async function findUnevaluated(
   { run_id: runId, base_head: runBase }: JeffyMemory,
 ): Promise<Unevaluated> {
   const { repo } = project;
-  const passes = metrics.map((line, at) => ({
-    id: line.evaluation === "passed" ? line.evaluated_head : undefined,
-    at,
-  }));
+  const passes = metrics.flatMap((line, at) => (line.evaluation === "passed" ? [{ id: line.evaluated_head, at }] : []));
   const starts = metrics.map(({ base_head }, at) => ({ id: base_head, at }));
   const candidates = [...passes.reverse(), ...starts, { id: runBase, at: metrics.length }];
   const ids = candidates.flatMap(({ id }) => id ?? []);

@@ -1,8 +1,9 @@
 import type { Verification } from "../../formats/schemas/jeffy.ts";
+import { runCheck } from "../../support/run-check.ts";
 import { formatSeconds } from "../../support/wording.ts";
-import { runVerify } from "../shared/verify.ts";
 import { type Product, readProduct } from "./product.ts";
-import { type JeffyRun, remember, withGuardedStateFiles, withinDeadline } from "./run.ts";
+import { type JeffyRun, remember, restoreStateFiles, withinDeadline } from "./run.ts";
+import { copyStateFiles } from "./state/guard.ts";
 import { loadPlan } from "./state/plan.ts";
 
 const MIN_SECONDS = 240;
@@ -19,9 +20,10 @@ export async function verifyProduct(run: JeffyRun): Promise<Product> {
   }
   run.onActivity?.(`verifying: ${command}`);
   const timeoutSeconds = withinDeadline(run, verifyTimeLimit(state.verifyTimeoutSeconds, verifySeconds));
-  const { outcome, output, seconds } = await withGuardedStateFiles(run, () =>
-    runVerify({ command, cwd: project.root, timeoutSeconds }, host),
-  );
+  // The command runs code that the agent may have written, so its edits to the state files are undone too.
+  const copies = copyStateFiles(project.root);
+  const check = runCheck({ command, cwd: project.root, timeoutSeconds }, host);
+  const { outcome, output, seconds } = await check.finally(() => restoreStateFiles(run, copies));
   const product = await readProduct(project);
   remember(run, { verification: { command, product: product.digest, outcome, output, seconds } });
   return product;

@@ -15,9 +15,7 @@ import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
-type ImplementerCall = Pick<AgentRequest, "instruction" | "body" | "schema" | "access" | "cwd">;
-
-export interface JsonQuestion<T> extends Pick<ImplementerCall, "instruction" | "body"> {
+export interface JsonQuestion<T> extends Pick<AgentRequest, "instruction" | "body"> {
   format: Format<T>;
 }
 
@@ -32,12 +30,8 @@ export async function work(
   job: Job,
   { agent = firstImplementer(run), cwd = run.repo.root, part }: { agent?: ReviewerConfig; cwd?: string; part?: string },
 ): Promise<{ status: "worked"; said: string } | AgentFailure> {
-  const outcome = await call(run, agent, {
-    access: "write",
-    instruction: implementText,
-    body: briefingFor(run, job, part),
-    cwd,
-  });
+  const body = briefingFor(run, job, part);
+  const outcome = await call(run, agent, { access: "write", instruction: implementText, body, cwd });
   const said = outcome.status === "answered" ? outcome.answer : "";
   return noteLoss(run, agent, failureOfWork(outcome) ?? { status: "worked", said });
 }
@@ -48,12 +42,7 @@ export async function ask<T>(
   { format, ...prompt }: JsonQuestion<T>,
 ): Promise<{ status: "answered"; value: T } | AgentFailure> {
   const agent = firstImplementer(run);
-  const outcome = await call(run, agent, {
-    ...prompt,
-    schema: format.schema,
-    access: "read",
-    cwd: run.repo.root,
-  });
+  const outcome = await call(run, agent, { ...prompt, schema: format.schema, access: "read", cwd: run.repo.root });
   return noteLoss(run, agent, readAnswer(outcome, format));
 }
 
@@ -69,25 +58,20 @@ function firstImplementer(run: PersistRun): ReviewerConfig {
   return agent;
 }
 
-async function call(run: PersistRun, agent: ReviewerConfig, step: ImplementerCall): Promise<AgentOutcome> {
-  const first = await callOnce(run, agent, step, agent.timeout_seconds);
+async function call(run: PersistRun, agent: ReviewerConfig, step: AgentRequest): Promise<AgentOutcome> {
+  const first = await callOnce(run, agent, step);
   if (first.status !== "timed_out") return first;
   const seconds = timeToRetry(agent.timeout_seconds);
   run.listener.announce(`${agent.name} timed out. It gets one more try, of ${seconds} s.`, "detail");
-  return callOnce(run, agent, step, seconds);
+  return callOnce(run, agent, { ...step, timeoutSeconds: seconds });
 }
 
-async function callOnce(
-  run: PersistRun,
-  agent: ReviewerConfig,
-  step: ImplementerCall,
-  timeoutSeconds: number,
-): Promise<AgentOutcome> {
+async function callOnce(run: PersistRun, agent: ReviewerConfig, step: AgentRequest): Promise<AgentOutcome> {
   const { state, store, listener, host } = run;
   const folder = path.join(store, AGENTS_FOLDER, `${String(++state.agent_calls).padStart(3, "0")}-${agent.name}`);
   const onActivity = (text: string) => listener.onActivity(`${agent.name} (${text})`);
   const outcome = await supervised(run, agent.name, (onSpawn) =>
-    callAgent(run.repo, agent, { ...step, folder, timeoutSeconds, onActivity, onSpawn }, host),
+    callAgent(run.repo, agent, { ...step, folder, onActivity, onSpawn }, host),
   );
   addUsage(state, [outcome]);
   return outcome;

@@ -16,6 +16,25 @@ import { saveState } from "./store.ts";
 // Node's timers overflow above this, and would fire at once.
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+const STEPS = {
+  draft: draftCriteria,
+  accept: acceptTerms,
+  split: splitJob,
+  parallel: buildTasks,
+  merge: mergeTasks,
+  implement,
+  commit: commitAttempt,
+  verify: verifyHead,
+  conclude: concludeAttempt,
+  "open-final": openFinal,
+  "final-round": holdFinalRound,
+  settle: settleFinal,
+  "send-back": sendBack,
+  "list-slop": listSlop,
+  "weigh-deslop": weighDeslop,
+  "undo-deslop": undoDeslop,
+};
+
 /** Takes step after step, and saves the state after each. When the time is up, the current one is cut short. */
 export async function driveRun(untimed: PersistRun, maxSeconds: number | undefined): Promise<PersistEnding> {
   const { host, state, store } = untimed;
@@ -44,44 +63,10 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
 }
 
 function take(step: Step, run: PersistRun): Promise<PersistEnding | undefined> | PersistEnding | undefined {
-  switch (step.do) {
-    case "draft":
-      return draftCriteria(run);
-    case "accept":
-      return acceptTerms(run);
-    case "split":
-      return splitJob(run, step.job);
-    case "parallel":
-      return buildTasks(run, step.job);
-    case "merge":
-      return mergeTasks(run, step.job);
-    case "implement":
-      return implement(run, step.job);
-    case "commit":
-      return commitAttempt(run, step.job);
-    case "verify":
-      return verifyHead(run);
-    case "vote":
-      return voteOnCriterion(run, step.job, step.seats);
-    case "refill":
-      return refillSeats(run, step.present);
-    case "conclude":
-      return concludeAttempt(run, step.job);
-    case "open-final":
-      return openFinal(run);
-    case "final-round":
-      return holdFinalRound(run, step.final);
-    case "settle":
-      return settleFinal(run, step.final);
-    case "send-back":
-      return sendBack(run);
-    case "list-slop":
-      return listSlop(run);
-    case "weigh-deslop":
-      return weighDeslop(run);
-    case "undo-deslop":
-      return undoDeslop(run);
-    case "end":
-      return { kind: step.kind };
-  }
+  if (step.do === "end") return { kind: step.kind };
+  if (step.do === "vote") return voteOnCriterion(run, step.job, step.seats);
+  if (step.do === "refill") return refillSeats(run, step.present);
+  if ("job" in step) return STEPS[step.do](run, step.job);
+  if ("final" in step) return STEPS[step.do](run, step.final);
+  return STEPS[step.do](run);
 }

@@ -3,7 +3,7 @@ import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { countOf } from "../../support/wording.ts";
 import { isRed } from "../shared/verify.ts";
 import { dissentOn, missingVotes, redCheck } from "./feedback.ts";
-import { reviewersOf } from "./panel.ts";
+import { reviewersOf, seatsThatVoted } from "./panel.ts";
 import type { PersistEnding } from "./run.ts";
 
 type Explanation = Pick<PersistReport, "outcome" | "message" | "details" | "next">;
@@ -15,6 +15,11 @@ const START_AGAIN = {
   why: "start again, if the verify command itself is wrong",
 };
 const GUIDE = { argv: [...RESUME, "--guidance", "<what to do differently>"], why: "go on, with your advice" };
+const ACCEPT = {
+  argv: [...RESUME, "--yes"],
+  why: "accept them; to change them, start again with --criteria and --verify",
+};
+const STATUS = { argv: ["spar", "status"], why: 'it names the command for each; then run "spar persist --resume"' };
 
 /** What the user is told when the loop ends, and what they can do about it. `series` is its path as they would type it. */
 export function explainEnding(state: PersistState, { kind, details }: PersistEnding, series: string): Explanation {
@@ -36,20 +41,11 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
       return tell("stopped", "No implementer is left.", losses, resume("try again"), other);
     }
     case "no-verifier": {
-      const message = "Too few verifiers are left to decide.";
-      return tell(
-        "stopped",
-        message,
-        missingVotes(currentReviews(state)),
-        resume("ask those who did not vote"),
-        ...withoutTheMissing(state),
-      );
+      const next = [resume("ask those who did not vote"), ...withoutTheMissing(state)];
+      return tell("stopped", "Too few verifiers are left to decide.", missingVotes(currentReviews(state)), ...next);
     }
     case "criteria":
-      return tell("needs-user", "Do you accept these criteria and this verify command?", [], {
-        argv: [...RESUME, "--yes"],
-        why: "accept them; to change them, start again with --criteria and --verify",
-      });
+      return tell("needs-user", "Do you accept these criteria and this verify command?", [], ACCEPT);
     case "stuck": {
       const message = `${state.jobs[0]?.id} still fails, even with a different approach. How should it go on?`;
       return tell("needs-user", message, failedAttempts(state), GUIDE, ...(isRed(state.check) ? [START_AGAIN] : []));
@@ -64,26 +60,16 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
         argv: commandLineOf({ kind: "extend", stage: "code", by: 1 }, { series }),
         why: 'add a round, then run "spar persist --resume"',
       };
-      return tell(
-        "needs-user",
-        "The code cap is spent. Do you allow another round?",
-        shortcomings(state),
-        report,
-        extend,
-      );
+      const message = "The code cap is spent. Do you allow another round?";
+      return tell("needs-user", message, shortcomings(state), report, extend);
     }
-    case "gate": {
-      const status = {
-        argv: ["spar", "status"],
-        why: 'it names the command for each; then run "spar persist --resume"',
-      };
+    case "gate":
       return tell(
         "needs-user",
         "The gate is blocked by what only you can settle.",
         state.gate?.obstacles ?? [],
-        status,
+        STATUS,
       );
-    }
     case "repository":
       return tell("needs-user", "The repository needs your attention.", [], resume("once that is put right"));
   }
@@ -94,10 +80,7 @@ function currentReviews({ jobs: [job], final }: PersistState) {
 }
 
 function withoutTheMissing(state: PersistState): Explanation["next"] {
-  const voters = state.panel.seats.filter(({ name }) =>
-    currentReviews(state).some(({ seat, status }) => seat === name && status === "completed"),
-  );
-  const names = reviewersOf(voters);
+  const names = reviewersOf(seatsThatVoted(state.panel, currentReviews(state)));
   if (names.length === 0 || names.length === reviewersOf(state.panel.seats).length) return [];
   return [{ argv: [...RESUME, "--reviewers", names.join(",")], why: "go on without the others" }];
 }

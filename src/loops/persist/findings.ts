@@ -24,9 +24,7 @@ export function isDefect(finding: Pick<Finding, "class">): boolean {
   return finding.class === "defect";
 }
 
-export function describeFinding(
-  finding: Pick<Finding, "location" | "claim" | "failure_scenario" | "smallest_fix">,
-): string {
+export function describeFinding(finding: Finding | OpenFinding): string {
   const fix = finding.smallest_fix ? `\nSmallest fix: ${finding.smallest_fix}` : "";
   return `${describeClaim(finding)}\nHow it goes wrong: ${finding.failure_scenario}${fix}`;
 }

@@ -11,10 +11,8 @@ import { commitWork } from "../shared/working-tree.ts";
 import { moveHead, type PersistEnding, type PersistRun } from "./run.ts";
 
 /** Why the loop may not commit now. It commits only on its own branch and on top of what it has seen. */
-export async function findBranchProblem({
-  state: { branch, head },
-  repo,
-}: PersistRun): Promise<PersistEnding | undefined> {
+export async function findBranchProblem({ state, repo }: PersistRun): Promise<PersistEnding | undefined> {
+  const { branch, head } = state;
   const operation = operationInProgress(repo);
   if (operation) return askForRepair(`A ${operation} is in progress. Finish or abort it; "git status" says how.`);
   const [current, tip] = await Promise.all([currentBranch(repo), resolveCommit(repo, "HEAD", "HEAD")]);

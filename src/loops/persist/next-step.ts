@@ -1,6 +1,6 @@
 import type { EndingKind, FinalRound, Job, PersistState, SeatReview } from "../../formats/schemas/persist.ts";
 import { isRed } from "../shared/verify.ts";
-import { reviewersOf } from "./panel.ts";
+import { reviewersOf, seatsThatVoted } from "./panel.ts";
 import { areIndependent, criteriaToRework, type VoteResult, voteResultOn, voteResultOnFix } from "./votes.ts";
 
 /** After this many failures in a row, one more attempt is told to take a different approach. */
@@ -81,9 +81,7 @@ function seatsToAsk({ panel }: PersistState, reviews: readonly SeatReview[], isO
 /** Seats are refilled as long as that leaves a consensus possible. Only the user can settle for one reviewer. */
 function refillOrEnd(state: PersistState, reviews: readonly SeatReview[]): Step {
   const { seats } = state.panel;
-  const voters = seats.filter(({ name }) =>
-    reviews.some(({ seat, status }) => seat === name && status === "completed"),
-  );
+  const voters = seatsThatVoted(state.panel, reviews);
   const present = reviewersOf(voters);
   const canRefill = voters.length > 0 && areIndependent(state, voters) && present.length < reviewersOf(seats).length;
   return canRefill ? { do: "refill", present } : end("no-verifier");

@@ -1,5 +1,5 @@
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import type { Seat, VerifierPanel } from "../../formats/schemas/persist.ts";
+import type { Seat, SeatReview, VerifierPanel } from "../../formats/schemas/persist.ts";
 import { unique } from "../../support/collections.ts";
 
 const STANDPOINTS = [
@@ -40,6 +40,10 @@ export function refillPanel(
 
 export function reviewersOf(seats: readonly Pick<Seat, "reviewer">[]): string[] {
   return unique(seats.map(({ reviewer }) => reviewer));
+}
+
+export function seatsThatVoted({ seats }: VerifierPanel, reviews: readonly SeatReview[]): Seat[] {
+  return seats.filter(({ name }) => reviews.some(({ seat, status }) => seat === name && status === "completed"));
 }
 
 function panelOf(seats: Seat[]): VerifierPanel {

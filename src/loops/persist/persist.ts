@@ -49,12 +49,10 @@ async function openRun(request: PersistRequest, where: Omit<StartingPoint, "head
   const place = { ...where, head: await resolveCommit(where.repo, "HEAD", "HEAD") };
   if (!request.resume) return startRun(request, place, saved);
   if (saved) return resumeRun(request, place, saved);
-  throw (
-    found ??
-    new Refusal(`There is no run to resume on the branch ${place.branch}.`, {
-      hint: 'Switch to its branch, or start one: spar persist "<goal>"',
-    })
-  );
+  if (found) throw found;
+  throw new Refusal(`There is no run to resume on the branch ${place.branch}.`, {
+    hint: 'Switch to its branch, or start one: spar persist "<goal>"',
+  });
 }
 
 /** Saves the ending, and whether the run left changes of its own. If not, those found at the next start are the user's. */

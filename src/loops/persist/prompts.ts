@@ -27,6 +27,7 @@ export function describeJob(state: PersistState, job: Job, { defects, decisions,
   const failures = job.failures.map(({ reasons }, index) => `### Attempt ${index + 1}\n\n${fence(reasons)}`);
   const approach = job.streak >= FAILURES_BEFORE_NEW_APPROACH ? [NEW_APPROACH] : [];
   const quotes = decisions.map((each) => `${each.settles}\nThe user: ${each.user_quote}`);
+  const verify = state.verify ? `It has to pass when you finish.\n\n${fenced(state.verify, "sh")}` : "";
   return joinBlocks([
     section("Your task", [...taskOf(state, job), ...approach].join("\n\n")),
     section("Your part of it", part ? `Others do the rest. Do only this:\n\n${fenced(part)}` : ""),
@@ -35,10 +36,7 @@ export function describeJob(state: PersistState, job: Job, { defects, decisions,
     section("Why earlier attempts failed", failures.slice(-FAILURES_SHOWN).join("\n\n")),
     section("What verifiers objected to before this task", fence(state.dissent)),
     section("Open defects", job.kind === "deslop" ? "" : fence(defects.map(describeFinding))),
-    section(
-      "The verify command",
-      state.verify ? `It has to pass when you finish.\n\n${fenced(state.verify, "sh")}` : "",
-    ),
+    section("The verify command", verify),
     section("All criteria", `Met so far: ${met.join(", ") || "none"}.\n\n${fenced(renderCriteria(state), "markdown")}`),
   ]);
 }
@@ -56,16 +54,12 @@ export function commitMessage({ criteria }: PersistState, { kind, id, failures }
 }
 
 function taskOf({ criteria, deslop }: PersistState, job: Job): string[] {
-  switch (job.kind) {
-    case "criterion":
-      return [`Meet ${job.id}:`, fenced(criteria.find(({ id }) => id === job.id)?.text ?? "")];
-    case "defects":
-      return ["Fix the open defects below. If you find that one is mistaken, leave the code as it is and say why."];
-    case "verify":
-      return ["Make the verify command pass again."];
-    case "deslop":
-      return ["Remove these items and nothing else. Behaviour must not change.", fence(deslop?.items ?? [])];
-  }
+  return {
+    criterion: [`Meet ${job.id}:`, fenced(criteria.find(({ id }) => id === job.id)?.text ?? "")],
+    defects: ["Fix the open defects below. If you find that one is mistaken, leave the code as it is and say why."],
+    verify: ["Make the verify command pass again."],
+    deslop: ["Remove these items and nothing else. Behaviour must not change.", fence(deslop?.items ?? [])],
+  }[job.kind];
 }
 
 function fence(texts: readonly string[]): string {

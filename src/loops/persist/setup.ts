@@ -5,16 +5,15 @@ import { type Commit, resolveCommit } from "../../git/commits.ts";
 import { findForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
-import type { Host } from "../../support/host.ts";
 import { countOf } from "../../support/wording.ts";
 import { findImplementers, IMPLEMENTER_WARNING } from "../shared/implementer.ts";
 import { listNames, requireReviewers } from "../shared/reviewers.ts";
-import type { PersistRun, PersistSetup } from "./run.ts";
+import type { PersistRun, PersistSetup, StartingPoint } from "./run.ts";
 
 const DEFAULT_VERIFY_SECONDS = 1800;
 
 /** Finds the reviewers and implementers without starting any. The project's settings are those of the commit `head`. */
-export async function findSetup(repo: Repo, head: Commit, options: PersistOptions, host: Host): Promise<PersistSetup> {
+export async function findSetup({ repo, head, host }: StartingPoint, options: PersistOptions): Promise<PersistSetup> {
   const project = await loadProject(repo, head.id);
   return {
     ...requireReviewers(project, host, options.reviewers),

@@ -25,12 +25,12 @@ export async function startRun(
   place: StartingPoint,
   previous?: PersistState,
 ): Promise<PersistRun> {
-  const { repo, head, host, listener } = place;
+  const { repo, head, listener } = place;
   const given = readCriteria(request, place);
   const options = withOptions(DEFAULT_OPTIONS, request);
   const isUnfinished = previous !== undefined && previous.ending !== "done";
   const [setup, base, isDirty] = await Promise.all([
-    findSetup(repo, head, options, host),
+    findSetup(place, options),
     findBase(repo, head, options),
     hasUncommittedChanges(repo),
   ]);
@@ -85,18 +85,13 @@ function readCriteria(
   const criteria = parseCriteria(text);
   const blank = criteria.find((criterion) => isBlank(criterion.text));
   if (criteria.length === 0 || blank) {
-    throw new Refusal(
-      `${quote(file)} ${blank ? `does not say what ${blank.id} is` : "has no AC-n items and no list items"}.`,
-      {
-        hint: 'Write one criterion to a line, as in "- AC-1: An empty cart costs 0."',
-      },
-    );
+    const problem = blank ? `does not say what ${blank.id} is` : "has no AC-n items and no list items";
+    throw new Refusal(`${quote(file)} ${problem}.`, {
+      hint: 'Write one criterion to a line, as in "- AC-1: An empty cart costs 0."',
+    });
   }
   const stray = unique(findCriterionIds(text)).filter((id) => !criteria.some((criterion) => criterion.id === id));
-  if (stray.length > 0)
-    listener.announce(
-      `${quote(file)} mentions ${stray.join(", ")}, but no item begins with that, so it is left out.`,
-      "warning",
-    );
+  const warning = `${quote(file)} mentions ${stray.join(", ")}, but no item begins with that, so it is left out.`;
+  if (stray.length > 0) listener.announce(warning, "warning");
   return { criteria, source: { text, path: isInside(repo.root, source) ? name : undefined } };
 }

@@ -20,15 +20,14 @@ export function seatedReviewers({ state, config }: PersistRun): ReviewerConfig[]
   );
 }
 
-export function withTimeToRetry(
-  reviewers: readonly ReviewerConfig[],
-  earlier: readonly SeatReview[],
-): ReviewerConfig[] {
-  return reviewers.map((reviewer) =>
-    earlier.some(({ seat, status }) => seat === reviewer.name && status === "timed_out")
-      ? { ...reviewer, timeout_seconds: timeToRetry(reviewer.timeout_seconds) }
-      : reviewer,
+export function withTimeToRetry(reviewers: ReviewerConfig[], earlier: readonly SeatReview[]): ReviewerConfig[] {
+  return reviewers.map((each) =>
+    hasTimedOut(each, earlier) ? { ...each, timeout_seconds: timeToRetry(each.timeout_seconds) } : each,
   );
+}
+
+export function hasTimedOut({ name }: ReviewerConfig, reviews: readonly SeatReview[]): boolean {
+  return reviews.some(({ seat, status }) => seat === name && status === "timed_out");
 }
 
 /** What every vote is given beside the criteria. */
@@ -46,10 +45,8 @@ export async function reviewUnrecorded(
   asked: Omit<Brief, "stage" | "base" | "head">,
 ): Promise<ReviewOutcome> {
   const brief: Brief = { ...asked, stage: "candidate", base: state.base, head: state.head };
-  const outcome = await reviewCommits(
-    { repo, brief, config: { ...config, reviewers }, onEvent: listener.onReviewEvent },
-    host,
-  );
+  const request = { repo, brief, config: { ...config, reviewers }, onEvent: listener.onReviewEvent };
+  const outcome = await reviewCommits(request, host);
   addUsage(state, outcome.reviewers);
   return outcome;
 }

@@ -57,10 +57,7 @@ export function finalScore(state: PersistState): number | null {
 }
 
 /** The criteria that a final round sends back: the failed ones or, if only the score is short, the least supported. */
-export function criteriaToRework(
-  state: Rules & Pick<PersistState, "criteria">,
-  reviews: readonly SeatReview[],
-): string[] {
+export function criteriaToRework(state: PersistState, reviews: readonly SeatReview[]): string[] {
   const ids = state.criteria.map(({ id }) => id);
   const failed = ids.filter((id) => voteResultOn(state, reviews, id) === "rejected");
   const scoreOf = (some: readonly string[]) => consensusScore(some.flatMap((id) => votesOn(state, reviews, id)));

@@ -26,12 +26,8 @@ export function findImplementers(host: Host, preferred?: string): [ReviewerConfi
     .map(resolve)
     .filter(isInstalled);
   if (preferred === undefined) {
-    const [first, ...rest] =
-      configured.length > 0
-        ? others
-        : DEFAULT_IMPLEMENTERS.map((preset) => resolve({ preset }))
-            .filter(isInstalled)
-            .slice(0, 1);
+    const defaults = configured.length > 0 ? [] : DEFAULT_IMPLEMENTERS.map((preset) => resolve({ preset }));
+    const [first = defaults.find(isInstalled), ...rest] = others;
     if (first) return [first, ...rest];
     throw new Refusal("No implementer is installed.", {
       hint: "Install codex, claude or gemini, or add an [[implementers]] entry to your configuration.",

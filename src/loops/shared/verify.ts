@@ -1,23 +1,11 @@
 import { findExecutable } from "../../support/executable.ts";
 import type { Host } from "../../support/host.ts";
-import { type CheckRequest, type CheckResult, runCheck } from "../../support/run-check.ts";
+import { type CheckResult, runCheck } from "../../support/run-check.ts";
 import { oneLine, shellLine } from "../../support/safe-text.ts";
-
-export interface VerifyCommandRequest extends CheckRequest {
-  /** If it is given, a command that times out is run once more, for this long. */
-  retrySeconds?: number;
-}
 
 export interface CommandProblem {
   problem: string;
   fix: string;
-}
-
-/** Runs the project's verify command. Its output comes back without secrets, so it may be committed and sent. */
-export async function runVerify(request: VerifyCommandRequest, host: Host): Promise<CheckResult> {
-  const first = await runCheck(request, host);
-  if (first.outcome !== "timed-out" || request.retrySeconds === undefined) return first;
-  return runCheck({ ...request, timeoutSeconds: request.retrySeconds }, host);
 }
 
 /** Whether the command was run and did not pass. A project that has none is never red. */

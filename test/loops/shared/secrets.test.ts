@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { readMemory } from "../../../src/loops/jeffy/memory.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
-import { runVerify } from "../../../src/loops/shared/verify.ts";
+import { runCheck } from "../../../src/support/run-check.ts";
 import { shellReviewer } from "../../helpers/reviewers.ts";
 import {
   audit,
@@ -44,7 +44,7 @@ test("a secret that jeffy's verify command or a hook prints reaches no file, com
 test("no part of a secret is left where long output is cut, or where colours run through it", async () => {
   const { root, host } = makeCalculator();
   const command = `printf %s "$PAY_API_KEY"; printf '%7950s' ''; printf 'pay-\\033[1m${KEY.slice(4)}%16s' ''`;
-  const { output } = await runVerify(
+  const { output } = await runCheck(
     { command, cwd: root, timeoutSeconds: 60 },
     { ...host, env: { ...host.env, PAY_API_KEY: KEY } },
   );

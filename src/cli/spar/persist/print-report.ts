@@ -25,22 +25,16 @@ const DESLOP_RESULTS = {
 };
 
 export function printReport(report: PersistReport, { stdout, host }: Context): void {
+  const { gate, open_findings: open } = report;
   if (report.ending === "criteria") printTerms(stdout, { ...report, verify: report.verify.command ?? "" });
-  else if (report.gate) {
+  else if (gate) {
     printWork(stdout, report);
-    printGateState(
-      stdout,
-      report.gate.state,
-      report.gate.reasons,
-      `Gate (${displayPath(host.cwd, report.gate.file)}): `,
-    );
-    if (report.gate.notes.length > 0) stdout.line("Also on record:");
-    printList(stdout, report.gate.notes);
-    if (report.open_findings.length > 0) stdout.line("Open findings:");
-    printList(
-      stdout,
-      report.open_findings.map((each) => `${each.round} ${each.id}, ${each.class} at ${each.location}: ${each.claim}`),
-    );
+    printGateState(stdout, gate.state, gate.reasons, `Gate (${displayPath(host.cwd, gate.file)}): `);
+    if (gate.notes.length > 0) stdout.line("Also on record:");
+    printList(stdout, gate.notes);
+    const findings = open.map((each) => `${each.round} ${each.id}, ${each.class} at ${each.location}: ${each.claim}`);
+    if (findings.length > 0) stdout.line("Open findings:");
+    printList(stdout, findings);
   }
   stdout.line();
   stdout.line(HEADLINES[report.outcome], report.message);
@@ -51,9 +45,8 @@ export function printReport(report: PersistReport, { stdout, host }: Context): v
 function printWork(output: Output, report: PersistReport): void {
   const { criteria, score, tier, verify, deslop, usage, changed_files: files } = report;
   for (const criterion of criteria) printCriterion(output, criterion);
-  output.line(
-    `Score: ${score ?? "no final vote yet"} (tier ${tier}${tier === 3 ? ": a single model, so no consensus" : ""})`,
-  );
+  const caveat = tier === 3 ? ": a single model, so no consensus" : "";
+  output.line(`Score: ${score ?? "no final vote yet"} (tier ${tier}${caveat})`);
   output.line(`Verify: ${verify.outcome}${verify.command ? ` (${oneLine(verify.command)})` : ""}`);
   if (deslop) output.line(`Deslop: ${DESLOP_RESULTS[deslop.status]}`);
   printList(output, deslop?.items ?? []);

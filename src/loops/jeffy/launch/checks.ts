@@ -11,19 +11,8 @@ import { refuseUnfitWorkingTree, withLockOrRefuse } from "../../shared/working-t
 import { lockProject } from "../memory.ts";
 import type { Project } from "../project.ts";
 import { readStateText } from "../state/files.ts";
-import { SET_ASIDE } from "../state/guard.ts";
 import { describeOwner, readLoopState } from "../state/loop-state.ts";
-import {
-  ARCHIVE,
-  BACKLOG,
-  EVALUATIONS,
-  JOURNAL,
-  LOOP_STATE,
-  METRICS,
-  PLAN,
-  RECORDS,
-  STATE_PATHS,
-} from "../state/paths.ts";
+import { LOOP_STATE, PLAN, RECORD_FOLDERS, STATE_DOCUMENTS, STATE_PATHS } from "../state/paths.ts";
 import { readPlan } from "../state/plan.ts";
 import type { LaunchRequest } from "./launch.ts";
 import { requireStopHook } from "./stop-hook.ts";
@@ -50,7 +39,7 @@ async function refuseLiveRun(project: Project, { env }: Host): Promise<void> {
 
 /** Refuses state files that are links or of the wrong kind. A cloned project could use one to reach other files. */
 function refuseUnfitStateFiles({ root }: Project): void {
-  const folders = [RECORDS, METRICS, EVALUATIONS, SET_ASIDE, path.dirname(LOOP_STATE)];
+  const folders = [...RECORD_FOLDERS, path.dirname(LOOP_STATE)];
   for (const name of [...folders, ...STATE_PATHS]) {
     const stats = ifExists(() => fs.lstatSync(path.join(root, name)));
     const kind = folders.includes(name) ? "folder" : "file";
@@ -63,7 +52,7 @@ function refuseUnfitStateFiles({ root }: Project): void {
 
 async function checkPlan({ root }: Project, { mode }: LaunchRequest, host: Host): Promise<void> {
   // Reading refuses a file that is not text, which is better now than in the middle of a run.
-  const [text = ""] = [PLAN, BACKLOG, JOURNAL, ARCHIVE].map((name) => readStateText(root, name));
+  const [text = ""] = STATE_DOCUMENTS.map((name) => readStateText(root, name));
   const plan = readPlan(text);
   if (text.trim() !== "" && plan.mode.toLowerCase() !== mode.toLowerCase()) {
     const flag = { improvement: "Leave out --highs", "high-hunt": "Add --highs" }[plan.mode.toLowerCase()];

@@ -77,11 +77,8 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
 }
 
 /** The banner, and what the user should know before the first iteration. It refuses a broken configuration. */
-export async function describeLaunch(
-  project: Project,
-  { mode, focus, budget }: LaunchRequest,
-  host: Host,
-): Promise<string[]> {
+export async function describeLaunch(project: Project, request: LaunchRequest, host: Host): Promise<string[]> {
+  const { mode, focus, budget } = request;
   const head = await headOf(project);
   const lastBudget = readMetrics(project.root).at(-1)?.budget;
   const sandboxed = detectContainer(host.env);
@@ -89,7 +86,7 @@ export async function describeLaunch(
     `jeffy ${VERSION}: ${mode}, budget ${budget}, focus: ${focus || "none"}`,
     `Root ${project.root}, head ${head ? shortId(head) : "none"}`,
     `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
-    ...(await describeEvaluator(project, mode === "Improvement", host)),
+    ...(await describeEvaluator(project, mode, host)),
     budget < ADVISED_BUDGET &&
       `A budget of ${ADVISED_BUDGET} or more does better: the audits and the close need iterations too.`,
     sandboxed !== "yes" &&
@@ -97,10 +94,10 @@ export async function describeLaunch(
   ].filter((line) => line !== false);
 }
 
-async function describeEvaluator({ repo }: Project, isNeeded: boolean, host: Host): Promise<string[]> {
+async function describeEvaluator({ repo }: Project, mode: Mode, host: Host): Promise<string[]> {
   const evaluators = findEvaluators(await loadProject(undefined), host);
   if (!repo) return ["This folder is not in git, so there are no checkpoints, no reverts and no evaluator."];
-  if (!isNeeded) return [];
+  if (mode !== "Improvement") return [];
   if (!evaluators) return ['There is no evaluator, because no required reviewer is installed. See "spar doctor".'];
   const { config, missing } = evaluators;
   const obstacle = missing.length > 0 ? `. It cannot pass until you install ${listNames(missing)}.` : "";

@@ -1,3 +1,4 @@
+import type { StopReason } from "../endings.ts";
 import type { BacklogTask } from "../state/backlog.ts";
 import { canRatchet, findObstacles, hasCleanAudit, mayEvaluate } from "./closing.ts";
 import { blockingTasks, iterationsLeft, openTasks, type RunProgress, rowsToSweep } from "./progress.ts";
@@ -8,11 +9,8 @@ const MAX_REJECTED_CHECKPOINTS = 3;
 
 export type AgentStep = { kind: "audit" } | { kind: "sweep"; rows: string[] } | { kind: "task"; task: BacklogTask };
 
-export type Limit =
-  "budget" | "stall" | "oscillation" | "sweep" | "time" | "overrun" | "evaluator" | "red" | "checkpoint";
-
 export type JeffyDecision =
-  AgentStep | { kind: "evaluation" } | { kind: "close"; isRatchet: boolean } | { kind: "stop"; limit: Limit };
+  AgentStep | { kind: "evaluation" } | { kind: "close"; isRatchet: boolean } | { kind: "stop"; limit: StopReason };
 
 /** What a run does next, whichever driver runs it. */
 export function decide(progress: RunProgress): JeffyDecision {
@@ -52,7 +50,7 @@ function hasRoomForLow(progress: RunProgress): boolean {
   return !isEvaluated && iterationsLeft(progress) > (hasCleanAudit(progress) ? 1 : 2);
 }
 
-function findLimit(progress: RunProgress, step: JeffyDecision): Limit | undefined {
+function findLimit(progress: RunProgress, step: JeffyDecision): StopReason | undefined {
   const { stall, oscillation, overrun } = countStrikes(progress);
   if (progress.rejectedCheckpoints >= MAX_REJECTED_CHECKPOINTS) return "checkpoint";
   if (step.kind === "stop") return step.limit;

@@ -37,10 +37,7 @@ export function judgeReview({ reviewers, findings }: ReviewOutcome, closed: read
   const tasks = [
     ...defects.map(taskFromFinding),
     ...unmet.filter(({ hasDefect }) => !hasDefect).map(({ task, failure = "" }) => reopen(task, failure)),
-    ...questions.map((finding) => ({
-      ...taskFromFinding(finding),
-      blockedBy: "the evaluator asks you to decide this",
-    })),
+    ...questions.map(taskFromFinding).map((task) => ({ ...task, blockedBy: "the evaluator asks you to decide this" })),
   ];
   const faults = [
     ...defects.map(({ location, claim }) => `${location}: ${claim}`),

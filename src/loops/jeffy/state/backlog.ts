@@ -3,7 +3,7 @@ import { readCheckbox } from "../../../support/checkbox.ts";
 import { sha256 } from "../../../support/hash.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { isBlank, truncate } from "../../../support/wording.ts";
-import { appendToSection, readLines, readSection, replaceLine } from "./markdown.ts";
+import { appendToSection, bullets, readLines, readSection, replaceLine } from "./markdown.ts";
 
 export type TaskSeverity = AgentFinding["severity"];
 
@@ -77,12 +77,8 @@ export function readProposals(backlog: string): string[] {
 
 export function addProposals(backlog: string, proposals: readonly string[] = []): string {
   const known = readProposals(backlog);
-  const fresh = proposals.map(oneLine).filter((proposal) => proposal !== "" && !known.includes(proposal));
-  return appendToSection(
-    backlog,
-    "Proposed",
-    fresh.map((proposal) => `- ${proposal}`),
-  );
+  const fresh = proposals.filter((proposal) => !known.includes(oneLine(proposal)));
+  return appendToSection(backlog, "Proposed", bullets(fresh));
 }
 
 /** The `Converged:` and `Hunted:` lines, wherever they stand. */
@@ -109,10 +105,9 @@ function rewriteTask(backlog: string, task: BacklogTask, line: string | null): s
 /** Ids stand at the start of tasks, and in the headings of the journal. */
 function nextId(severity: TaskSeverity, used: string): string {
   const letter = severity.charAt(0);
-  const numbers = [
-    ...used.matchAll(new RegExp(`^(?:.{1,4}\\[.?\\] *\\**|## iter .*\\| )${letter}(\\d{1,6})\\b`, "gm")),
-  ];
-  return `${letter}${numbers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0) + 1}`;
+  const id = new RegExp(`^(?:.{1,4}\\[.?\\] *\\**|## iter .*\\| )${letter}(\\d{1,6})\\b`, "gm");
+  const last = [...used.matchAll(id)].reduce((highest, [, number]) => Math.max(highest, Number(number)), 0);
+  return `${letter}${last + 1}`;
 }
 
 function formatTask(id: string, severity: TaskSeverity, task: NewTask): string {

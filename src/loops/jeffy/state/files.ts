@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { listFolder, statIfExists, writeFileAtomic } from "../../../support/files.ts";
 import { decodeVerbatim, MAX_DOCUMENT_BYTES, readUserFile } from "../../../support/text-file.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN } from "./paths.ts";
+import { ARCHIVE, BACKLOG, JOURNAL, PLAN, STATE_DOCUMENTS } from "./paths.ts";
 
 const SHARED_FILE = 0o644;
 
@@ -30,7 +30,7 @@ export function editStateText(root: string, name: string, edit: (text: string) =
 export function removePartialWrites(root: string): void {
   for (const { name } of listFolder(root)) {
     const original = /^(.*)\.[0-9a-f-]{36}\.tmp$/.exec(name)?.[1] ?? "";
-    if ([PLAN, BACKLOG, JOURNAL, ARCHIVE].includes(original)) fs.rmSync(path.join(root, name));
+    if (STATE_DOCUMENTS.includes(original)) fs.rmSync(path.join(root, name));
   }
 }
 

@@ -9,16 +9,14 @@ import { keepCopy, readRegularFile } from "../../shared/files.ts";
 import { readCloses, readTasks } from "./backlog.ts";
 import { writeStateText } from "./files.ts";
 import { listMetricsFiles } from "./metrics.ts";
-import { ARCHIVE, BACKLOG, JOURNAL, PLAN, RECORDS } from "./paths.ts";
+import { BACKLOG, JOURNAL, PLAN, SET_ASIDE, STATE_DOCUMENTS } from "./paths.ts";
 import { readPlan } from "./plan.ts";
-
-export const SET_ASIDE = `${RECORDS}/set-aside`;
 
 type StateFileCopies = Turn["books"];
 
 export function copyStateFiles(root: string): StateFileCopies {
   return Object.fromEntries(
-    [PLAN, BACKLOG, JOURNAL, ARCHIVE, ...listMetricsFiles(root)].flatMap((name) => {
+    [...STATE_DOCUMENTS, ...listMetricsFiles(root)].flatMap((name) => {
       const bytes = readRegularFile(path.join(root, name));
       return bytes ? [[name, bytes.toString("latin1")]] : [];
     }),

@@ -1,4 +1,5 @@
 import { type MarkdownLine, readMarkdown } from "../../../support/read-markdown.ts";
+import { oneLine } from "../../../support/safe-text.ts";
 
 // People edit these files too. Every change here touches one line or adds some, so all other bytes stay as they were.
 
@@ -56,6 +57,12 @@ export function appendToSection(document: string, name: string, added: readonly 
   const at = last + (hasGap ? 2 : 1);
   const inserted = needsGap && !hasGap ? ["", ...added] : added;
   return appendLines(lines.slice(0, at).join(""), inserted, document) + lines.slice(at).join("");
+}
+
+/** A list item for each text that is not blank. */
+export function bullets(texts: readonly string[]): string[] {
+  const items = texts.map(oneLine).filter(Boolean);
+  return items.map((text) => `- ${text}`);
 }
 
 /** The new lines end as those of `model` do. */

@@ -7,7 +7,11 @@ export const ARCHIVE = "JOURNAL-archive.md";
 export const RECORDS = ".jeffy";
 export const METRICS = `${RECORDS}/metrics`;
 export const EVALUATIONS = `${RECORDS}/evaluator`;
+export const SET_ASIDE = `${RECORDS}/set-aside`;
 export const LOOP_STATE = ".claude/jeffy-loop.local.md";
 
+export const STATE_DOCUMENTS = [PLAN, BACKLOG, JOURNAL, ARCHIVE];
+export const RECORD_FOLDERS = [RECORDS, METRICS, EVALUATIONS, SET_ASIDE];
+
 /** Everything else is product. */
-export const STATE_PATHS = [PLAN, BACKLOG, JOURNAL, ARCHIVE, RECORDS, LOOP_STATE];
+export const STATE_PATHS = [...STATE_DOCUMENTS, RECORDS, LOOP_STATE];

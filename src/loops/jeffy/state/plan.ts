@@ -1,7 +1,7 @@
 import { readCheckbox } from "../../../support/checkbox.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { readStateText } from "./files.ts";
-import { appendToSection, readLines, readSection, replaceLine, type SectionLine } from "./markdown.ts";
+import { appendToSection, bullets, readLines, readSection, replaceLine, type SectionLine } from "./markdown.ts";
 import { PLAN } from "./paths.ts";
 
 export interface Plan {
@@ -69,11 +69,8 @@ export function markRow(plan: string, name: string, evidence: string, sweptAt?: 
     if (row?.name !== name) return text;
     const [mark, result] = sweptAt ? ["x", `swept at ${sweptAt}`] : ["~", "unreachable on this host"];
     const said = oneLine(evidence).replaceAll("(files:", "(files");
-    return replaceLine(
-      text,
-      line.index,
-      `- [${mark}] ${name}: ${result} - ${said}${row.scope && ` (files: ${row.scope})`}`,
-    );
+    const files = row.scope && ` (files: ${row.scope})`;
+    return replaceLine(text, line.index, `- [${mark}] ${name}: ${result} - ${said}${files}`);
   }, plan);
 }
 
@@ -85,11 +82,8 @@ export function fillEnvelope(plan: string, statements: readonly string[]): strin
 
 export function addLessons(plan: string, lessons: readonly string[] = []): string {
   const known = readSection(plan, "Lessons").map(({ text }) => text);
-  return fillSection(
-    plan,
-    "Lessons",
-    bullets(lessons).filter((line) => !known.includes(line)),
-  );
+  const fresh = bullets(lessons).filter((line) => !known.includes(line));
+  return fillSection(plan, "Lessons", fresh);
 }
 
 function parseRow(text: string): InventoryRow | undefined {
@@ -118,9 +112,8 @@ function findField(plan: string, name: string): (SectionLine & { value: string }
 
 function setField(plan: string, name: string, value: string): string {
   const line = findField(plan, name);
-  return line
-    ? replaceLine(plan, line.index, `${name}: ${value}`)
-    : appendToSection(plan, VERIFY, [`${name}: ${value}`]);
+  const field = `${name}: ${value}`;
+  return line ? replaceLine(plan, line.index, field) : appendToSection(plan, VERIFY, [field]);
 }
 
 /** The first line takes the place of the template's `<…>`. */
@@ -129,11 +122,4 @@ function fillSection(plan: string, section: string, [first, ...rest]: readonly s
   const placeholder = readSection(plan, section).find(({ text }) => /^<filled .*>$/.test(text));
   if (!placeholder) return appendToSection(plan, section, [first, ...rest]);
   return appendToSection(replaceLine(plan, placeholder.index, first), section, rest);
-}
-
-function bullets(texts: readonly string[]): string[] {
-  return texts
-    .map(oneLine)
-    .filter(Boolean)
-    .map((text) => `- ${text}`);
 }

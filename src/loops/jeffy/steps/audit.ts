@@ -24,13 +24,10 @@ export function settleAudit(run: JeffyRun, { texts, history }: CheckedTurn, answ
   // The project has tests, then, and a close must not come about without them.
   const lacksCommand = readPlan(plan).needsCommand && proposedCommand(answer) !== "";
   const isFull = answer.complete && !lacksInventory && !lacksCommand;
+  const task = `${isFull ? "Full" : "Partial"} audit, ${countOf(findings.length, "finding")}. ${answer.summary}`;
   return {
     texts: { plan, backlog },
-    entry: {
-      item: "AUDIT",
-      status: "audit",
-      task: `${isFull ? "Full" : "Partial"} audit, ${countOf(findings.length, "finding")}. ${answer.summary}`,
-    },
+    entry: { item: "AUDIT", status: "audit", task },
     facts: { kind: "audit", clean_audit: isFull && !isBlocking(backlog) },
   };
 }

@@ -22,15 +22,13 @@ export async function close(run: JeffyRun, progress: RunProgress, isRatchet: boo
     : appendToSection(texts.backlog, "Converged", [`Converged: ${place}`]);
   const task = isRatchet ? "The product is unchanged since it last converged." : "Every closing check holds.";
   const unevaluated = evaluator === "absent" || (isRatchet && lastConvergence?.unevaluated === true);
-  await recordStep(
-    run,
-    {
-      texts: { ...texts, backlog },
-      entry: { item: isRatchet ? "RATCHET" : "WRAPUP", status, task },
-      facts: { kind: "close", unevaluated: unevaluated || undefined },
-    },
-    { startedAt: timestamp(), productBefore: product, product },
-  );
+  await recordStep(run, {
+    texts: { ...texts, backlog },
+    entry: { item: isRatchet ? "RATCHET" : "WRAPUP", status, task },
+    facts: { kind: "close", unevaluated: unevaluated || undefined },
+    startedAt: timestamp(),
+    product,
+  });
   const detail = run.memory.verification ? undefined : `No tests were run, because ${PLAN} has no verify command.`;
   return { reason: isRatchet ? "ratchet" : status, detail, isUnevaluated: unevaluated };
 }

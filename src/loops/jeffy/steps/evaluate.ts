@@ -35,19 +35,15 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
   writeStateText(project.root, summary, summarize(evaluation, work, head));
   if (result !== "passed") note(run, `The evaluator did not pass the product: ${reasons.join("; ")}`);
   const texts = readWorkTexts(project.root);
-  await recordStep(
-    run,
-    {
-      texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(project.root)) },
-      entry: {
-        item: "EVALUATOR",
-        status: result === "passed" ? "done" : "blocked",
-        task: `The evaluation ${result === "degraded" ? "was degraded" : result}. See ${summary}`,
-      },
-      facts: { kind: "evaluation", evaluation: result, evaluated_head: head, unmet: unmet?.map(({ line }) => line) },
-    },
-    { startedAt, productBefore: product.digest, product: product.digest, usage: reviewers.map(({ usage }) => usage) },
-  );
+  const task = `The evaluation ${result === "degraded" ? "was degraded" : result}. See ${summary}`;
+  await recordStep(run, {
+    texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(project.root)) },
+    entry: { item: "EVALUATOR", status: result === "passed" ? "done" : "blocked", task },
+    facts: { kind: "evaluation", evaluation: result, evaluated_head: head, unmet: unmet?.map(({ line }) => line) },
+    startedAt,
+    product: product.digest,
+    usage: reviewers.map(({ usage }) => usage),
+  });
 }
 
 async function judge(run: JeffyRun, product: Product, { base, baseProduct, closed }: Unevaluated): Promise<Evaluation> {
@@ -77,13 +73,12 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
   const productOnly = async (whole: string) =>
     commitSnapshot(repo, await treeWithout(repo, whole, statePaths(run.project)));
   const criteria = [...closed.map(({ line }) => `This is fixed: ${line.replace(/^.*?\]\s*/, "")}`), generalCriterion];
+  const list = criteria.map((text, at) => `- **${criterionId(at)}** ${text}`).join("\n");
   const brief = {
     stage: "candidate" as const,
     base: await productOnly(base.tree),
     head: await productOnly(tree),
-    criteria: [
-      generatedDocument("closed-tasks.md", criteria.map((text, at) => `- **${criterionId(at)}** ${text}`).join("\n")),
-    ],
+    criteria: [generatedDocument("closed-tasks.md", list)],
     rules: projectDocuments(repo.root, policy.rules),
     evidence: [{ name: "verify", text: `${describeVerification(verification)}\n\n${verification?.output ?? ""}` }],
     verdictsOn: closed.map((_, at) => criterionId(at)),

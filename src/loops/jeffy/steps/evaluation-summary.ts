@@ -7,11 +7,8 @@ import type { Unevaluated } from "../unevaluated.ts";
 /** It has no reviewers if the review could not be started. */
 export type Evaluation = EvaluationResult & Partial<ReviewOutcome>;
 
-export function summarize(
-  { result, reasons, reviewers = [], findings = [] }: Evaluation,
-  { base, closed }: Unevaluated,
-  head = "",
-): string {
+export function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
+  const { result, reasons, reviewers = [], findings = [] } = evaluation;
   const votes = reviewers.flatMap(({ name, criteria_verdicts = [] }) =>
     criteria_verdicts.map(({ criterion, verdict, reason }) => `${name}, ${criterion} ${verdict}: ${reason}`),
   );

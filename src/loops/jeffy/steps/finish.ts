@@ -2,8 +2,8 @@ import type { TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
 import { describePaths } from "../../shared/wording.ts";
-import { ANSWER_FORMATS } from "../answers.ts";
 import { changedPaths, productInTree } from "../product.ts";
+import { ANSWER_FORMATS } from "../prompt.ts";
 import { type JeffyRun, note } from "../run.ts";
 import { addProposals, parseTask } from "../state/backlog.ts";
 import { readHistory, readWorkTexts } from "../state/files.ts";
@@ -23,36 +23,23 @@ export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcom
   if (turn.kind === "start" || turn.kind === "claim") return;
   const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);
+  const { root } = run.project;
   const verified = await verifyTurn(run, turn);
   const { product, regression } = verified;
   // A task's line says so itself.
   if (regression && turn.kind !== "task") note(run, `The last ${turn.kind} changed the product, and ${regression}`);
-  const checked: CheckedTurn = {
-    ...verified,
-    turn,
-    texts: readWorkTexts(run.project.root),
-    history: readHistory(run.project.root),
-  };
+  const checked: CheckedTurn = { ...verified, turn, texts: readWorkTexts(root), history: readHistory(root) };
   const { answer, texts, entry, facts } = await settle(run, checked, outcome);
-  await recordStep(
-    run,
-    {
-      texts: { plan: addLessons(texts.plan, answer?.lessons), backlog: addProposals(texts.backlog, answer?.proposals) },
-      entry: {
-        ...entry,
-        changed: await describeChange(run, checked),
-        verification: regression,
-        learnings: answer?.lessons?.join(" "),
-      },
-      facts,
-    },
-    {
-      startedAt: turn.started_at,
-      productBefore: turn.product,
-      product: product.digest,
-      usage: [outcome.usage],
-    },
-  );
+  const changed = await describeChange(run, checked);
+  await recordStep(run, {
+    texts: { plan: addLessons(texts.plan, answer?.lessons), backlog: addProposals(texts.backlog, answer?.proposals) },
+    entry: { ...entry, changed, verification: regression, learnings: answer?.lessons?.join(" ") },
+    facts,
+    startedAt: turn.started_at,
+    productBefore: turn.product,
+    product: product.digest,
+    usage: [outcome.usage],
+  });
 }
 
 async function settle(run: JeffyRun, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {

@@ -16,20 +16,16 @@ import { readPlan, setVerifyDuration } from "../state/plan.ts";
 import { describeVerification } from "../verify.ts";
 import type { StepResult } from "./result.ts";
 
-export interface Measures {
+export interface MeasuredStep extends StepResult {
   startedAt: string;
-  /** Digests. */
-  productBefore: string;
+  /** Digests. A step that cannot change the product leaves out `productBefore`. */
   product: string;
+  productBefore?: string;
   usage?: readonly (Usage | undefined)[];
 }
 
 /** Writes a result to the journal, the metrics, the plan and the backlog, in that order, and commits it. */
-export async function recordStep(
-  run: JeffyRun,
-  { texts, entry, facts }: StepResult,
-  measures: Measures,
-): Promise<void> {
+export async function recordStep(run: JeffyRun, { texts, entry, facts, ...measures }: MeasuredStep): Promise<void> {
   const { project, state, memory } = run;
   // A close takes no iteration of its own, unless it is the whole run.
   const iteration = facts.kind === "close" ? Math.max(1, countIterations(run)) : countIterations(run) + 1;
@@ -45,7 +41,7 @@ export async function recordStep(
     item: entry.item,
     status: entry.status,
     seconds: Math.max(0, secondsBetween(measures.startedAt, timestamp())),
-    product_before: measures.productBefore,
+    product_before: measures.productBefore ?? measures.product,
     product: measures.product,
     books_changed: !isDeepStrictEqual(workIn(readWorkTexts(project.root)), workIn(texts)),
     verify: memory.verification?.outcome,

@@ -25,13 +25,10 @@ export async function settleTask(
     earlierFailures,
   });
   if (outcome.kind === "retry") note(run, `Attempt ${earlierFailures + 1} at ${task.id} failed: ${outcome.reason}`);
-  const settled =
-    outcome.kind === "closed"
-      ? removeTask(texts.backlog, task)
-      : outcome.kind === "blocked"
-        ? blockTask(texts.backlog, task, outcome.reason)
-        : texts.backlog;
   const isClosed = outcome.kind === "closed";
+  let settled = texts.backlog;
+  if (isClosed) settled = removeTask(settled, task);
+  if (outcome.kind === "blocked") settled = blockTask(settled, task, outcome.reason);
   return {
     texts: { ...texts, backlog: fileTasks(settled, worthFiling(answer.findings, mode), `${history}\n${task.line}`) },
     entry: {

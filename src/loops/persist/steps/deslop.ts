@@ -12,17 +12,18 @@ import { dissentOn, missingVotes } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
 import { askForRepair, commitLeftovers, findBranchProblem, keepWork } from "../keep-work.ts";
+import { seatsThatVoted } from "../panel.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
-import { reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
+import { hasTimedOut, reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
 export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
-  const completed = reviews.filter(({ status }) => status === "completed").map(({ seat }) => seat);
+  const completed = seatsThatVoted(state.panel, reviews).map(({ name }) => name);
   if (!isAgreement(state, completed)) return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
@@ -77,7 +78,7 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
   const first = await reviewUnrecorded(run, seats, brief);
   run.host.signal.throwIfAborted();
   const reviews = updateReviews(run, [], first.reviewers);
-  const late = seats.filter(({ name }) => reviews.some(({ seat, status }) => seat === name && status === "timed_out"));
+  const late = seats.filter((seat) => hasTimedOut(seat, reviews));
   if (late.length === 0) return { reviews, findings: first.findings };
   const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief);
   run.host.signal.throwIfAborted();

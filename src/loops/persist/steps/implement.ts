@@ -17,10 +17,8 @@ export async function implement(run: PersistRun, job: Job): Promise<undefined> {
   const queued = job.tasks.filter(({ status }) => status === "queued");
   const [task] = queued;
   const manner = job.streak >= FAILURES_BEFORE_NEW_APPROACH ? ", with a different approach" : "";
-  listener.announce(
-    `${job.id}: attempt ${job.failures.length + 1}${manner}${task ? ", one task at a time" : ""}.`,
-    "detail",
-  );
+  const pace = task ? ", one task at a time" : "";
+  listener.announce(`${job.id}: attempt ${job.failures.length + 1}${manner}${pace}.`, "detail");
   state.owns_changes = true;
   const result = await work(run, job, { part: task?.text });
   if (result.status === "unavailable") return;

@@ -37,10 +37,11 @@ export async function settleFinal(run: PersistRun, final: FinalRound): Promise<u
 export function sendBack({ state, listener }: PersistRun): undefined {
   const reviews = state.final?.reviews ?? [];
   const ids = isRed(state.check) ? [] : criteriaToRework(state, reviews);
-  const jobs: Job[] =
-    ids.length > 0
-      ? ids.map((id) => withFailure(newJob("criterion", id), dissentOn(reviews, [id])))
-      : [newJob(isRed(state.check) ? "verify" : "defects")];
+  const rework = (id: string): Job => ({
+    ...newJob("criterion", id),
+    failures: [{ reasons: dissentOn(reviews, [id]), said: "" }],
+  });
+  const jobs = ids.length > 0 ? ids.map(rework) : [newJob(isRed(state.check) ? "verify" : "defects")];
   const others = [...state.criteria.map(({ id }) => id), ...(state.final?.rechecks.map(recheckId) ?? [])];
   const outvoted = others.filter((id) => !ids.includes(id));
   for (const criterion of state.criteria) if (ids.includes(criterion.id)) criterion.met = false;
@@ -48,10 +49,6 @@ export function sendBack({ state, listener }: PersistRun): undefined {
   state.dissent = [...redCheck(state), ...dissentOn(reviews, outvoted)];
   state.returns++;
   listener.announce(`Back to the implementer: ${jobs.map(({ id }) => id).join(", ")}.`);
-}
-
-function withFailure(job: Job, reasons: string[]): Job {
-  return { ...job, failures: [{ reasons, said: "" }] };
 }
 
 /** Records a fix that the verifiers confirmed. Nobody ran a test for the defect itself, so it is only attested. */

@@ -1,5 +1,5 @@
 import { hasUncommittedChanges } from "../../../git/repository.ts";
-import { runVerify } from "../../shared/verify.ts";
+import { runCheck } from "../../../support/run-check.ts";
 import { describeCheck } from "../feedback.ts";
 import { commitLeftovers } from "../keep-work.ts";
 import { type PersistEnding, type PersistRun, supervised, timeToRetry } from "../run.ts";
@@ -17,10 +17,12 @@ export async function verifyHead(run: PersistRun): Promise<PersistEnding | undef
     return undefined;
   }
   state.owns_changes = true;
-  const request = { command: state.verify, cwd: repo.root, timeoutSeconds: verifySeconds };
-  const { outcome, exitCode, output } = await supervised(run, state.verify, (onSpawn) =>
-    runVerify({ ...request, retrySeconds: timeToRetry(verifySeconds), onSpawn }, host),
-  );
+  const request = { command: state.verify, cwd: repo.root };
+  const { outcome, exitCode, output } = await supervised(run, state.verify, async (onSpawn) => {
+    const check = (timeoutSeconds: number) => runCheck({ ...request, timeoutSeconds, onSpawn }, host);
+    const first = await check(verifySeconds);
+    return first.outcome === "timed-out" ? check(timeToRetry(verifySeconds)) : first;
+  });
   state.check = { outcome, exit_code: exitCode, output };
   listener.announce(describeCheck(state), "detail");
   state.owns_changes = await hasUncommittedChanges(repo);

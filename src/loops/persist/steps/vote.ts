@@ -29,10 +29,8 @@ export function refillSeats({ state, config, listener }: PersistRun, present: re
   const lost = state.panel.seats.filter(({ reviewer }) => !present.includes(reviewer)).map(({ name }) => name);
   const names = config.reviewers.map(({ name }) => name);
   state.panel = refillPanel(state.panel, present, names);
-  listener.announce(
-    `Tier ${state.panel.tier}: a fresh process of ${present[0]} takes the seat of ${lost.join(", ")}.`,
-    "warning",
-  );
+  const change = `a fresh process of ${present[0]} takes the seat of ${lost.join(", ")}`;
+  listener.announce(`Tier ${state.panel.tier}: ${change}.`, "warning");
 }
 
 /** Closes the job, or fails the attempt. */
