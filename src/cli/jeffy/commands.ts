@@ -45,7 +45,6 @@ function hookCommand(stopInput?: string): Command {
       const event = parseStopEvent(stopInput ?? (await readStdin(64 * MEGABYTE)).toString());
       const reply = await onStop(event, { ...host, cwd: path.resolve(host.cwd, host.env.CLAUDE_PROJECT_DIR ?? "") });
       if (reply) stdout.json(reply);
-      return EXIT_CODES.ok;
     },
   });
 }
@@ -68,7 +67,6 @@ const statusCommand = defineCommand({
   options: (parser) => parser,
   async run(_args, { host, stdout }) {
     for (const line of await (await import("../../loops/jeffy/inspect.ts")).describeStatus(host)) stdout.line(line);
-    return EXIT_CODES.ok;
   },
 });
 
@@ -85,6 +83,5 @@ const cancelCommand = defineCommand({
     const runs = findOtherRuns(project, host);
     for (const each of runs) stdout.line(each.remove());
     if (runs.length === 0) stdout.line("No run is under way.");
-    return EXIT_CODES.ok;
   },
 });

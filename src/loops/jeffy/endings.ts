@@ -19,10 +19,10 @@ const STOPS = {
   prompt: "Stopped: the file at prompt_path is missing.",
 };
 
-export type StopReason = keyof typeof STOPS;
+export type StopCause = keyof typeof STOPS;
 
 export interface JeffyEnding {
-  reason: keyof typeof CLOSES | StopReason;
+  reason: keyof typeof CLOSES | StopCause;
   detail?: string;
   /** It converged, but no evaluator was there to judge the changes. */
   isUnevaluated?: boolean;

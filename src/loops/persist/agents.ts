@@ -15,10 +15,6 @@ import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
-export interface JsonQuestion<T> extends Pick<AgentRequest, "instruction" | "body"> {
-  format: Format<T>;
-}
-
 /** The implementers that have not run out of quota, in order of preference. */
 export function remainingImplementers({ implementers, state }: PersistRun): ReviewerConfig[] {
   return implementers.filter(({ name }) => state.implementers.some((each) => each.name === name && !each.lost));
@@ -39,7 +35,8 @@ export async function work(
 /** Asks the implementer, in its read-only mode, for an answer in JSON. */
 export async function ask<T>(
   run: PersistRun,
-  { format, ...prompt }: JsonQuestion<T>,
+  prompt: Pick<AgentRequest, "instruction" | "body">,
+  format: Format<T>,
 ): Promise<{ status: "answered"; value: T } | AgentFailure> {
   const agent = firstImplementer(run);
   const outcome = await call(run, agent, { ...prompt, schema: format.schema, access: "read", cwd: run.repo.root });

@@ -23,7 +23,7 @@ export function voteResultOn(rules: Rules, reviews: readonly SeatReview[], id: s
   const suffice = (passes: readonly Vote[]) =>
     passes.length >= (rules.options.unanimous ? votes.length : 2) && areIndependent(rules, passes);
   if (suffice(votes.filter(isPass))) return "confirmed";
-  return suffice(votes.filter((vote) => !isDissent(vote))) ? "undecided" : "rejected";
+  return suffice(votes.filter((vote) => isPass(vote) || vote.verdict === "missing")) ? "undecided" : "rejected";
 }
 
 /** The vote on whether a defect is gone. One reviewer is enough to raise it, so one is enough to keep it open. */
@@ -68,8 +68,4 @@ export function criteriaToRework(state: PersistState, reviews: readonly SeatRevi
 
 export function isPass({ verdict }: Vote): boolean {
   return verdict === "pass";
-}
-
-function isDissent({ verdict }: Vote): boolean {
-  return verdict === "fail" || verdict === "unknown";
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { loadProject } from "../../../config/load-project.ts";
 import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import { keepOutOfGit } from "../../../git/local-settings.ts";
-import type { Host } from "../../../support/host.ts";
+import { readFileIfExists } from "../../../support/files.ts";
+import type { Environment, Host } from "../../../support/host.ts";
 import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
@@ -26,7 +28,6 @@ import { LOOP_STATE } from "../state/paths.ts";
 import { loadPlan } from "../state/plan.ts";
 import { TEMPLATES } from "../state/templates.ts";
 import { beginTurn } from "../steps/turn.ts";
-import { detectContainer } from "./sandbox.ts";
 
 const ADVISED_BUDGET = 5;
 
@@ -102,4 +103,13 @@ async function describeEvaluator({ repo }: Project, mode: Mode, host: Host): Pro
   const { config, missing } = evaluators;
   const obstacle = missing.length > 0 ? `. It cannot pass until you install ${listNames(missing)}.` : "";
   return [`Evaluator: ${listNames(config.reviewers)}${obstacle}`];
+}
+
+/** Whether this process seems to be in a container. Only Linux can tell. */
+export function detectContainer(env: Environment, systemRoot = "/"): "yes" | "no" | "unknown" {
+  const hasMarker = [".dockerenv", "run/.containerenv"].some((file) => fs.existsSync(path.join(systemRoot, file)));
+  if (env.JEFFY_SANDBOXED === "1" || hasMarker) return "yes";
+  const groups = readFileIfExists(path.join(systemRoot, "proc/1/cgroup"))?.toString();
+  if (groups === undefined) return "unknown";
+  return /docker|containerd|kubepods|libpod|podman|lxc/.test(groups) ? "yes" : "no";
 }

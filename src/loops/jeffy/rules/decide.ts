@@ -1,4 +1,4 @@
-import type { StopReason } from "../endings.ts";
+import type { StopCause } from "../endings.ts";
 import type { BacklogTask } from "../state/backlog.ts";
 import { canRatchet, findObstacles, hasCleanAudit, mayEvaluate } from "./closing.ts";
 import { blockingTasks, iterationsLeft, openTasks, type RunProgress, rowsToSweep } from "./progress.ts";
@@ -10,7 +10,7 @@ const MAX_REJECTED_CHECKPOINTS = 3;
 export type AgentStep = { kind: "audit" } | { kind: "sweep"; rows: string[] } | { kind: "task"; task: BacklogTask };
 
 export type JeffyDecision =
-  AgentStep | { kind: "evaluation" } | { kind: "close"; isRatchet: boolean } | { kind: "stop"; limit: StopReason };
+  AgentStep | { kind: "evaluation" } | { kind: "close"; isRatchet: boolean } | { kind: "stop"; limit: StopCause };
 
 /** What a run does next, whichever driver runs it. */
 export function decide(progress: RunProgress): JeffyDecision {
@@ -50,7 +50,7 @@ function hasRoomForLow(progress: RunProgress): boolean {
   return !isEvaluated && iterationsLeft(progress) > (hasCleanAudit(progress) ? 1 : 2);
 }
 
-function findLimit(progress: RunProgress, step: JeffyDecision): StopReason | undefined {
+function findLimit(progress: RunProgress, step: JeffyDecision): StopCause | undefined {
   const { stall, oscillation, overrun } = countStrikes(progress);
   if (progress.rejectedCheckpoints >= MAX_REJECTED_CHECKPOINTS) return "checkpoint";
   if (step.kind === "stop") return step.limit;

@@ -55,9 +55,8 @@ function keepsTheFacts(name: string, before: string, after: string): boolean {
   if (name === JOURNAL) return after.startsWith(before) && !/^## iter /m.test(after.slice(before.length));
   if (name !== BACKLOG) return false;
   const kept = new Set(readTasks(after).map(({ line }) => line));
-  return (
-    readTasks(before).every(({ line }) => kept.has(line)) && isDeepStrictEqual(readCloses(before), readCloses(after))
-  );
+  const keepsTasks = readTasks(before).every(({ line }) => kept.has(line));
+  return keepsTasks && isDeepStrictEqual(readCloses(before), readCloses(after));
 }
 
 function bytesOf(latin1: string): Buffer {

@@ -1,15 +1,19 @@
 import { loadProject } from "../../../config/load-project.ts";
+import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import { reviewCommits } from "../../../engine/review-commits.ts";
 import type { Commit } from "../../../git/commits.ts";
 import { type Repo, withSignal } from "../../../git/repository.ts";
 import { commitSnapshot, treeWithout } from "../../../git/snapshot.ts";
+import { describeOutcome } from "../../../ledger/wording.ts";
 import { generatedDocument, projectDocuments } from "../../../packet/documents.ts";
 import { Refusal } from "../../../support/errors.ts";
+import { bulletList, joinBlocks, section } from "../../../support/markdown.ts";
 import { timestamp } from "../../../support/time.ts";
 import { listNames } from "../../shared/reviewers.ts";
 import { headOf } from "../checkpoint.ts";
 import { findEvaluators } from "../evaluators.ts";
 import { type Product, statePaths } from "../product.ts";
+import type { EvaluationResult } from "../rules/verdict.ts";
 import { criterionId, judgeReview, reopen } from "../rules/verdict.ts";
 import { countIterations, type JeffyRun, note, withinDeadline } from "../run.ts";
 import { type BacklogTask, fileTasks } from "../state/backlog.ts";
@@ -19,8 +23,10 @@ import { EVALUATIONS } from "../state/paths.ts";
 import generalCriterion from "../texts/general-criterion.md?raw";
 import { findUnevaluated, type Unevaluated } from "../unevaluated.ts";
 import { describeVerification } from "../verify.ts";
-import { type Evaluation, summarize } from "./evaluation-summary.ts";
 import { recordStep } from "./record.ts";
+
+/** It has no reviewers if the review could not be started. */
+type Evaluation = EvaluationResult & Partial<ReviewOutcome>;
 
 /** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
 export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
@@ -89,4 +95,22 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
   }));
   run.onActivity?.(`evaluating with ${listNames(reviewers)}`);
   return reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+}
+
+function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
+  const { result, reasons, reviewers = [], findings = [] } = evaluation;
+  const votes = reviewers.flatMap(({ name, criteria_verdicts = [] }) =>
+    criteria_verdicts.map(({ criterion, verdict, reason }) => `${name}, ${criterion} ${verdict}: ${reason}`),
+  );
+  const lists = {
+    "Why it is no pass": reasons,
+    "Closed tasks": closed.map(({ id, title }, at) => `${criterionId(at)} is ${id}: ${title}`),
+    Reviewers: reviewers.map((record) => `${record.name} ${describeOutcome(record)}`),
+    Verdicts: votes,
+    Findings: findings.map((finding) => `${finding.id}, ${finding.class}, ${finding.location}: ${finding.claim}`),
+  };
+  return joinBlocks([
+    section(`Evaluation: ${result}`, `The product's changes from ${base?.id ?? "an unknown commit"} to ${head}.`, 1),
+    ...Object.entries(lists).map(([title, items]) => section(title, bulletList(items))),
+  ]);
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../../../formats/schemas/findings.ts";
-import type { PersistState, SeatReview } from "../../../formats/schemas/persist.ts";
+import type { PersistState, Seat, SeatReview } from "../../../formats/schemas/persist.ts";
 import { restoreFiles } from "../../../git/checkpoint.ts";
 import { resolveCommit } from "../../../git/commits.ts";
 import { listChanges } from "../../../git/diff.ts";
@@ -23,11 +23,12 @@ import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
-  const completed = seatsThatVoted(state.panel, reviews).map(({ name }) => name);
-  if (!isAgreement(state, completed)) return { kind: "no-verifier", details: missingVotes(reviews) };
+  if (!isAgreement(state, seatsThatVoted(state.panel, reviews)))
+    return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
+  const seatsOf = (names: readonly string[]) => state.panel.seats.filter(({ name }) => names.includes(name));
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
-    .filter(({ reviewers }) => isAgreement(state, reviewers))
+    .filter(({ reviewers }) => isAgreement(state, seatsOf(reviewers)))
     .map(({ members: [lead] }) => describeClaim(lead));
   const before = { commit: state.head.id, defects: newDefects(state).length };
   state.deslop = { status: items.length > 0 ? "listed" : "nothing", items, before };
@@ -88,8 +89,7 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
   };
 }
 
-function isAgreement(state: PersistState, seatNames: readonly string[]): boolean {
-  const seats = state.panel.seats.filter(({ name }) => seatNames.includes(name));
+function isAgreement(state: PersistState, seats: readonly Seat[]): boolean {
   return seats.length >= 2 && areIndependent(state, seats);
 }
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { FinalRound, Job, OpenFinding, PersistState } from "../../../formats/schemas/persist.ts";
+import type { FinalRound, OpenFinding, PersistState } from "../../../formats/schemas/persist.ts";
 import type { Reason } from "../../../gate/gate-case.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
 import { viewGate } from "../../../series/gate.ts";
@@ -37,11 +37,9 @@ export async function settleFinal(run: PersistRun, final: FinalRound): Promise<u
 export function sendBack({ state, listener }: PersistRun): undefined {
   const reviews = state.final?.reviews ?? [];
   const ids = isRed(state.check) ? [] : criteriaToRework(state, reviews);
-  const rework = (id: string): Job => ({
-    ...newJob("criterion", id),
-    failures: [{ reasons: dissentOn(reviews, [id]), said: "" }],
-  });
-  const jobs = ids.length > 0 ? ids.map(rework) : [newJob(isRed(state.check) ? "verify" : "defects")];
+  const failuresOf = (id: string) => [{ reasons: dissentOn(reviews, [id]), said: "" }];
+  const reworks = ids.map((id) => ({ ...newJob("criterion", id), failures: failuresOf(id) }));
+  const jobs = reworks.length > 0 ? reworks : [newJob(isRed(state.check) ? "verify" : "defects")];
   const others = [...state.criteria.map(({ id }) => id), ...(state.final?.rechecks.map(recheckId) ?? [])];
   const outvoted = others.filter((id) => !ids.includes(id));
   for (const criterion of state.criteria) if (ids.includes(criterion.id)) criterion.met = false;

@@ -16,7 +16,7 @@ export async function draftCriteria(run: PersistRun): Promise<PersistEnding | un
   const { state, repo, listener } = run;
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
-  const answer = await ask(run, { instruction: draftText, body, format: criteriaFormat });
+  const answer = await ask(run, { instruction: draftText, body }, criteriaFormat);
   if (await hasUncommittedChanges(repo))
     return askForRepair("Files changed while the agent was only to read. Commit or undo that.");
   if (answer.status === "unavailable") return undefined;
