@@ -5,10 +5,8 @@ import { UsageError } from "../../support/errors.ts";
 import { quote } from "../../support/wording.ts";
 import { REPO_OPTION, text } from "../options.ts";
 
-const OPTIONS = Object.fromEntries(SETTING_KEYS.map((key) => [key, text(SETTINGS[key])])) as Record<
-  SettingKey,
-  ReturnType<typeof text>
->;
+type SettingOptions = Record<SettingKey, ReturnType<typeof text>>;
+const OPTIONS = Object.fromEntries(SETTING_KEYS.map((key) => [key, text(SETTINGS[key])])) as SettingOptions;
 
 export function settingOptions(parser: Argv) {
   return parser

@@ -14,13 +14,11 @@ import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { askChoice, askText } from "../prompts.ts";
 import { type Output, styled } from "../terminal.ts";
-import { openSession } from "./open-session.ts";
+import { type Opening, openSession } from "./open-session.ts";
 import { makePlan } from "./plan.ts";
 
-interface Boot {
-  repo?: string;
+interface Boot extends Opening {
   typed: KeyValues;
-  isResident: boolean;
   /** Approves a plan that `plan=` drafts. */
   yes?: boolean;
 }
@@ -63,18 +61,16 @@ async function interview(session: Session, typed: KeyValues, context: Context): 
 
 /** False if the user cancelled. A mistyped source gets another try. */
 async function offerPlan(session: Session, context: Context): Promise<boolean> {
+  const { host, stderr } = context;
   for (;;) {
-    const source = await askText(
-      "Is there a plan to follow? Name a file or URL, or press Enter for none.",
-      context.host,
-    );
+    const source = await askText("Is there a plan to follow? Name a file or URL, or press Enter for none.", host);
     if (source === undefined) return false;
     try {
       if (!isBlank(source)) await makePlan(session, source.trim(), {}, context);
       return true;
     } catch (error) {
-      if (!(error instanceof Refusal) || context.host.signal.aborted) throw error;
-      context.stderr.line(styled("yellow", `${error.message} ${error.hint ?? ""}`));
+      if (!(error instanceof Refusal) || host.signal.aborted) throw error;
+      stderr.line(styled("yellow", `${error.message} ${error.hint ?? ""}`));
     }
   }
 }

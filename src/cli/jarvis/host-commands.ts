@@ -1,6 +1,5 @@
 import { HOOK_EVENTS } from "../../loops/watch/hooks.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { requiredPositional } from "../options.ts";
 import { runHook } from "./hook.ts";
 import { printStatusLine } from "./statusline.ts";
@@ -11,10 +10,7 @@ export const statuslineCommand = defineCommand({
   usage: "statusline",
   summary: "Print one line for a status bar, about the folder named in the JSON on stdin",
   options: (parser) => parser,
-  async run() {
-    printStatusLine();
-    return EXIT_CODES.ok;
-  },
+  run: async () => printStatusLine(),
 });
 
 export const hookCommand = defineCommand({

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import { withProgress } from "../progress.ts";
 import { clockTime } from "./print.ts";
 
-interface Opening {
+export interface Opening {
   repo?: string;
   typed?: KeyValues;
   addsToSaved?: boolean;

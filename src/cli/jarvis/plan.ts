@@ -50,14 +50,11 @@ export async function makePlan(
   stdout.text(`${texts.plan}\n${texts.checklist}\n`);
   const replaces = hasPlan(session.state);
   const isAsked = !yes && context.isInteractive && source !== STDIN;
-  if (
-    yes ||
-    (isAsked && (await confirm(replaces ? "Replace the present plan with this?" : "Follow this plan?", host)))
-  ) {
+  const question = replaces ? "Replace the present plan with this?" : "Follow this plan?";
+  if (yes || (isAsked && (await confirm(question, host)))) {
     writePlan(session.state, texts);
-    stderr.line(
-      `Wrote .jarvis/plan.md and .jarvis/checklist.md${replaces ? ", and kept the old ones as .bak" : ""}. Edit them freely; the ticking is yours.`,
-    );
+    const backups = replaces ? ", and kept the old ones as .bak" : "";
+    stderr.line(`Wrote .jarvis/plan.md and .jarvis/checklist.md${backups}. Edit them freely; the ticking is yours.`);
     return true;
   }
   if (!isAsked) keepDraft(session, text, draft);

@@ -1,5 +1,6 @@
 import type { Authorship, ItemNews, PlanNews, Remark, TickOutput } from "../../formats/schemas/watch.ts";
 import { wrapWords } from "../../loops/shared/wording.ts";
+import type { ReviewReport } from "../../loops/watch/due-review.ts";
 import type { Strength } from "../../loops/watch/settings.ts";
 import { formatSpan } from "../../loops/watch/state/status.ts";
 import { oneLine } from "../../support/safe-text.ts";
@@ -14,8 +15,6 @@ const STANDINGS: Record<ItemNews["standing"], { label: string; style: Style }> =
   open: { label: "open", style: "dim" },
   unsupported: { label: "ticked, but the code does not show it", style: "yellow" },
 };
-
-type PrintedFindings = Pick<TickOutput, "findings" | "withheld" | "notes" | "plan">;
 
 export function printTick(output: Output, tick: TickOutput, strength: Strength): void {
   printNews(output, tick, tick.action === "deferred" ? "dim" : "yellow");
@@ -32,7 +31,7 @@ export function printTick(output: Output, tick: TickOutput, strength: Strength):
 }
 
 /** With nothing to say there is no frame. */
-export function printNews(output: Output, { findings, plan, notes }: PrintedFindings, noteStyle: Style): void {
+export function printNews(output: Output, { findings, plan, notes }: ReviewReport, noteStyle: Style): void {
   const width = output.isTerminal ? Math.min(output.columns(), MAX_WIDTH) - 5 : Infinity;
   const blocks = [...findings.map((remark) => remarkLines(remark, width)), ...(plan ? planBlocks(plan, width) : [])];
   if (blocks.length > 0) {
@@ -46,7 +45,7 @@ export function printNews(output: Output, { findings, plan, notes }: PrintedFind
   for (const note of notes) output.line(styled(noteStyle, oneLine(note)));
 }
 
-export function describeReview({ findings, withheld }: PrintedFindings): string {
+export function describeReview({ findings, withheld }: ReviewReport): string {
   const said = findings.length > 0 ? countOf(findings.length, "remark") : `no ${withheld > 0 ? "new " : ""}remarks`;
   return `reviewed, ${said}${withheld > 0 ? ` (${withheld} minor or said before)` : ""}`;
 }

@@ -3,7 +3,6 @@ import { hasPlan } from "../../loops/watch/plan/files.ts";
 import { stateFolderOf } from "../../loops/watch/state/folder.ts";
 import { resetState } from "../../loops/watch/state/write.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { flag, REPO_OPTION } from "../options.ts";
 import { confirm } from "../prompts.ts";
 
@@ -22,6 +21,5 @@ export const resetCommand = defineCommand({
     stdout.line(`Deleted jarvis's state${hadPlan && withPlan ? ", the plan and the checklist" : ""}.`);
     if (hadPlan && !withPlan)
       stdout.line("The plan and the checklist are kept. To delete them too, run: jarvis reset --yes");
-    return EXIT_CODES.ok;
   },
 });

@@ -4,7 +4,6 @@ import { findStateFolder, readStateFile } from "../../loops/watch/state/folder.t
 import { formatStatusLine, readStatus } from "../../loops/watch/state/status.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
 import { REPO_OPTION } from "../options.ts";
 import { openSession } from "./open-session.ts";
 
@@ -19,12 +18,10 @@ export const statusCommand = defineCommand({
     else stdout.line("jarvis has not watched here yet. Start it with: jarvis watch");
     stdout.line(`Settings: ${oneLine(readStateFile(state.args)) || "the defaults"}`);
     const checklist = await readChecklist(state, host);
-    if (checklist.length === 0) return EXIT_CODES.ok;
+    if (checklist.length === 0) return;
     const next = nextOpenItem(checklist);
-    stdout.line(
-      `Plan: ${countTicked(checklist)} of ${checklist.length} ticked${settings.reviewsPlan ? "" : ", not reviewed (plan=off)"}`,
-    );
+    const unreviewed = settings.reviewsPlan ? "" : ", not reviewed (plan=off)";
+    stdout.line(`Plan: ${countTicked(checklist)} of ${checklist.length} ticked${unreviewed}`);
     if (next) stdout.line(`Next: ${oneLine(next.text)}`);
-    return EXIT_CODES.ok;
   },
 });

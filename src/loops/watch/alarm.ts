@@ -2,22 +2,17 @@
 const MAX_NAP_MS = 30_000;
 
 /** An alarm clock that can be set earlier, and never later, until it has rung. Times are epoch seconds. */
-export interface Alarm {
-  ringBy(time: number): void;
-  /** Resolves when it rings, or at once when the signal aborts. */
-  wait(): Promise<void>;
-}
-
-export function createAlarm(now: () => number, signal: AbortSignal): Alarm {
+export function createAlarm(now: () => number, signal: AbortSignal) {
   let ringsAt = Infinity;
   let rouse = () => {};
   signal.addEventListener("abort", () => rouse(), { once: true });
   return {
-    ringBy(time) {
+    ringBy(time: number) {
       if (time >= ringsAt) return;
       ringsAt = time;
       rouse();
     },
+    /** Resolves when it rings, or at once when the signal aborts. */
     async wait() {
       while (!signal.aborted && now() < ringsAt) {
         let timer: NodeJS.Timeout | undefined;

@@ -7,7 +7,7 @@ import { uniqueBy } from "../../support/collections.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
 import { type ChangeSize, gatherGuidance, readNotes } from "./guidance.ts";
-import { type ChecklistItem, criterionIdOf } from "./plan/checklist.ts";
+import { type Checklist, criterionIdOf } from "./plan/checklist.ts";
 import type { Session } from "./session.ts";
 import criteria from "./texts/criteria.md?raw";
 import navigator from "./texts/navigator.md?raw";
@@ -27,7 +27,7 @@ export interface ReviewRequest {
   trigger: Trigger | "once";
   change: WatchedChange;
   /** Empty outside plan mode. */
-  checklist: readonly ChecklistItem[];
+  checklist: Checklist;
 }
 
 /** `session.repo` holds the subject's commits. */
@@ -41,6 +41,7 @@ export async function buildBrief(
   const plan =
     checklist.length > 0 ? [...(await readNotes(session, [session.state.plan])), checklistDocument(checklist)] : [];
   const projectRules = [...conventions, ...projectDocuments(session.repo.root, project.rules)];
+  const occasion = `Trigger: ${trigger}. ${OCCASIONS[trigger]}`;
   const order = describeOrder({
     "The plan and its checklist": plan,
     "The person's focus notes": focus,
@@ -53,18 +54,13 @@ export async function buildBrief(
     head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],
     rules: uniqueBy([...focus, ...projectRules, ...persona], ({ name }) => name),
-    questions: [
-      `Trigger: ${trigger}. ${OCCASIONS[trigger]}`,
-      navigator,
-      ...order,
-      ...(plan.length > 0 ? [verdicts] : []),
-    ],
+    questions: [occasion, navigator, ...order, ...(plan.length > 0 ? [verdicts] : [])],
     evidence: await restOfTheWork(session, change, project),
     verdictsOn: checklist.map((_, index) => criterionIdOf(index)),
   };
 }
 
-function checklistDocument(checklist: readonly ChecklistItem[]): Document {
+function checklistDocument(checklist: Checklist): Document {
   const lines = checklist.map(
     ({ text, ticked }, index) => `- [${ticked ? "x" : " "}] ${criterionIdOf(index)} ${text}\n`,
   );

@@ -42,13 +42,10 @@ export async function unreviewedChange(
   files: readonly ChangedFile[],
   reviewed: WatchMemory["files"],
 ): Promise<WatchedChange> {
-  const intact = await findIntactVersions(
-    repo,
-    reviewed.map(({ version }) => version),
-  );
-  const earlier = new Map(
-    reviewed.filter(({ version }) => intact.has(version)).map((each) => [each.path, each.version]),
-  );
+  const reviewedVersions = reviewed.map(({ version }) => version);
+  const intact = await findIntactVersions(repo, reviewedVersions);
+  const readable = reviewed.filter(({ version }) => intact.has(version));
+  const earlier = new Map(readable.map(({ path, version }) => [path, version]));
   const versions = files.map(({ path, rawPath, before }) => ({ rawPath, version: earlier.get(path) ?? before }));
   const base = await commitSnapshot(repo, await treeWithVersions(repo, snapshot.tree, versions));
   return {

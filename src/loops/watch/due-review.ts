@@ -1,4 +1,4 @@
-import type { PlanNews, Remark, RemarkSeverity, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
+import type { RemarkSeverity, TickOutput, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
 import { listChangedFiles } from "../../git/file-versions.ts";
 import { withSignal } from "../../git/repository.ts";
 import { sum } from "../../support/collections.ts";
@@ -15,13 +15,7 @@ import { remember } from "./state/memory.ts";
 import { adoptHead, type Survey } from "./survey.ts";
 
 /** What a review gives the user. */
-export interface ReviewReport {
-  action: "reviewed" | "failed";
-  findings: Remark[];
-  withheld: number;
-  notes: string[];
-  plan?: PlanNews;
-}
+export type ReviewReport = Pick<TickOutput, "action" | "findings" | "withheld" | "notes" | "plan">;
 
 /** Runs the review that a trigger stands for. Only a completed review moves the baseline. */
 export async function runDueReview(
@@ -86,10 +80,8 @@ export function reportReview(
   { threshold, isWholePlan = false }: { threshold: RemarkSeverity; isWholePlan?: boolean },
 ): { report: ReviewReport; memory: WatchMemory } {
   const spoken = worthSaying(remarks, threshold, memory.remarks);
-  const isPlanJudged = isCompleted && checklist.length > 0;
-  const progress = isPlanJudged
-    ? memory.plan && applyVerdicts(memory.plan, checklist, verdicts, { isWholePlan })
-    : undefined;
+  const judgedPlan = isCompleted && checklist.length > 0 ? memory.plan : undefined;
+  const progress = judgedPlan && applyVerdicts(judgedPlan, checklist, verdicts, { isWholePlan });
   const keys = spoken.flatMap((each) => each.keys);
   return {
     report: {

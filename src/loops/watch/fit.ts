@@ -10,22 +10,18 @@ import type { WatchedChange } from "./changes.ts";
 const SHARE_OF_DIFF = 0.5;
 const MAX_NAMED = 5;
 
-export interface Fitted {
-  /** Undefined if no file fits. */
-  change?: WatchedChange;
-  /** The largest first. */
-  leftOut: string[];
+interface Fitted {
+  change: WatchedChange;
+  /** A sentence that names the files left out, the largest first. None if all fit. */
+  problems: string[];
 }
 
 /**
  * As much of a subject as a packet holds: its smallest files, and no context. Trying again would not shrink a pull or
- * a data file, and it must not keep the work beside it from its review.
+ * a data file, and it must not keep the work beside it from its review. Undefined if no file fits.
  */
-export async function fitChange(
-  repo: Repo,
-  { base, head, title }: WatchedChange,
-  config: AppliedConfig,
-): Promise<Fitted> {
+export async function fitChange(repo: Repo, whole: WatchedChange, config: AppliedConfig): Promise<Fitted | undefined> {
+  const { base, head, title } = whole;
   const range = { base: base.tree, head: head.tree };
   const { sizes, changes } = await buildDiff(repo, range, config.exclude ?? []);
   const limits = config.reviewers.map(({ max_packet_bytes }) => max_packet_bytes ?? Infinity);
@@ -41,13 +37,12 @@ export async function fitChange(
   const versions = (await listChangedFiles(repo, range))
     .filter(({ path }) => kept.has(path))
     .map(({ rawPath, before }) => ({ rawPath, version: before }));
-  if (versions.length === 0) return { leftOut };
+  if (versions.length === 0) return undefined;
   const smallerBase = await commitSnapshot(repo, await treeWithVersions(repo, head.tree, versions));
-  return { change: { base: smallerBase, head, title }, leftOut };
+  return { change: { base: smallerBase, head, title }, problems: describeLeftOut(leftOut) };
 }
 
-export function describeLeftOut(paths: readonly string[]): string[] {
-  return paths.length > 0
-    ? [`Too large for the reviewer, and passed over unreviewed: ${describePaths(paths, MAX_NAMED)}.`]
-    : [];
+function describeLeftOut(paths: readonly string[]): string[] {
+  if (paths.length === 0) return [];
+  return [`Too large for the reviewer, and passed over unreviewed: ${describePaths(paths, MAX_NAMED)}.`];
 }

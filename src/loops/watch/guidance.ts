@@ -13,11 +13,7 @@ const PERSONA = ".claude/jarvis/persona.md";
 const RULES_FOLDER = ".claude/rules";
 const MAX_FOLDER_CONVENTIONS = { files: 8, bytes: 40_000 };
 
-export interface Guidance {
-  focus: Document[];
-  conventions: Document[];
-  persona: Document[];
-}
+type Guidance = Record<"focus" | "conventions" | "persona", Document[]>;
 
 export interface ChangeSize {
   path: string;
@@ -30,13 +26,11 @@ export async function gatherGuidance(session: Session, changes: readonly ChangeS
   const rules = await readNotes(session, markdownFilesIn(path.join(root, RULES_FOLDER)));
   // Loaded here, so that a quiet tick does not pay for the YAML library.
   const { pickRules } = await import("./relevant-rules.ts");
+  const changedPaths = changes.map((change) => change.path);
   const conventions = [
     ...(await folderConventions(session, changes)),
     ...(await readNotes(session, ["CLAUDE.md"])),
-    ...pickRules(
-      rules,
-      changes.map((change) => change.path),
-    ),
+    ...pickRules(rules, changedPaths),
   ];
   return {
     focus: await focusNotes(session),

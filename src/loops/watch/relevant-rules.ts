@@ -16,7 +16,7 @@ const UNQUOTED_GLOB = /(?<=^(?:paths:|\s*-) +)[*{].*?(?=\s+#|$)|(?<=^paths: *\[(
 export function pickRules(rules: readonly Document[], paths: readonly string[]): Document[] {
   const pathWords = wordsOf(paths.join(" "));
   const shared = (text: string) => [...wordsOf(text)].filter((word) => pathWords.has(word)).length;
-  const ranked = rules
+  return rules
     .flatMap((rule) => {
       const scope = scopeOf(rule.text);
       const matches =
@@ -25,8 +25,7 @@ export function pickRules(rules: readonly Document[], paths: readonly string[]):
       const name = path.relative(".claude/rules", rule.name).replace(/\.md$/i, "");
       return [{ rule, score: (matches?.length ?? 0) * SCOPE_WEIGHT + shared(name) * NAME_WEIGHT + shared(rule.text) }];
     })
-    .sort((a, b) => b.score - a.score);
-  return ranked
+    .sort((a, b) => b.score - a.score)
     .filter(({ score }, index) => index === 0 || score > 0)
     .slice(0, MAX_RULES)
     .map(({ rule }) => rule);

@@ -32,16 +32,9 @@ export async function makeRemarks(
   const remarks: KeyedRemark[] = [];
   for (const { members, reviewers } of listGroups(findings)) {
     const [lead] = members;
-    const { claim, failure_scenario } = lead;
+    const { class: kind, claim, failure_scenario } = lead;
     const location = lead.location.trim().replace(/^(?:head|\.)\//, "");
-    const remark = {
-      severity: SEVERITY_OF[lead.class],
-      class: lead.class,
-      location,
-      claim,
-      failure_scenario,
-      reviewers,
-    };
+    const remark = { severity: SEVERITY_OF[kind], class: kind, location, claim, failure_scenario, reviewers };
     remarks.push({ remark, keys: keysOf(lead, await citedCode(repo, change, lead)) });
   }
   return remarks.sort((a, b) => rankOf(b.remark.severity) - rankOf(a.remark.severity));
@@ -70,10 +63,8 @@ async function citedCode(repo: Repo, { base, head }: WatchedChange, { path, loca
   const file = entries.find((entry) => entry.path === path && entry.kind !== "submodule");
   if (!file || !lines) return file?.id ?? "";
   const [content = ""] = await readBlobs(repo, [file.id]);
-  const cited = content
-    .toString()
-    .split("\n")
-    .slice(lines.from - 1, lines.to);
+  const fileLines = content.toString().split("\n");
+  const cited = fileLines.slice(lines.from - 1, lines.to);
   return cited.join("\n").trim() || file.id;
 }
 

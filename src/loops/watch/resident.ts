@@ -18,10 +18,9 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   const alarm = createAlarm(now, host.signal);
   // The first event sets the alarm and later ones leave it, so a busy log file cannot put a wake off. The tick then
   // finds out when the last edit was, and waits for the rest.
+  const pause = Math.max(SETTLE_SECONDS, settings.debounce);
   const wakeAfterEdit = (mayBeRisky: boolean) =>
-    alarm.ringBy(
-      now() + Math.max(SETTLE_SECONDS, Math.min(settings.debounce, mayBeRisky ? RISK_QUIET_SECONDS : Infinity)),
-    );
+    alarm.ringBy(now() + (mayBeRisky ? Math.min(pause, RISK_QUIET_SECONDS) : pause));
   await collectOften();
   let isPolling = false;
   const stopListening = await listenForFiles(session, {

@@ -7,7 +7,7 @@ import { withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import { listNames, requireReviewers } from "../shared/reviewers.ts";
 import { buildBrief, type ReviewRequest } from "./brief.ts";
-import { describeLeftOut, fitChange } from "./fit.ts";
+import { fitChange } from "./fit.ts";
 import type { ChangeSize } from "./guidance.ts";
 import { type KeyedRemark, makeRemarks } from "./remarks.ts";
 import { parseResetTime } from "./reset-time.ts";
@@ -43,12 +43,11 @@ export async function review(session: Session, request: ReviewRequest): Promise<
       return await reviewChange(session, request, setup);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const { change, leftOut } = await fitChange(repo, request.change, config);
-      if (!change) throw error;
-      const result = await reviewChange(session, { ...request, change }, setup);
+      const fitted = await fitChange(repo, request.change, config);
+      if (!fitted) throw error;
+      const result = await reviewChange(session, { ...request, change: fitted.change }, setup);
       // After a reviewer's failure everything stays due, so nothing is passed over yet.
-      if (!result.isCompleted) return result;
-      return { ...result, problems: [...result.problems, ...describeLeftOut(leftOut)] };
+      return result.isCompleted ? { ...result, problems: [...result.problems, ...fitted.problems] } : result;
     }
   });
 }

@@ -1,5 +1,5 @@
 import type { RemarkSeverity } from "../../formats/schemas/watch.ts";
-import { isOneOf } from "../../support/collections.ts";
+import { isOneOf, keysOf } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import { globProblem, matchGlobs } from "../../support/glob.ts";
 import { quote } from "../../support/wording.ts";
@@ -22,7 +22,7 @@ export const SETTINGS = {
   threshold: "Lowest severity spoken: low, medium (default) or high",
 };
 export type SettingKey = keyof typeof SETTINGS;
-export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+export const SETTING_KEYS = keysOf(SETTINGS);
 
 export const SEVERITIES = ["low", "medium", "high"] as const;
 export const MAX_WAKE_SECONDS = 3600;
@@ -89,8 +89,7 @@ export function resolveSettings(given: KeyValues, warn: (message: string) => voi
 
 export function findStrength(word: string): Strength | undefined {
   const name = word.trim().toLowerCase().normalize("NFC");
-  const strengths = Object.keys(STRENGTHS) as Strength[];
-  return strengths.find((strength) => strength === name || STRENGTHS[strength].aliases.includes(name));
+  return keysOf(STRENGTHS).find((strength) => strength === name || STRENGTHS[strength].aliases.includes(name));
 }
 
 function listIn(given: KeyValues, key: string): string[] {

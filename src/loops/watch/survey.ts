@@ -5,7 +5,7 @@ import type { TickFacts } from "./decide.ts";
 import { readChatTime } from "./hooks.ts";
 import { findNewContent, followWorkingTree } from "./new-content.ts";
 import { lastEditTime, type Snapshot, takeSnapshot } from "./observe.ts";
-import type { ChecklistItem } from "./plan/checklist.ts";
+import type { Checklist } from "./plan/checklist.ts";
 import { followPlan, isWholePlanDue } from "./plan/progress.ts";
 import type { Session } from "./session.ts";
 import { type Baseline, NO_COMMIT, NO_FAILURES, SNAPSHOT_FAILED } from "./state/baseline.ts";
@@ -15,7 +15,7 @@ import { remember } from "./state/memory.ts";
 export interface Survey {
   baseline: Baseline;
   memory: WatchMemory;
-  checklist: readonly ChecklistItem[];
+  checklist: Checklist;
   snapshot: Snapshot;
   commits?: WatchedChange;
   newFiles: ChangedFile[];

@@ -2,17 +2,18 @@ import type { TickOutput, Trigger } from "../../formats/schemas/watch.ts";
 import { operationInProgress } from "../../git/activity.ts";
 import { blobOf } from "../../git/file-versions.ts";
 import { prunePrivateObjects, withPrivateObjects } from "../../git/private-objects.ts";
+import { removeTree } from "../../support/files.ts";
 import { decideReminder, measureAuthorship } from "./authorship.ts";
-import { decide, isChatting, nextWake, type TickDecision, type Wait } from "./decide.ts";
+import { decide, isChatting, nextWake, type TickDecision, type Wait, type Wake } from "./decide.ts";
 import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
-import { readChecklist } from "./plan/checklist.ts";
-import { publishStatus } from "./publish-status.ts";
+import { type Checklist, countTicked, readChecklist } from "./plan/checklist.ts";
 import type { Session } from "./session.ts";
 import { readBaseline, SNAPSHOT_FAILED, writeBaseline } from "./state/baseline.ts";
 import type { StateFolder } from "./state/folder.ts";
+import { formatKeyValues } from "./state/key-values.ts";
 import { readMemory, writeMemory } from "./state/memory.ts";
-import { prepareStateFolder } from "./state/write.ts";
+import { prepareStateFolder, writeStateFile } from "./state/write.ts";
 import { type Saved, type Survey, survey, tickFactsOf } from "./survey.ts";
 
 const WAITS: Record<Wait, string> = {
@@ -36,22 +37,15 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   const session = { ...outer, repo: withPrivateObjects(outer.repo, state.objects) };
   const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];
   const saved = { baseline: readBaseline(state), memory: readMemory(state, host), checklist };
-  const { said, baseline, memory, isDirty, next } = await wake(session, saved).catch((error) =>
-    failedWake(session, saved, error),
-  );
-  const chatAt = readChatTime(state);
-  const now = session.now();
-  const { interval, seconds } = nextWake(
-    { action: said.action, isDirty, next },
-    baseline,
-    { now, isResident },
-    settings,
-  );
+  const outcome = await wake(session, saved).catch((error) => failedWake(session, saved, error));
+  const { said, baseline, memory } = outcome;
+  const facts = { chatAt: readChatTime(state), now: session.now(), isResident };
+  const { interval, seconds } = nextWake({ ...outcome, action: said.action }, baseline, facts, settings);
   const boot = baseline.boot + Number(isScheduled && baseline.boot < settings.warmup);
   save(state, { memory, baseline: { ...baseline, boot, deferred: said.action === "deferred" } });
   publishStatus(session, checklist, { interval, seconds });
   const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror } = said;
-  const chatting = isChatting({ chatAt, now }, settings);
+  const chatting = isChatting(facts, settings);
   return { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting, plan, mirror };
 }
 
@@ -69,10 +63,8 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   const { mirrored, reminder } = decideReminder(after.baseline.mirrored, authorship);
   if (found.snapshot.tree !== saved.baseline.seen || said.action === "reviewed") {
     // The next snapshot is made afresh. Only what later diffs start from has to stay.
-    prunePrivateObjects(
-      state.objects,
-      after.memory.files.map(({ version }) => blobOf(version)),
-    );
+    const reviewedBlobs = after.memory.files.map(({ version }) => blobOf(version));
+    prunePrivateObjects(state.objects, reviewedBlobs);
   }
   return {
     ...after,
@@ -110,6 +102,25 @@ function save(state: StateFolder, { memory, baseline }: Pick<Saved, "memory" | "
   // In this order a crash between the two can repeat a review, but cannot skip one.
   writeMemory(state, memory);
   writeBaseline(state, baseline);
+}
+
+/** Writes the file that the status line shows. Without a `next` wake, it says that a review is under way. */
+function publishStatus(session: Session, checklist: Checklist, next?: Wake): void {
+  const wake = next ?? { interval: "active", seconds: 0 };
+  const now = Math.floor(session.now());
+  const fields = {
+    state: next ? "watching" : "reviewing",
+    next_wake: now + wake.seconds,
+    interval: wake.interval,
+    strength: session.settings.strength,
+    plan: checklist.length > 0 ? `${countTicked(checklist)}/${checklist.length}` : undefined,
+    tick: now,
+    pid: session.isResident ? process.pid : undefined,
+    // A tick that is killed must not look like a review that never ends.
+    review_pid: next ? undefined : process.pid,
+  };
+  writeStateFile(session.state.status, formatKeyValues(Object.entries(fields)));
+  removeTree(session.state.stopped);
 }
 
 function decideOn(session: Session, found: Survey): TickDecision {

@@ -18,6 +18,8 @@ export interface ChecklistItem {
   isStart: boolean;
 }
 
+export type Checklist = readonly ChecklistItem[];
+
 /** Empty if there is no checklist. One that cannot be read must not stop the reviews, so that is only a notice. */
 export async function readChecklist(state: StateFolder, host: Host): Promise<ChecklistItem[]> {
   const file = await readOptionalNote(state.root, LABEL, host, "Plan mode is off until that is put right.");
@@ -35,12 +37,12 @@ export async function parseChecklist(markdown: string): Promise<ChecklistItem[]>
   });
 }
 
-export function nextOpenItem(items: readonly ChecklistItem[]): ChecklistItem | undefined {
+export function nextOpenItem(items: Checklist): ChecklistItem | undefined {
   const open = items.filter(({ ticked }) => !ticked);
   return open.find(({ isStart }) => isStart) ?? open[0];
 }
 
-export function countTicked(items: readonly ChecklistItem[]): number {
+export function countTicked(items: Checklist): number {
   return items.filter(({ ticked }) => ticked).length;
 }
 

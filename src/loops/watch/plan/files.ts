@@ -7,10 +7,8 @@ import type { StateFolder } from "../state/folder.ts";
 import { backupOf, prepareStateFolder } from "../state/write.ts";
 import { START_MARK } from "./checklist.ts";
 
-export interface PlanTexts {
-  plan: string;
-  checklist: string;
-}
+const PLAN_KEYS = ["plan", "checklist"] as const;
+type PlanTexts = Record<(typeof PLAN_KEYS)[number], string>;
 
 export function renderPlan(draft: PlanDraft): PlanTexts {
   const start = draft.start <= draft.items.length ? draft.start : 1;
@@ -30,7 +28,7 @@ export function renderPlan(draft: PlanDraft): PlanTexts {
 /** Writes the plan and the checklist. The old ones are kept as `.bak`, because they hold the user's ticks and edits. */
 export function writePlan(state: StateFolder, texts: PlanTexts): void {
   prepareStateFolder(state);
-  for (const key of ["plan", "checklist"] as const) {
+  for (const key of PLAN_KEYS) {
     ifExists(() => fs.renameSync(state[key], backupOf(state[key])));
     writeFileAtomic(state[key], texts[key]);
   }
@@ -38,5 +36,5 @@ export function writePlan(state: StateFolder, texts: PlanTexts): void {
 }
 
 export function hasPlan(state: StateFolder): boolean {
-  return fs.existsSync(state.plan) || fs.existsSync(state.checklist);
+  return PLAN_KEYS.some((key) => fs.existsSync(state[key]));
 }
