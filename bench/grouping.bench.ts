@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { groupAtThreshold, groupFindings } from "../src/ledger/grouping/group-findings.ts";
-import type { Groupable } from "../src/ledger/grouping/groupable.ts";
+import type { Groupable } from "../src/ledger/grouping/profiles.ts";
 import { sum, unique } from "../src/support/collections.ts";
 import type { Figure } from "./figure.ts";
 

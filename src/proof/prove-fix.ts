@@ -3,14 +3,16 @@ import { loadProject } from "../config/load-project.ts";
 import { recordsFolderOf } from "../config/records-folder.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { Proof } from "../formats/schemas/ledger.ts";
+import { readBlobs } from "../git/blobs.ts";
 import { checkOutElsewhere, type Overlay } from "../git/checkout.ts";
 import { resolveCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
-import { listTree } from "../git/trees.ts";
+import { listTree, type TreeEntry } from "../git/trees.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { Refusal } from "../support/errors.ts";
 import { resolveSymlinks } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
+import { asObject, type JsonObject, parseJson } from "../support/json.ts";
 import { runCheck } from "../support/run-check.ts";
 import { redactSecrets } from "../support/secrets.ts";
 import { withTempFolder } from "../support/temp-folder.ts";
@@ -20,8 +22,7 @@ import { findDependencies } from "./dependencies.ts";
 import { judgeRun, type Phase } from "./judge-run.ts";
 import { planOverlay, splitFiles } from "./overlay.ts";
 import { relocate, relocateEnvironment } from "./relocate.ts";
-import { readScripts } from "./scripts.ts";
-import { refuseUnequalCheck } from "./unequal-check.ts";
+import { MANIFEST, refuseUnequalCheck } from "./unequal-check.ts";
 
 export const DEFAULT_CHECK_SECONDS = 600;
 
@@ -61,7 +62,11 @@ export async function proveFix(repo: Repo, { recorded, finding, fix, check }: Fi
     faulty: finding.path,
   });
   const runFiles = splitFiles(trees, overlay);
-  refuseUnequalCheck(command, { ...runFiles, scripts: await readScripts(repo, trees, overlay), faulty: finding.path });
+  const scripts = {
+    before: await readScripts(repo, [...overlay.put, ...trees.before]),
+    after: await readScripts(repo, trees.after),
+  };
+  refuseUnequalCheck(command, { ...runFiles, scripts, faulty: finding.path });
 
   const dependencies = await findDependencies(repo, [recordsFolderOf(repo.root), path.dirname(folder)], host);
   const trial = { repo, check, dependencies };
@@ -98,4 +103,10 @@ function refuseWorkingTreePath(command: string, { root }: Repo): void {
   throw new Refusal(`The check names ${root}, so it would test the working tree and not the two commits.`, {
     hint: "Write its paths relative to the repository's root.",
   });
+}
+
+async function readScripts(repo: Repo, entries: readonly TreeEntry[]): Promise<JsonObject> {
+  const manifest = entries.find(({ path, kind }) => path === MANIFEST && kind !== "submodule");
+  const [bytes] = manifest ? await readBlobs(repo, [manifest.id]) : [];
+  return asObject(asObject(parseJson(bytes?.toString() ?? "")).scripts);
 }

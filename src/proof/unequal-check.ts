@@ -1,10 +1,11 @@
 import path from "node:path";
 import { Refusal } from "../support/errors.ts";
 import { globProblem, matchGlobs } from "../support/glob.ts";
-import { asText } from "../support/json.ts";
+import { asText, type JsonObject } from "../support/json.ts";
 import { quote } from "../support/wording.ts";
-import type { RunFiles } from "./overlay.ts";
-import { MANIFEST, type Scripts } from "./scripts.ts";
+import type { FixTrees, RunFiles } from "./overlay.ts";
+
+export const MANIFEST = "package.json";
 
 // For these a file is the thing examined, and its absence a true failure.
 const EXAMINERS = new Set(["test", "[", "[[", "grep", "cat", "cmp", "diff", "ls", "stat", "echo"]);
@@ -15,7 +16,8 @@ const TASK_RUNNERS = new Set([...SCRIPT_RUNNERS, "make", "just", "go", "cargo", 
 const MODULE_ENDING = /\.([cm]?[jt]s|py)$/;
 
 export interface FirstRun extends RunFiles {
-  scripts: Scripts;
+  /** The `scripts` of the root's package.json, in each of the two runs. */
+  scripts: Record<keyof FixTrees, JsonObject>;
   /** The file that the finding is about. */
   faulty: string;
 }

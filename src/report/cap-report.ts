@@ -4,7 +4,7 @@ import { bulletList, joinBlocks, section } from "../support/markdown.ts";
 import { markdownTable, markdownText } from "../support/safe-text.ts";
 
 export function renderCapReport(report: CapReport): string {
-  const { cap, open, unrelated, check_growth: growth } = report;
+  const { cap, open } = report;
   const defects = open.filter((finding) => finding.class === "defect").length;
   const rows = report.rounds.map(({ round, stage, sequence, counted, base, head, classes }) =>
     [round, stage, sequence, yesOrNo(counted), base, head, ...CLASSES.map((name) => classes[name])].map(String),
@@ -19,34 +19,23 @@ export function renderCapReport(report: CapReport): string {
     bulletList(report.skipped.map(({ round, reason }) => `skipped ${round}: ${reason}`)),
     section("Open findings", listOrNone(open.map((entry) => `${entry.round} ${entry.finding}: ${entry.class}`))),
     "## Signals",
-    section(
-      "Churn",
-      listOrNone(
-        report.churn.map(
-          ({ round, count, findings }) => `${round}: ${count}${count > 0 ? ` (${findings.join(", ")})` : ""}`,
-        ),
-      ),
-      3,
-    ),
-    section(
-      "Recurring links",
-      listOrNone(report.recurring.map(({ link_kind, link, rounds }) => `${link_kind} ${link}: ${rounds.join(", ")}`)),
-      3,
-    ),
-    section(
-      "Unrelated defects",
-      bulletList([`count: ${unrelated.length}`, ...unrelated.map(({ round, finding }) => `${round} ${finding}`)]),
-      3,
-    ),
-    section(
-      "Check growth",
-      bulletList([
-        `added lines: check ${growth.check}, other ${growth.other}; over hardening: ${yesOrNo(growth.over_hardening)}`,
-      ]),
-      3,
-    ),
+    ...signalSections(report),
     section("Limits", bulletList(Object.entries(report.limits).map(([signal, limit]) => `${signal}: ${limit}`))),
   ]);
+}
+
+function signalSections({ churn, recurring, unrelated, check_growth }: CapReport): string[] {
+  const { check, other, over_hardening } = check_growth;
+  const describeChurn = ({ round, count, findings }: CapReport["churn"][number]) =>
+    `${round}: ${count}${count > 0 ? ` (${findings.join(", ")})` : ""}`;
+  const unrelatedFindings = unrelated.map(({ round, finding }) => `${round} ${finding}`);
+  const signals = {
+    Churn: churn.map(describeChurn),
+    "Recurring links": recurring.map(({ link_kind, link, rounds }) => `${link_kind} ${link}: ${rounds.join(", ")}`),
+    "Unrelated defects": [`count: ${unrelated.length}`, ...unrelatedFindings],
+    "Check growth": [`added lines: check ${check}, other ${other}; over hardening: ${yesOrNo(over_hardening)}`],
+  };
+  return Object.entries(signals).map(([title, items]) => section(title, listOrNone(items), 3));
 }
 
 function listOrNone(items: readonly string[]): string {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { groupFindings } from "../../src/ledger/grouping/group-findings.ts";
-import type { Groupable } from "../../src/ledger/grouping/groupable.ts";
+import type { Groupable } from "../../src/ledger/grouping/profiles.ts";
 
 const LEAK = "The file handle is never closed when parsing throws";
 

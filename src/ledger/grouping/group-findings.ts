@@ -1,9 +1,6 @@
-import { compareText } from "../../support/collections.ts";
+import { compareText, groupBy } from "../../support/collections.ts";
 import { clusterProfiles } from "./clusters.ts";
-import type { Groupable } from "./groupable.ts";
-import { buildProfiles } from "./profiles.ts";
-
-export type { Groupable };
+import { buildProfiles, type Groupable } from "./profiles.ts";
 
 /** The least similarity of a group. `npm run bench -- grouping` shows how it holds on projects left out. */
 const THRESHOLD = 0.14;
@@ -17,17 +14,9 @@ export function groupFindings(findings: readonly Groupable[]): string[] {
 export function groupAtThreshold(findings: readonly Groupable[], threshold: number): string[] {
   // Sorting puts likely duplicates close together, and keeps the order of arrival from deciding ties.
   const clusters = clusterProfiles(buildProfiles(findings.toSorted(compareFindings)), threshold);
-  const clusterOf = new Map<Groupable, number>();
-  for (const [cluster, members] of clusters.entries()) {
-    for (const { finding } of members) clusterOf.set(finding, cluster);
-  }
-  const firstIds = new Map<number | undefined, string>();
-  return findings.map((finding) => {
-    const cluster = clusterOf.get(finding);
-    const firstId = firstIds.get(cluster) ?? finding.id;
-    firstIds.set(cluster, firstId);
-    return firstId;
-  });
+  const clusterOf = new Map(clusters.flatMap((members) => members.map(({ finding }) => [finding, members])));
+  const groups = groupBy(findings, (finding) => clusterOf.get(finding));
+  return findings.map((finding) => groups.get(clusterOf.get(finding))?.[0].id ?? finding.id);
 }
 
 function compareFindings(a: Groupable, b: Groupable): number {

@@ -1,6 +1,16 @@
 import { groupBy, sum } from "../../support/collections.ts";
-import type { Groupable } from "./groupable.ts";
 import { readWords } from "./words.ts";
+
+export interface Groupable {
+  id: string;
+  reviewer: string;
+  /** "" when unknown. */
+  path: string;
+  lines?: { from: number; to: number };
+  claim: string;
+  /** The failure scenario, which may be "". */
+  detail: string;
+}
 
 /** A finding's text as a weighted set of terms. The three arrays run in parallel. */
 export interface Profile {

@@ -1,5 +1,4 @@
-import type { Groupable } from "./groupable.ts";
-import { MAX_TERMS, type Profile } from "./profiles.ts";
+import { type Groupable, MAX_TERMS, type Profile } from "./profiles.ts";
 
 /** Reviewers anchor one bug a few lines apart: at the cause, at the symptom, or at the function's head. */
 const SAME_PLACE_LINES = 3;

@@ -34,10 +34,8 @@ export async function readRefRecords(repo: Repo, tip: string): Promise<Records> 
   if (entries.length > MAX_REF_FILES || sum(entries.map(({ size }) => size)) > MAX_REF_BYTES)
     throw new MalformedRef(`it holds more than ${MAX_REF_FILES} files or ${formatBytes(MAX_REF_BYTES)}`);
   const files = entries.filter(({ kind }) => kind === "file");
-  const blobs = await readBlobs(
-    repo,
-    files.map(({ id }) => id),
-  );
+  const ids = files.map(({ id }) => id);
+  const blobs = await readBlobs(repo, ids);
   checkFormat(blobs[files.findIndex((file) => file.path === FORMAT_FILE)]?.toString());
   checkNames(entries);
   // Unpacked, the records pass through the very readers that local ones do.

@@ -17,21 +17,15 @@ interface InstallRequest {
   binFolder: string;
 }
 
-export async function planInstall(
-  { agent, project = false, binFolder }: InstallRequest,
-  host: Host,
-): Promise<InstallChange[]> {
-  const folder = (await agentFolders(project, host))[agent];
-  const settings = agent === "claude" ? addSettings(folder, project, host) : [];
+export async function planInstall({ agent, project, binFolder }: InstallRequest, host: Host): Promise<InstallChange[]> {
+  const folder = (await agentFolders(host, project))[agent];
+  const settings = agent === "claude" ? addSettings(folder, host, project) : [];
   return [...addSkills(folder), ...settings, ...addLinks(binFolder, host)];
 }
 
 /** Without an agent it is for both, and unless it is for a project it then takes the links that they share, too. */
-export async function planUninstall(
-  { agent, project = false }: Partial<Omit<InstallRequest, "binFolder">>,
-  host: Host,
-): Promise<InstallChange[]> {
-  const folders = await agentFolders(project, host);
+export async function planUninstall({ agent, project }: Partial<InstallRequest>, host: Host): Promise<InstallChange[]> {
+  const folders = await agentFolders(host, project);
   return [
     ...(agent ? [agent] : AGENTS).flatMap((each) => removeSkills(folders[each])),
     ...(agent === "codex" ? [] : removeSettings(folders.claude)),
@@ -39,7 +33,7 @@ export async function planUninstall(
   ];
 }
 
-async function agentFolders(isForProject: boolean, host: Host): Promise<Record<Agent, string>> {
+async function agentFolders(host: Host, isForProject = false): Promise<Record<Agent, string>> {
   const root = isForProject ? await projectRoot(host) : host.home;
   const claude = (!isForProject && host.env.CLAUDE_CONFIG_DIR) || path.join(root, ".claude");
   return { claude: path.resolve(host.cwd, claude), codex: path.join(root, ".agents") };
@@ -50,7 +44,7 @@ async function projectRoot(host: Host): Promise<string> {
   return "root" in repo ? repo.root : host.cwd;
 }
 
-function addSettings(folder: string, isForProject: boolean, { notify }: Host): InstallChange[] {
+function addSettings(folder: string, { notify }: Host, isForProject = false): InstallChange[] {
   const found = readSettingsFile(folder);
   const hooked = withHooks(found.settings);
   if (found.settings.disableAllHooks === true)
