@@ -22,13 +22,8 @@ interface Definition<Arguments> {
   run(args: Arguments, context: Context): Promise<number> | Promise<void>;
 }
 
-export function defineCommand<Arguments>({
-  usage,
-  summary,
-  examples = [],
-  options,
-  run,
-}: Definition<Arguments>): Command {
+export function defineCommand<Arguments>(definition: Definition<Arguments>): Command {
+  const { usage, summary, examples = [], options, run } = definition;
   const [name = usage] = usage.split(" ");
   return {
     name,

@@ -99,24 +99,22 @@ function refuseRepeatedOptions(args: Record<string, unknown>, options: object): 
 }
 
 function reportError(error: unknown, { stderr }: Context): number {
-  const report = (message: string, hint: string | undefined, exitCode: number) => {
-    stderr.pin([]);
-    stderr.line(styled("red", "error: "), message);
-    if (hint) stderr.line(styled("cyan", "hint: "), hint);
-    return exitCode;
-  };
+  const { message, hint, exitCode } = explainError(error);
+  stderr.pin([]);
+  stderr.line(styled("red", "error: "), message);
+  if (hint) stderr.line(styled("cyan", "hint: "), hint);
+  return exitCode;
+}
+
+function explainError(error: unknown): { message: string; hint?: string; exitCode: number } {
+  const message = errorMessage(error);
   if (error instanceof UserError)
-    return report(error.message, error.hint, error instanceof UsageError ? EXIT_CODES.usage : EXIT_CODES.refused);
+    return { message, hint: error.hint, exitCode: EXIT_CODES[error instanceof UsageError ? "usage" : "refused"] };
   if (error instanceof Error && "syscall" in error) {
-    return report(
-      error.message,
-      DISK_HINTS[errorCode(error) ?? ""] ?? "Check that path and its permissions, then run the command again.",
-      EXIT_CODES.refused,
-    );
+    const hint =
+      DISK_HINTS[errorCode(error) ?? ""] ?? "Check that path and its permissions, then run the command again.";
+    return { message, hint, exitCode: EXIT_CODES.refused };
   }
-  return report(
-    (error instanceof Error && error.stack) || errorMessage(error),
-    "This is a bug in spar. Please report it with the text above.",
-    EXIT_CODES.bug,
-  );
+  const hint = "This is a bug in spar. Please report it with the text above.";
+  return { message: (error instanceof Error && error.stack) || message, hint, exitCode: EXIT_CODES.bug };
 }

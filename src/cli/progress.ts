@@ -23,13 +23,9 @@ export async function withProgress<T>(output: Output, work: (onEvent: OnReviewEv
   const running = () => rows.filter(({ record }) => !record);
 
   function show(): void {
-    if (output.isTerminal) output.pin(running().length > 0 ? rows.map((row) => liveLine(row, rows, elapsed())) : []);
-    else if (running().length > 0)
-      output.line(
-        `Still reviewing after ${elapsed()}: ${running()
-          .map(({ name, activity }) => (activity ? `${name} (${activity})` : name))
-          .join(", ")}`,
-      );
+    const doing = running().map(({ name, activity }) => (activity ? `${name} (${activity})` : name));
+    if (output.isTerminal) output.pin(doing.length > 0 ? rows.map((row) => liveLine(row, rows, elapsed())) : []);
+    else if (doing.length > 0) output.line(`Still reviewing after ${elapsed()}: ${doing.join(", ")}`);
   }
 
   function onEvent(event: ReviewEvent): void {
@@ -38,10 +34,8 @@ export async function withProgress<T>(output: Output, work: (onEvent: OnReviewEv
       startedAt = Date.now();
       if (!output.isTerminal) output.line(`Started ${event.reviewers.join(", ")}.`);
     }
-    const row = rows.find(
-      ({ name }) =>
-        event.type !== "started" && name === (event.type === "activity" ? event.reviewer : event.record.name),
-    );
+    const rowOf = (reviewer: string) => rows.find(({ name }) => name === reviewer);
+    const row = event.type !== "started" && rowOf(event.type === "activity" ? event.reviewer : event.record.name);
     if (row && event.type === "activity") row.activity = briefActivity(event.text);
     if (row && event.type === "finished") {
       row.record = event.record;

@@ -12,7 +12,7 @@ interface FormatProblem {
   message: string;
 }
 
-export type Checked<T> = { value: T } | { problem: FormatProblem };
+type Checked<T> = { value: T } | { problem: FormatProblem };
 
 export interface Format<T> {
   schema: JsonObject;

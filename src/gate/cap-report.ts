@@ -1,6 +1,7 @@
 import { findCriterionIds } from "../formats/criterion-ids.ts";
 import type { CapReport } from "../formats/schemas/cap-report.ts";
 import type { Policy } from "../formats/schemas/config.ts";
+import type { Finding } from "../formats/schemas/findings.ts";
 import type { Gate } from "../formats/schemas/gate.ts";
 import { type FindingClass, isBlockingClass, isCodeStage } from "../formats/vocabulary.ts";
 import type { Change } from "../git/diff.ts";
@@ -33,8 +34,7 @@ export interface CapFacts {
 export function buildCapReport(series: Series, { caps, growth, sinceFirstCandidate }: CapFacts): CapReport {
   const { cap, extensions, allowed, counted } = capUse(series, "code", caps);
   const rounds = series.rounds.filter(({ round }) => isCodeStage(round.stage));
-  const nameFindings = (recorded: RecordedRound, findings: readonly FindingState[]) =>
-    findings.map(({ id }) => ({ round: recorded.name, finding: id }));
+  const isUnrelated = (finding: Finding) => finding.class === "defect" && finding.introduced_by_change !== "yes";
   return {
     schema: "spar-cap-report/v1",
     series: series.folder,
@@ -49,9 +49,8 @@ export function buildCapReport(series: Series, { caps, growth, sinceFirstCandida
     churn: sinceFirstCandidate.map(describeChurn),
     recurring: findRecurring(rounds),
     unrelated: rounds.flatMap((recorded) =>
-      nameFindings(
-        recorded,
-        upheld(recorded).filter((finding) => finding.class === "defect" && finding.introduced_by_change !== "yes"),
+      upheld(recorded).flatMap((finding) =>
+        isUnrelated(finding) ? { round: recorded.name, finding: finding.id } : [],
       ),
     ),
     check_growth: { ...growth.added_lines, over_hardening: growth.over_hardening },
@@ -59,18 +58,11 @@ export function buildCapReport(series: Series, { caps, growth, sinceFirstCandida
   };
 }
 
-function describeRound({
-  name,
-  round: { stage, sequence, base, head, counted },
-  findings,
-}: RecordedRound): CapReport["rounds"][number] {
+function describeRound({ name, round, findings }: RecordedRound): CapReport["rounds"][number] {
+  const { stage, sequence, base, head, counted } = round;
   const count = (findingClass: FindingClass) => findings.filter((finding) => finding.class === findingClass).length;
-  const classes = {
-    defect: count("defect"),
-    hardening: count("hardening"),
-    note: count("note"),
-    "requirement-question": count("requirement-question"),
-  };
+  const blocking = { defect: count("defect"), "requirement-question": count("requirement-question") };
+  const classes = { ...blocking, hardening: count("hardening"), note: count("note") };
   return { round: name, stage, sequence, base, head, counted, classes };
 }
 

@@ -1,7 +1,7 @@
 import { createHash, type Hash } from "node:crypto";
 import { Refusal } from "../support/errors.ts";
 import type { Repo } from "./repository.ts";
-import { gitBytes } from "./runner.ts";
+import { configFlags, gitBytes } from "./runner.ts";
 
 export interface BlobSink {
   write(bytes: Buffer): void;
@@ -43,14 +43,7 @@ export async function streamBlobs(
   }
 
   // Without the limits, git keeps as much of a large pack in memory as it has read.
-  const limits = [
-    "-c",
-    "core.packedGitLimit=64m",
-    "-c",
-    "core.packedGitWindowSize=8m",
-    "-c",
-    "core.deltaBaseCacheLimit=32m",
-  ];
+  const limits = configFlags("core.packedGitLimit=64m", "core.packedGitWindowSize=8m", "core.deltaBaseCacheLimit=32m");
   await gitBytes(repo, [...limits, "cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n`, onOutput });
 }
 

@@ -4,12 +4,12 @@ import { findCommit } from "./commits.ts";
 import { splitFields } from "./paths.ts";
 import { PRIVATE_INDEX } from "./private-index.ts";
 import { findRepository, type Repo } from "./repository.ts";
-import { git, gitBytes } from "./runner.ts";
+import { configFlags, git, gitBytes } from "./runner.ts";
 import { listTree, type TreeEntry } from "./trees.ts";
 
 // A proof needs all files, whatever the user's own checkout leaves out or has cached.
-const WHOLE_CHECKOUT = ["core.sparseCheckout=false", "index.sparse=false", "core.untrackedCache=false"];
-const ISOLATED = [...PRIVATE_INDEX, ...WHOLE_CHECKOUT.flatMap((setting) => ["-c", setting])];
+const WHOLE_CHECKOUT = configFlags("core.sparseCheckout=false", "index.sparse=false", "core.untrackedCache=false");
+const ISOLATED = [...PRIVATE_INDEX, ...WHOLE_CHECKOUT];
 
 const MODES = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
 
@@ -40,15 +40,8 @@ export async function checkOutElsewhere(repo: Repo, commit: string, folder: stri
 
 /** What git ignores in the working tree. A folder that is ignored whole is one entry. */
 export async function listIgnored(repo: Repo): Promise<string[]> {
-  const listing = await gitBytes(repo, [
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--exclude-standard",
-    "--directory",
-  ]);
-  return splitFields(listing).map((name) => name.replace(/\/$/, ""));
+  const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  return splitFields(await gitBytes(repo, args)).map((name) => name.replace(/\/$/, ""));
 }
 
 async function makeBorrowingRepository(repo: Repo, commit: string, folder: string): Promise<string> {

@@ -34,9 +34,8 @@ export async function hasTrackedFiles(place: GitPlace, relativePath: string): Pr
 
 /** The tracked files at or beneath the paths, those of submodules included. */
 export async function listTrackedFiles(place: GitPlace, paths: readonly string[]): Promise<string[]> {
-  return splitFields(
-    await gitBytes(place, ["--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--", ...paths]),
-  );
+  const args = ["--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--", ...paths];
+  return splitFields(await gitBytes(place, args));
 }
 
 async function askRepository(place: GitPlace, relative: string): Promise<Exposure | undefined> {

@@ -1,15 +1,15 @@
 import path from "node:path";
 import { withTempFolder } from "../support/temp-folder.ts";
 import type { Repo } from "./repository.ts";
-import { git, gitBytes } from "./runner.ts";
+import { configFlags, git, gitBytes } from "./runner.ts";
 
 /** With these, an index of our own is complete in itself, and no hook or daemon of the user's hears of it. */
-export const PRIVATE_INDEX = [
+export const PRIVATE_INDEX = configFlags(
   "core.splitIndex=false",
   "core.fsmonitor=false",
   "core.hooksPath=/dev/null",
   "core.safecrlf=false",
-].flatMap((setting) => ["-c", setting]);
+);
 
 type IndexGit = (args: readonly string[], input?: Buffer) => Promise<Buffer>;
 

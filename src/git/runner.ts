@@ -40,6 +40,11 @@ export function gitEnvironment(env: Environment): Environment {
   };
 }
 
+/** The arguments that override settings for one call. */
+export function configFlags(...settings: string[]): string[] {
+  return settings.flatMap((setting) => ["-c", setting]);
+}
+
 /** Stdout without its last line feed. Any exit code but 0 is an error. */
 export async function git(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<string> {
   return (await gitBytes(place, args, options)).toString().replace(/\n$/, "");

@@ -41,25 +41,19 @@ export interface Series {
 }
 
 /** Rounds with the same key reviewed the same text. */
-export function packetKey({
-  stage,
-  base,
-  head,
-  packet_sha256,
-}: Pick<Round, "stage" | "base" | "head" | "packet_sha256">): string {
+export function packetKey({ stage, base, head, packet_sha256 }: PacketIdentity): string {
   return `${stage} ${base} ${head} ${packet_sha256}`;
 }
 
 export type StageAndRange = Pick<Round, "stage" | "base" | "head">;
+
+type PacketIdentity = StageAndRange & Pick<Round, "packet_sha256">;
 
 export function hasSameStageAndRange(a: StageAndRange, b: StageAndRange): boolean {
   return a.stage === b.stage && a.base === b.base && a.head === b.head;
 }
 
 /** The rounds that reviewed the same text as this one. */
-export function withSamePacket<T extends { round: Round }>(
-  rounds: readonly T[],
-  model: Parameters<typeof packetKey>[0],
-): T[] {
+export function withSamePacket<T extends { round: Round }>(rounds: readonly T[], model: PacketIdentity): T[] {
   return rounds.filter(({ round }) => packetKey(round) === packetKey(model));
 }

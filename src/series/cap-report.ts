@@ -30,14 +30,8 @@ export async function readCapReport(request: { series?: string; repo?: string },
 
 export async function capReportOf(repo: Repo, series: Series): Promise<CapReport> {
   const rounds = series.rounds.filter(({ round }) => isCodeStage(round.stage));
-  const existing = new Set(
-    (
-      await findCommits(
-        repo,
-        rounds.flatMap(({ round }) => [round.base, round.head]),
-      )
-    ).keys(),
-  );
+  const commits = rounds.flatMap(({ round }) => [round.base, round.head]);
+  const existing = new Set((await findCommits(repo, commits)).keys());
   const first = rounds.find(({ round }) => round.stage === "candidate" && round.counted);
   const sinceFirstCandidate: RoundChanges[] = [];
   for (const recorded of first ? rounds.slice(rounds.indexOf(first) + 1) : []) {

@@ -46,9 +46,6 @@ function findMissingReviewer(recorded: RecordedRound, series: Series, name: stri
   if (reviewer) return reviewer;
   if (!required.some((each) => each.name === name))
     throw refuse(`${quote(name)} is not a required reviewer of ${recorded.name}.`);
-  throw refuse(
-    waived.some((waiver) => waiver.reviewer === name)
-      ? `${name} is waived in ${recorded.name} already.`
-      : `${name} has completed this review.`,
-  );
+  const isWaived = waived.some((waiver) => waiver.reviewer === name);
+  throw refuse(isWaived ? `${name} is waived in ${recorded.name} already.` : `${name} has completed this review.`);
 }

@@ -2,6 +2,7 @@ import type { InferredOptionTypes } from "yargs";
 import type { Decision } from "../../../formats/schemas/round.ts";
 import { STAGES } from "../../../formats/vocabulary.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
+import { keysOf } from "../../../support/collections.ts";
 import { Refusal, UsageError } from "../../../support/errors.ts";
 import { choice, flag, JSON_OPTION, parseAssignment, REPO_OPTION, SERIES_HELP, text, texts } from "../../options.ts";
 import { REVIEWER_OPTIONS, reviewerOverrides } from "../config.ts";
@@ -32,19 +33,19 @@ export const RUN_OPTIONS = {
 
 type RunArguments = InferredOptionTypes<typeof RUN_OPTIONS>;
 
+// Uncommitted work is always a candidate on top of HEAD, in the scratch series.
+const NOT_WITH_SNAPSHOT = ["base", "head", "series", "out", "stage"];
+const CONFLICTS: Partial<Record<keyof RunArguments, string[]>> = {
+  series: ["out"],
+  staged: ["worktree", ...NOT_WITH_SNAPSHOT],
+  worktree: NOT_WITH_SNAPSHOT,
+};
+
 export function runRequestFrom(args: RunArguments, argv: readonly string[]): RunRequest {
   refuseConflicts(args);
-  const { stage, base, head, series, out, label, repo, criteria, rules } = args;
+  const { reviewers, ...named } = args;
   return {
-    stage,
-    base,
-    head,
-    series,
-    out,
-    label,
-    repo,
-    criteria,
-    rules,
+    ...named,
     ...reviewerOverrides(args),
     snapshot: args.staged ? "staged" : args.worktree ? "worktree" : undefined,
     subjects: args.subject,
@@ -60,27 +61,13 @@ export function runRequestFrom(args: RunArguments, argv: readonly string[]): Run
 }
 
 function refuseConflicts(args: RunArguments): void {
-  const notWithSnapshot = [
-    "base",
-    "head",
-    "series",
-    "out",
-    ...(args.stage === "candidate" ? [] : (["stage"] as const)),
-  ] as const;
-  const conflicts = [
-    ["series", "out"],
-    ["staged", "worktree"],
-    ...notWithSnapshot.flatMap(
-      (other) =>
-        [
-          ["staged", other],
-          ["worktree", other],
-        ] as const,
-    ),
-  ] as const;
-  const conflict = conflicts.find((pair) => pair.every((key) => args[key] !== undefined));
-  if (conflict)
-    throw new UsageError(`--${conflict[0]} cannot be used with --${conflict[1]}.`, { hint: "Leave one of them out." });
+  const given = keysOf(RUN_OPTIONS).filter(
+    (key) => args[key] !== undefined && !(key === "stage" && args.stage === "candidate"),
+  );
+  for (const flag of given) {
+    const other = given.find((each) => CONFLICTS[flag]?.includes(each));
+    if (other) throw new UsageError(`--${flag} cannot be used with --${other}.`, { hint: "Leave one of them out." });
+  }
 }
 
 /** yargs forgets the order of different flags, and a quote must never land on another decision. */
