@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { loadProject } from "../../../config/load-project.ts";
 import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import { keepOutOfGit } from "../../../git/local-settings.ts";
-import type { Host } from "../../../support/host.ts";
+import { readFileIfExists } from "../../../support/files.ts";
+import type { Environment, Host } from "../../../support/host.ts";
 import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
@@ -26,7 +28,6 @@ import { LOOP_STATE } from "../state/paths.ts";
 import { loadPlan } from "../state/plan.ts";
 import { TEMPLATES } from "../state/templates.ts";
 import { beginTurn } from "../steps/turn.ts";
-import { detectContainer } from "./sandbox.ts";
 
 const ADVISED_BUDGET = 5;
 
@@ -77,11 +78,8 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
 }
 
 /** The banner, and what the user should know before the first iteration. It refuses a broken configuration. */
-export async function describeLaunch(
-  project: Project,
-  { mode, focus, budget }: LaunchRequest,
-  host: Host,
-): Promise<string[]> {
+export async function describeLaunch(project: Project, request: LaunchRequest, host: Host): Promise<string[]> {
+  const { mode, focus, budget } = request;
   const head = await headOf(project);
   const lastBudget = readMetrics(project.root).at(-1)?.budget;
   const sandboxed = detectContainer(host.env);
@@ -89,7 +87,7 @@ export async function describeLaunch(
     `jeffy ${VERSION}: ${mode}, budget ${budget}, focus: ${focus || "none"}`,
     `Root ${project.root}, head ${head ? shortId(head) : "none"}`,
     `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
-    ...(await describeEvaluator(project, mode === "Improvement", host)),
+    ...(await describeEvaluator(project, mode, host)),
     budget < ADVISED_BUDGET &&
       `A budget of ${ADVISED_BUDGET} or more does better: the audits and the close need iterations too.`,
     sandboxed !== "yes" &&
@@ -97,12 +95,21 @@ export async function describeLaunch(
   ].filter((line) => line !== false);
 }
 
-async function describeEvaluator({ repo }: Project, isNeeded: boolean, host: Host): Promise<string[]> {
+async function describeEvaluator({ repo }: Project, mode: Mode, host: Host): Promise<string[]> {
   const evaluators = findEvaluators(await loadProject(undefined), host);
   if (!repo) return ["This folder is not in git, so there are no checkpoints, no reverts and no evaluator."];
-  if (!isNeeded) return [];
+  if (mode !== "Improvement") return [];
   if (!evaluators) return ['There is no evaluator, because no required reviewer is installed. See "spar doctor".'];
   const { config, missing } = evaluators;
   const obstacle = missing.length > 0 ? `. It cannot pass until you install ${listNames(missing)}.` : "";
   return [`Evaluator: ${listNames(config.reviewers)}${obstacle}`];
+}
+
+/** Whether this process seems to be in a container. Only Linux can tell. */
+export function detectContainer(env: Environment, systemRoot = "/"): "yes" | "no" | "unknown" {
+  const hasMarker = [".dockerenv", "run/.containerenv"].some((file) => fs.existsSync(path.join(systemRoot, file)));
+  if (env.JEFFY_SANDBOXED === "1" || hasMarker) return "yes";
+  const groups = readFileIfExists(path.join(systemRoot, "proc/1/cgroup"))?.toString();
+  if (groups === undefined) return "unknown";
+  return /docker|containerd|kubepods|libpod|podman|lxc/.test(groups) ? "yes" : "no";
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../../../formats/schemas/findings.ts";
-import type { PersistState, SeatReview } from "../../../formats/schemas/persist.ts";
+import type { PersistState, Seat, SeatReview } from "../../../formats/schemas/persist.ts";
 import { restoreFiles } from "../../../git/checkpoint.ts";
 import { resolveCommit } from "../../../git/commits.ts";
 import { listChanges } from "../../../git/diff.ts";
@@ -12,21 +12,23 @@ import { dissentOn, missingVotes } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
 import { askForRepair, commitLeftovers, findBranchProblem, keepWork } from "../keep-work.ts";
+import { seatsThatVoted } from "../panel.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
-import { reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
+import { hasTimedOut, reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
 export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
-  const completed = reviews.filter(({ status }) => status === "completed").map(({ seat }) => seat);
-  if (!isAgreement(state, completed)) return { kind: "no-verifier", details: missingVotes(reviews) };
+  if (!isAgreement(state, seatsThatVoted(state.panel, reviews)))
+    return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
+  const seatsOf = (names: readonly string[]) => state.panel.seats.filter(({ name }) => names.includes(name));
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
-    .filter(({ reviewers }) => isAgreement(state, reviewers))
+    .filter(({ reviewers }) => isAgreement(state, seatsOf(reviewers)))
     .map(({ members: [lead] }) => describeClaim(lead));
   const before = { commit: state.head.id, defects: newDefects(state).length };
   state.deslop = { status: items.length > 0 ? "listed" : "nothing", items, before };
@@ -77,7 +79,7 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
   const first = await reviewUnrecorded(run, seats, brief);
   run.host.signal.throwIfAborted();
   const reviews = updateReviews(run, [], first.reviewers);
-  const late = seats.filter(({ name }) => reviews.some(({ seat, status }) => seat === name && status === "timed_out"));
+  const late = seats.filter((seat) => hasTimedOut(seat, reviews));
   if (late.length === 0) return { reviews, findings: first.findings };
   const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief);
   run.host.signal.throwIfAborted();
@@ -87,8 +89,7 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
   };
 }
 
-function isAgreement(state: PersistState, seatNames: readonly string[]): boolean {
-  const seats = state.panel.seats.filter(({ name }) => seatNames.includes(name));
+function isAgreement(state: PersistState, seats: readonly Seat[]): boolean {
   return seats.length >= 2 && areIndependent(state, seats);
 }
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { FinalRound, Job, OpenFinding, PersistState } from "../../../formats/schemas/persist.ts";
+import type { FinalRound, OpenFinding, PersistState } from "../../../formats/schemas/persist.ts";
 import type { Reason } from "../../../gate/gate-case.ts";
 import { readSeries } from "../../../ledger/read-series.ts";
 import { viewGate } from "../../../series/gate.ts";
@@ -37,10 +37,9 @@ export async function settleFinal(run: PersistRun, final: FinalRound): Promise<u
 export function sendBack({ state, listener }: PersistRun): undefined {
   const reviews = state.final?.reviews ?? [];
   const ids = isRed(state.check) ? [] : criteriaToRework(state, reviews);
-  const jobs: Job[] =
-    ids.length > 0
-      ? ids.map((id) => withFailure(newJob("criterion", id), dissentOn(reviews, [id])))
-      : [newJob(isRed(state.check) ? "verify" : "defects")];
+  const failuresOf = (id: string) => [{ reasons: dissentOn(reviews, [id]), said: "" }];
+  const reworks = ids.map((id) => ({ ...newJob("criterion", id), failures: failuresOf(id) }));
+  const jobs = reworks.length > 0 ? reworks : [newJob(isRed(state.check) ? "verify" : "defects")];
   const others = [...state.criteria.map(({ id }) => id), ...(state.final?.rechecks.map(recheckId) ?? [])];
   const outvoted = others.filter((id) => !ids.includes(id));
   for (const criterion of state.criteria) if (ids.includes(criterion.id)) criterion.met = false;
@@ -48,10 +47,6 @@ export function sendBack({ state, listener }: PersistRun): undefined {
   state.dissent = [...redCheck(state), ...dissentOn(reviews, outvoted)];
   state.returns++;
   listener.announce(`Back to the implementer: ${jobs.map(({ id }) => id).join(", ")}.`);
-}
-
-function withFailure(job: Job, reasons: string[]): Job {
-  return { ...job, failures: [{ reasons, said: "" }] };
 }
 
 /** Records a fix that the verifiers confirmed. Nobody ran a test for the defect itself, so it is only attested. */
