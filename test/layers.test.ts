@@ -63,8 +63,8 @@ test("no agent can be started except through the confined runner", () => {
       .map(({ file }) => file)
       .sort();
   expect(filesMatching(/\blaunchAgent\b/)).toEqual(["reviewers/agent-runner.ts", "reviewers/launch-agent.ts"]);
+  expect(filesMatching(/\b(withAgentProgram|tryAgent)\b/).filter((file) => folderOf(file) !== "reviewers")).toEqual([]);
   expect(usersOf("support/run-process.ts").filter((file) => folderOf(file) !== "reviewers")).toEqual([
-    "setup/doctor.ts",
     "support/run-check.ts",
   ]);
 });

@@ -1,21 +1,30 @@
 import { recordsFolderOf } from "../config/records-folder.ts";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import { listCredentialFiles } from "../git/credential-files.ts";
 import type { Repo } from "../git/repository.ts";
 import { listWorkingTrees } from "../git/repository.ts";
 import type { Host } from "../support/host.ts";
 import type { AgentCall } from "./launch-agent.ts";
 import { launchAgent } from "./launch-agent.ts";
 import type { AgentOutcome } from "./outcome.ts";
+import { VENDORS } from "./presets.ts";
 import { strictSchema } from "./result/schema.ts";
-import { findBubblewrap } from "./sandbox/bubblewrap.ts";
+import { findBubblewrap, findNestingProblem } from "./sandbox/bubblewrap.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
+import { type AgentTrial, tryAgent } from "./try-agent.ts";
 
 /** The only way to start an agent. The agent's configuration decides how it is confined, and no caller can. */
 export interface AgentRunner {
   /** Undefined for an agent that runs with the user's rights. */
   sandboxOf(agent: ReviewerConfig): Sandbox | undefined;
+  /** Says so if this agent cannot have the sandbox that the others get. */
+  sandboxWarningOf(agent: ReviewerConfig): string | undefined;
+  /** Why the agent may not run here at all. */
+  refusalOf(agent: ReviewerConfig): string | undefined;
   /** Runs a vendor's CLI or a user's program once. */
   run(call: AgentCall, host: Host): Promise<AgentOutcome>;
+  /** Tries a vendor's CLI as `run` would start it, without a model call. A user's program cannot be tried. */
+  tryOut(agent: ReviewerConfig, program: string): Promise<AgentTrial | undefined>;
 }
 
 /** Finds the sandbox once for all these agents. It hides the repository and its records from them, and `alsoHidden`. */
@@ -25,23 +34,40 @@ export async function openAgentRunner(
   host: Host,
   alsoHidden: readonly string[] = [],
 ): Promise<AgentRunner> {
-  const support = agents.some(wantsSandbox) ? await findBubblewrap(host.env) : undefined;
-  if (support && "problem" in support) host.notify(`There is no OS sandbox for the reviewers: ${support.problem}.`);
-  const sandboxOf = (agent: ReviewerConfig) =>
-    support && "sandbox" in support && wantsSandbox(agent) ? support.sandbox : undefined;
+  const { sandbox, nestingProblem } = await findSandbox(agents.filter(wantsSandbox), host);
+  const cannotNest = (agent: ReviewerConfig) => Boolean(nestingProblem) && wantsSandbox(agent) && hasOwnSandbox(agent);
+  const sandboxOf = (agent: ReviewerConfig) => (wantsSandbox(agent) && !cannotNest(agent) ? sandbox : undefined);
   const repoPaths = repo ? [...listWorkingTrees(repo), repo.gitDir, repo.commonDir, recordsFolderOf(repo.root)] : [];
-  const privatePaths = [...repoPaths, ...alsoHidden];
+  const privatePaths = [...repoPaths, ...alsoHidden, ...(sandbox ? await listCredentialFiles(repo, host) : [])];
+  const confinementOf = (agent: ReviewerConfig) => ({ sandbox: sandboxOf(agent), privatePaths, repoRoot: repo?.root });
+
+  function sandboxWarningOf(agent: ReviewerConfig): string | undefined {
+    if (!cannotNest(agent)) return undefined;
+    return `it runs in its own sandbox alone, which hides none of your files, because ${nestingProblem}`;
+  }
+
+  function refusalOf(agent: ReviewerConfig): string | undefined {
+    if (sandboxOf(agent) || !needsSandbox(agent)) return undefined;
+    const why = cannotNest(agent) ? `but ${nestingProblem}` : "which is off or does not work here";
+    return `its configuration needs the OS sandbox, ${why}`;
+  }
+
   return {
     sandboxOf,
+    sandboxWarningOf,
+    refusalOf,
     async run(call, callHost) {
-      const sandbox = sandboxOf(call.agent);
-      if (!sandbox && needsSandbox(call.agent))
-        return {
-          status: "unavailable",
-          reason: "its configuration needs the OS sandbox, which is off or does not work here",
-        };
+      const reason = refusalOf(call.agent);
+      if (reason) return { status: "unavailable", reason };
       const task = { ...call.task, schema: call.task.schema && strictSchema(call.task.schema) };
-      return launchAgent({ ...call, task, sandbox, privatePaths }, callHost);
+      const outcome = await launchAgent({ ...call, task, ...confinementOf(call.agent) }, callHost);
+      const warning = sandboxWarningOf(call.agent);
+      return warning ? { ...outcome, warnings: [warning, ...(outcome.warnings ?? [])] } : outcome;
+    },
+    async tryOut(agent, program) {
+      const vendor = VENDORS.get(agent.preset);
+      if (!vendor || refusalOf(agent)) return undefined;
+      return tryAgent({ agent, program, ...confinementOf(agent) }, vendor, host);
     },
   };
 }
@@ -51,6 +77,24 @@ export function needsSandbox({ sandbox, network }: ReviewerConfig): boolean {
   return sandbox === "required" || network === false;
 }
 
+async function findSandbox(
+  agents: readonly ReviewerConfig[],
+  host: Host,
+): Promise<{ sandbox?: Sandbox; nestingProblem?: string }> {
+  if (agents.length === 0) return {};
+  const support = await findBubblewrap(host.env);
+  if ("problem" in support) {
+    host.notify(`There is no OS sandbox for the reviewers: ${support.problem}.`);
+    return {};
+  }
+  const { sandbox } = support;
+  return { sandbox, nestingProblem: agents.some(hasOwnSandbox) ? await findNestingProblem(sandbox) : undefined };
+}
+
 function wantsSandbox({ preset, sandbox }: ReviewerConfig): boolean {
   return preset !== "native" && sandbox !== "off";
+}
+
+function hasOwnSandbox({ preset }: ReviewerConfig): boolean {
+  return VENDORS.get(preset)?.ownSandboxProbe !== undefined;
 }

@@ -4,7 +4,8 @@ import { VENDORS } from "./presets.ts";
 
 const BASIC_VARIABLE = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LANGUAGE|LC_\w+|XDG_\w+_HOME|NO_COLOR)$/;
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
-const CERTIFICATE_VARIABLE = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/;
+const CERTIFICATE_VARIABLE =
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL|AWS)_CA_BUNDLE|CODEX_CA_CERTIFICATE)$/;
 const FORGE_TOKEN =
   /^((GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|BITBUCKET)_\w*(TOKEN|PAT|PASSWORD)|CI_(JOB_(TOKEN|JWT\w*)|\w*PASSWORD|REPOSITORY_URL)|ACTIONS_\w*TOKEN\w*|SYSTEM_ACCESSTOKEN)$/;
 const SECRET_VARIABLE = /(^|_)(KEY|TOKEN|SECRET|PASSWORD)$/;
@@ -12,7 +13,11 @@ const SECRET_VARIABLE = /(^|_)(KEY|TOKEN|SECRET|PASSWORD)$/;
 const MIN_SECRET_LENGTH = 12;
 
 /** A vendor reviewer sees only what it needs. A user's own program, or an implementer running tests, sees nearly all. */
-export function agentEnvironment(agent: ReviewerConfig, access: "read" | "write", env: Environment): Environment {
+export function agentEnvironment(
+  agent: Pick<ReviewerConfig, "preset" | "env">,
+  access: "read" | "write",
+  env: Environment,
+): Environment {
   const vendor = VENDORS.get(agent.preset);
   const isAskedFor = (name: string) => agent.env?.includes(name) ?? false;
   if (!vendor || access === "write") {

@@ -1,18 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import { Refusal } from "../support/errors.ts";
 import { isExecutableFile } from "../support/executable.ts";
 import { readFileEnd, writeFileAtomic } from "../support/files.ts";
-import type { Environment, Host } from "../support/host.ts";
-import { runProcess } from "../support/run-process.ts";
-import { agentEnvironment, redactSecrets } from "./environment.ts";
+import type { Host } from "../support/host.ts";
+import { type AgentProgram, type ConfinedAgent, withAgentProgram } from "./agent-program.ts";
 import { findProgram, invocationOf, programOf, writeInputs } from "./invocation.ts";
 import { type AgentOutcome, INTERRUPTED, judgeOutcome } from "./outcome.ts";
 import { VENDORS } from "./presets.ts";
 import { MAX_ANSWER_BYTES } from "./result/find-json.ts";
-import { planSandbox } from "./sandbox/plan.ts";
-import type { Sandbox } from "./sandbox/sandbox.ts";
-import { watchStream } from "./stream-watcher.ts";
+import { type StreamState, watchStream } from "./stream-watcher.ts";
+import { tryOwnSandbox } from "./try-agent.ts";
 import { AGENT_FILES, type AgentTask, type Invocation } from "./vendor.ts";
 
 export interface AgentCall {
@@ -22,10 +21,7 @@ export interface AgentCall {
   onSpawn?(pid: number): void;
 }
 
-interface ConfinedCall extends AgentCall {
-  sandbox: Sandbox | undefined;
-  privatePaths: readonly string[];
-}
+type ConfinedCall = AgentCall & Omit<ConfinedAgent, "program">;
 
 /** Starts the agent's program and reads how it went. Only agent-runner.ts calls this. */
 export async function launchAgent(run: ConfinedCall, host: Host): Promise<AgentOutcome> {
@@ -35,38 +31,44 @@ export async function launchAgent(run: ConfinedCall, host: Host): Promise<AgentO
   const program = findProgram(agent, host.env);
   if (!program) return { status: "unavailable", reason: `${programOf(agent)} is not installed` };
   if (!isExecutableFile(program)) return { status: "failed", reason: `${program} cannot be executed` };
-  for (let args = invocation.args; !host.signal.aborted; ) {
-    const { outcome, stderr } = await launch(run, { ...invocation, args }, { program, inputs }, host);
-    const adapted = outcome.status === "failed" && VENDORS.get(agent.preset)?.adaptArguments?.(args, stderr);
-    if (!adapted) return outcome;
-    args = adapted;
+  try {
+    return await withAgentProgram({ ...run, program }, task, host, async (cli) => {
+      for (let args = invocation.args; !host.signal.aborted; ) {
+        const { outcome, stderr } = await launch(run, { ...invocation, args }, { cli, program, inputs }, host);
+        const adapted = outcome.status === "failed" && VENDORS.get(agent.preset)?.adaptArguments?.(args, stderr);
+        if (!adapted) return outcome;
+        args = adapted;
+      }
+      return { status: "failed", reason: INTERRUPTED };
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { status: "unavailable", reason: `${error.message} ${error.hint ?? ""}`.trim() };
   }
-  return { status: "failed", reason: INTERRUPTED };
 }
 
 async function launch(
-  run: ConfinedCall,
+  run: AgentCall,
   invocation: Invocation,
-  { program, inputs }: { program: string; inputs: string[] },
+  { cli, program, inputs }: { cli: AgentProgram; program: string; inputs: string[] },
   host: Host,
 ) {
-  const { agent, task, sandbox, privatePaths } = run;
+  const { agent, task } = run;
   const [stdoutFile, stderrFile] = [
     path.join(task.folder, AGENT_FILES.stdout),
     path.join(task.folder, AGENT_FILES.stderr),
   ];
   for (const file of [stdoutFile, stderrFile]) writeFileAtomic(file, "");
-  const argv = [program, ...invocation.args];
-  const ownFiles = [...inputs, stdoutFile, stderrFile];
 
   const lost = new AbortController();
-  const parser = VENDORS.get(agent.preset)?.createParser(invocation);
+  const vendor = VENDORS.get(agent.preset);
+  const parser = vendor?.createParser(invocation);
   const watcher =
     parser && watchStream(parser, task.access, { onActivity: run.onActivity, onLost: () => lost.abort() });
-  const end = await runProcess({
-    argv: sandbox?.wrap(argv, planSandbox({ ...task, agent, argv, ownFiles, privatePaths }, host)) ?? argv,
-    cwd: task.cwd,
-    env: { ...agentEnvironment(agent, task.access, host.env), ...invocation.env, PWD: task.cwd },
+  const end = await cli.run({
+    argv: [program, ...invocation.args, ...cli.routeArguments],
+    env: invocation.env,
+    ownFiles: [...inputs, stdoutFile, stderrFile],
     stdinFile: invocation.transport === "stdin" ? path.join(task.folder, AGENT_FILES.input) : undefined,
     stdoutFile,
     stderrFile,
@@ -76,27 +78,29 @@ async function launch(
     onStdoutLine: watcher?.onStdoutLine,
     onStderrLine: watcher?.onStderrLine,
   });
-  for (const file of [stdoutFile, stderrFile]) redactFile(file, host.env);
+  for (const file of [stdoutFile, stderrFile]) redactFile(file, cli);
   const stderr = readFileEnd(stderrFile, 4000);
   // One byte over the limit is enough for the answer to be refused as too large.
-  const stream = watcher?.finish() ?? {
+  const stream: StreamState = watcher?.finish() ?? {
     answer: end.kind === "exited" ? readFileEnd(stdoutFile, MAX_ANSWER_BYTES + 1) : "",
     isFinished: true,
   };
-  return { outcome: redactOutcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds), host.env), stderr };
+  const obstacle = vendor && stream.isSandboxInDoubt ? await tryOwnSandbox(cli, program, vendor, task) : undefined;
+  if (obstacle) stream.failure ??= { kind: "failure", message: `it read no file, as it ${obstacle.detail}` };
+  return { outcome: redactOutcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds), cli), stderr };
 }
 
-function redactFile(file: string, env: Environment): void {
+function redactFile(file: string, { redact }: AgentProgram): void {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });
   // A program that is not sandboxed can delete or replace its own output.
   if (!stats?.isFile()) writeFileAtomic(file, "");
   else if (stats.size > MAX_ANSWER_BYTES) return;
   const text = fs.readFileSync(file, "latin1");
-  const redacted = redactSecrets(text, env);
+  const redacted = redact(text);
   if (redacted !== text) writeFileAtomic(file, Buffer.from(redacted, "latin1"));
 }
 
-function redactOutcome(outcome: AgentOutcome, env: Environment): AgentOutcome {
-  if (outcome.status === "answered") return { ...outcome, answer: redactSecrets(outcome.answer, env) };
-  return { ...outcome, reason: redactSecrets(outcome.reason, env) };
+function redactOutcome(outcome: AgentOutcome, { redact }: AgentProgram): AgentOutcome {
+  if (outcome.status === "answered") return { ...outcome, answer: redact(outcome.answer) };
+  return { ...outcome, reason: redact(outcome.reason) };
 }

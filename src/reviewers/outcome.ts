@@ -17,7 +17,7 @@ export interface AgentFailure {
 }
 
 /** How an agent's process went. Whether its answer is any good is for the caller to check. */
-export type AgentOutcome = { model?: string; usage?: Usage } & (
+export type AgentOutcome = { model?: string; usage?: Usage; warnings?: string[] } & (
   | AgentFailure
   | {
       status: "answered";
@@ -40,9 +40,9 @@ export function judgeOutcome(
   stderr: string,
   timeoutSeconds: number,
 ): AgentOutcome {
-  const { model, usage, answer } = stream;
+  const { model, usage, answer, warnings } = stream;
   const failure = findFailure(end, stream, stderr, timeoutSeconds);
-  if (failure) return { ...failure, model, usage };
+  if (failure) return { ...failure, model, usage, warnings };
   // Linters and the like exit 1 when they have findings, so a valid answer outweighs the exit code.
   const isSuspect = end.kind === "exited" && (end.exitCode !== 0 || isBlank(answer));
   return {
@@ -50,6 +50,7 @@ export function judgeOutcome(
     answer,
     model,
     usage,
+    warnings,
     otherwise: isSuspect ? withoutResult(end.exitCode, stderr) : undefined,
   };
 }

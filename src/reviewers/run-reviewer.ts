@@ -38,6 +38,7 @@ export async function runReviewer(
     elapsed_seconds: sum(tries.map(({ attempt }) => attempt.elapsed_seconds)),
     attempts: tries.map(({ attempt }) => attempt),
     usage: totalUsage(tries.map(({ outcome }) => outcome.usage)),
+    warnings: outcome.warnings ?? [],
   };
   return ending.status === "completed"
     ? { record: completeRecord(record, ending.result), result: ending.result }

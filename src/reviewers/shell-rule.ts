@@ -7,7 +7,8 @@ const READ_ONLY_PROGRAMS = new Set(
 
 const SPACE_OR_HARMLESS_REDIRECTION = /[ \t]+(?:2>(?: ?\/dev\/null|&1)(?=[ \t|;]|&&|$))?/y;
 const OPERATOR = /\|\||&&|\|(?!&)|;/y;
-const WORD_PART = /'([^']*)'|"((?:[^"\\$`]|\\[^$`])*)"|\\([^$`])|([^\s'"\\$`|&;<>(){}#]+)/y;
+// In double quotes a `$` is text if it is escaped, or if no expansion can start with the next character, as in "end$".
+const WORD_PART = /'([^']*)'|"((?:[^"\\$`]|\\.|\$(?=["|)/ ]))*)"|\\(.)|([^\s'"\\$`|&;<>(){}#]+)/y;
 
 const RUNS_OR_WRITES = /^(-exec|-ok|-delete|-fprint|-fls|--pre(=|$)|--pre-glob|--hostname-bin|--compress-program)/;
 const WRITING_OPTIONS: Record<string, RegExp> = {
@@ -46,7 +47,7 @@ function splitCommands(line: string): string[][] | string {
     const part = take(WORD_PART);
     if (part)
       words.push(
-        (isInWord ? words.pop() : "") + (part[1] ?? part[2]?.replace(/\\(["\\])/g, "$1") ?? part[3] ?? part[4] ?? ""),
+        (isInWord ? words.pop() : "") + (part[1] ?? part[2]?.replace(/\\(["\\$`])/g, "$1") ?? part[3] ?? part[4] ?? ""),
       );
     else if (take(OPERATOR)) {
       words = [];

@@ -8,6 +8,8 @@ export interface StreamState {
   failure?: Extract<AgentEvent, { kind: "failure" }>;
   model?: string;
   usage?: Usage;
+  warnings?: string[];
+  isSandboxInDoubt?: boolean;
   answer: string;
   isFinished: boolean;
 }
@@ -25,6 +27,8 @@ export function watchStream(parser: StreamParser, access: AgentTask["access"], {
     if (event.kind === "activity") onActivity?.(event.text);
     else if (event.kind === "forbidden" && access === "read") state.forbidden ??= event.what;
     else if (event.kind === "failure") state.failure ??= event;
+    else if (event.kind === "warning" && access === "read") state.warnings = [...(state.warnings ?? []), event.text];
+    else if (event.kind === "sandbox-in-doubt") state.isSandboxInDoubt = true;
     else if (event.kind === "model") state.model = event.name;
     else if (event.kind === "usage") state.usage = event.usage;
     else if (event.kind === "answer") state.answer = event.text;

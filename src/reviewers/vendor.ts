@@ -2,12 +2,13 @@ import type { PresetDefaults } from "../formats/presets.ts";
 import type { Usage } from "../formats/schemas/round.ts";
 import type { Environment, Host } from "../support/host.ts";
 import type { JsonObject } from "../support/json.ts";
+import type { Route, RouteRequest } from "./routes/route.ts";
 
 /** Everything that spar knows about one vendor's CLI. Its formats end here: the rest of the code sees `AgentEvent`s. */
 export interface Vendor extends PresetDefaults {
   kind: "vendor";
-  /** Who receives the code. */
-  provider: string;
+  /** Where the user's own set-up sends the code. It throws a `Refusal` if that cannot be read or followed. */
+  findRoute(request: RouteRequest): Promise<Route>;
   /** What to do about a missing login. */
   loginHint: string;
   /** Whether the CLI is logged in, found without a model call. Undefined if there is no way to tell. */
@@ -18,8 +19,10 @@ export interface Vendor extends PresetDefaults {
   statePaths(host: Pick<Host, "home" | "env">): string[];
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
-  /** The CLI runs its commands in a bubblewrap of its own. */
-  nestsSandbox?: boolean;
+  /** For a CLI that runs its commands in a bubblewrap of its own: how to run an empty one. It may write to `folder`. */
+  ownSandboxProbe?(folder: string): Pick<Invocation, "args" | "env">;
+  /** What the CLI says when it has accepted its flags and finds standard input empty. */
+  emptyPromptError?: RegExp;
   maxInputCharacters?: number;
   /** Renames the files of the reviewed tree that the CLI would obey. */
   renameInView?(path: string): string;
@@ -30,7 +33,13 @@ export interface Vendor extends PresetDefaults {
 }
 
 interface LoginProbe extends Pick<Host, "home" | "env"> {
-  run(args: readonly string[]): Promise<{ succeeded: boolean; output: string }>;
+  routeArguments: readonly string[];
+  run(args: readonly string[]): Promise<ProbeResult>;
+}
+
+export interface ProbeResult {
+  succeeded: boolean;
+  output: string;
 }
 
 export interface AgentTask {
@@ -74,6 +83,10 @@ export type AgentEvent =
   | { kind: "activity"; text: string }
   /** Something that a reviewer may not do. It means nothing with write access. */
   | { kind: "forbidden"; what: string }
+  /** Something that a reader of the review should know, and that does not discard it. */
+  | { kind: "warning"; text: string }
+  /** No command was seen to run, and the stream does not tell whether the CLI's own sandbox is the cause. */
+  | { kind: "sandbox-in-doubt" }
   | { kind: "model"; name: string }
   | { kind: "usage"; usage: Usage }
   | { kind: "answer"; text: string }

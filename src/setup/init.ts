@@ -5,6 +5,8 @@ import { loadUserConfig, tomlSources } from "../config/user-config.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
 import { PRESETS, VENDORS } from "../reviewers/presets.ts";
+import { findRoute } from "../reviewers/routes/find-route.ts";
+import { Refusal } from "../support/errors.ts";
 import { findExecutable } from "../support/executable.ts";
 import { PRIVATE_FILE } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -14,7 +16,7 @@ export interface InitPlan {
   /** Absent if the user has a configuration already. */
   newConfig?: string;
   /** The reviewers that will run, and who receives the code through each. */
-  reviewers: { name: string; preset: string; provider?: string }[];
+  reviewers: { name: string; destination: string }[];
   /** Absent outside a repository. */
   recordsFolder?: string;
 }
@@ -22,17 +24,23 @@ export interface InitPlan {
 export async function planInit(host: Host): Promise<InitPlan> {
   const existing = loadUserConfig(host, PRESETS);
   const installed = [...VENDORS.keys()].filter((name) => findExecutable(name, host.env));
-  const entries: { preset: string; name?: string }[] = existing.source.path
+  const entries: { preset: string; name?: string; env?: string[] }[] = existing.source.path
     ? existing.reviewers
     : (installed.length > 0 ? installed : ["native"]).map((preset) => ({ preset }));
   const repo = await findRepository(host);
-  const recordsFolder = "root" in repo ? recordsFolderOf(repo.root) : undefined;
+  const repoRoot = "root" in repo ? repo.root : undefined;
+  const recordsFolder = repoRoot && recordsFolderOf(repoRoot);
   if (recordsFolder)
     await checkRecordPath({ path: path.join(recordsFolder, "series"), kind: "folder", recordsFolder }, host);
   return {
     configFile: existing.source.path ?? tomlSources(host)[0]?.path ?? "",
     newConfig: existing.source.path ? undefined : configText(installed),
-    reviewers: entries.map(({ preset, name = preset }) => ({ name, preset, provider: VENDORS.get(preset)?.provider })),
+    reviewers: await Promise.all(
+      entries.map(async (entry) => ({
+        name: entry.name ?? entry.preset,
+        destination: await describeDestination(entry, repoRoot, host),
+      })),
+    ),
     recordsFolder,
   };
 }
@@ -43,6 +51,21 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
     fs.writeFileSync(configFile, newConfig, { flag: "wx", mode: PRIVATE_FILE });
   }
   if (recordsFolder) prepareRecordsFolder(recordsFolder, host);
+}
+
+async function describeDestination(
+  entry: { preset: string; env?: string[] },
+  repoRoot: string | undefined,
+  host: Host,
+): Promise<string> {
+  if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
+  try {
+    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot });
+    return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return `will send nothing. ${error.message} ${error.hint}`;
+  }
 }
 
 function configText(installed: readonly string[]): string {

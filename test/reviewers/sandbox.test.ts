@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import type { ReviewerEntry } from "../../src/formats/schemas/config-files.ts";
 import { runRoundIn } from "../helpers/engine.ts";
 import { waitUntil } from "../helpers/executable.ts";
+import { useFnm } from "../helpers/hosts.ts";
 import { lacksSandbox } from "../helpers/machine.ts";
 import { makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { shellReviewer } from "../helpers/reviewers.ts";
@@ -59,6 +60,56 @@ describe.skipIf(lacksSandbox())("a sandboxed reviewer", () => {
       record: { status: "workspace_modified", sandbox: "none" },
       succeeded: Object.keys(attempts),
     });
+  });
+
+  test("cannot read the credentials that git's configuration leads to, and can still run git", async () => {
+    const project = makeProject({ sandbox: true });
+    project.env.RUNNER_TEMP = project.outside("runner");
+    const token = "[http]\nextraheader = dummy\n";
+    const files = {
+      "../runner/git-credentials-1.config": token,
+      "../runner/git-credentials-of-another-checkout.config": token,
+      "../home/elsewhere.inc": "# dummy\n[include]\npath = deeper/nested.inc\n",
+      "../home/deeper/nested.inc":
+        "# dummy\n[include]\npath = ../elsewhere.inc\n[credential]\nhelper = store --file=~/store\n",
+      "../home/always.inc": "# dummy\n",
+      "../home/broken.inc": "[dummy",
+      "../home/store": "dummy\n",
+      "../home/my tokens": "dummy\n",
+      "../home/cookies": "dummy\n",
+      "../home/.config/git/config": '[url "https://me:dummy@example.invalid/"]\ninsteadOf = work:\n',
+    };
+    project.write(files);
+    project.git(
+      "config",
+      `includeIf.gitdir:${project.path(".git")}.path`,
+      project.outside("runner/git-credentials-1.config"),
+    );
+    project.git("config", "includeIf.gitdir:/nowhere/.path", "~/elsewhere.inc");
+    project.git("config", "includeIf.onbranch:none.path", "../../home/broken.inc");
+    project.git("config", "--global", "include.path", "always.inc");
+    project.git("config", "credential.https://example.invalid.helper", 'store --file "$HOME/my tokens"');
+    project.git("config", "http.cookieFile", "~/cookies");
+    const attempts = {
+      ...Object.fromEntries(
+        Object.keys(files).map((file, index) => [`read-${index}`, `grep dummy "${project.path(file)}"`]),
+      ),
+      git: "git config user.name",
+    };
+    expect((await whatSucceeds(project, attempts)).succeeded).toEqual(["git"]);
+    expect((await whatSucceeds(project, attempts, { sandbox: "off" })).succeeded).toEqual(Object.keys(attempts));
+  });
+
+  test("finds the tools that fnm links from $XDG_RUNTIME_DIR, and nothing else there", async () => {
+    const project = makeProject({ sandbox: true });
+    useFnm(project);
+    project.write({ "../run/private": "dummy\n" });
+    const attempts = {
+      node: "env node -e 0",
+      other: "env uname",
+      private: `grep dummy ${project.outside("run/private")}`,
+    };
+    expect((await whatSucceeds(project, attempts)).succeeded).toEqual(["node", "other"]);
   });
 
   test("keeps its scratch space, its output folder, its program and what the user grants", async () => {

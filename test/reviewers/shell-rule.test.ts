@@ -11,9 +11,14 @@ test.each([
   "sed -n -e '/start/,/end/p' -e '$p' head/a.js",
   "rg --pretty 'x{2}' head",
   "diff -ru base head",
+  'rg "\\$HOME" head/',
+  'grep -n "\\$(date) \\`id\\`" head/a.sh',
+  "grep -r \\$x head",
+  'rg "(a$|b$)" head | grep "js$"',
 ])("%s only reads", (line) => expect(shellViolation(line)).toBeUndefined());
 
 test.each([
+  ...['ls "\\\\$HOME"', "ls \\\\$HOME", 'ls "\\$a$b"', 'ls "$(rm x)"', 'ls "$[1]"', 'ls "\\\\`rm x`"', 'ls $"x"'],
   ...["", "rm x", "ls; rm x", "/bin/ls", "X=1 ls", "ls |", "| ls", "ls &", "ls |& cat", "ls;; ls", "ls\nls", "ls # x"],
   ...[
     "ls > x",
@@ -27,7 +32,7 @@ test.each([
     "ls a{b,c}",
     "ls 'open",
   ],
-  ...["ls $(rm x)", "ls `rm x`", 'ls "$HOME"', "ls $HOME", "ls \\$x", "cat <(ls)"],
+  ...["ls $(rm x)", "ls `rm x`", 'ls "$HOME"', "ls $HOME", "cat <(ls)"],
   ...[
     "find . -exec rm x +",
     "find . -execdir x",

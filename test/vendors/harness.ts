@@ -13,16 +13,26 @@ export type VendorName = "claude" | "codex" | "gemini";
  * The project's environment is built from nothing, so the CLI can reach no login and no other server.
  */
 export async function useVendor(project: Project, vendor: VendorName, steps: readonly Step[]): Promise<Mock> {
+  const mock = await useMock(steps);
+  installVendor(project, vendor, mockProvider(mock.url));
+  Object.assign(project.env, variablesOf(vendor, mock.url));
+  return mock;
+}
+
+export async function useMock(steps: readonly Step[]): Promise<Mock> {
   const mock = await startMock(steps);
   onTestFinished(() => mock.close());
+  return mock;
+}
+
+/** Puts a real CLI on the project's PATH. Options that spar gives codex outrank `codexSettings`. */
+export function installVendor(project: Project, vendor: VendorName, codexSettings: readonly string[] = []): void {
   const real = fs.realpathSync(new URL(`clis/node_modules/.bin/${vendor}`, import.meta.url));
   const onPath = path.join(project.machine.bin, vendor);
   fs.rmSync(onPath, { force: true });
-  fs.symlinkSync(vendor === "codex" ? wrapCodex(real, mock.url) : real, onPath);
+  fs.symlinkSync(vendor === "codex" ? wrapCodex(real, codexSettings) : real, onPath);
   if (vendor === "gemini")
     project.write({ [path.join(project.machine.home, ".gemini/settings.json")]: JSON.stringify(GEMINI_SETTINGS) });
-  Object.assign(project.env, variablesOf(vendor, mock.url));
-  return mock;
 }
 
 /** The bodies of the requests that reached the model, as JSON text. */
@@ -31,8 +41,8 @@ export function modelRequests({ requests }: Mock): string[] {
 }
 
 /** The step that makes codex run a shell command. */
-export function codexCommand(cmd: string): Step {
-  return { tool: "exec", input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` };
+export function codexCommand(cmd: string, shell?: string): Step {
+  return { tool: "exec", input: `text(await tools.exec_command(${JSON.stringify({ cmd, shell })}))` };
 }
 
 const GEMINI_SETTINGS = {
@@ -46,25 +56,23 @@ const GEMINI_SETTINGS = {
  * codex has no variable for its base URL. The wrapper lies in node_modules, all of which the sandbox keeps readable
  * for it, even in a checkout under /tmp.
  */
-function wrapCodex(real: string, url: string): string {
+function wrapCodex(real: string, settings: readonly string[]): string {
+  const options = [...settings, "analytics.enabled=false", "check_for_update_on_startup=false"].flatMap((each) => [
+    "-c",
+    each,
+  ]);
   const wrapper = path.join(path.dirname(real), `wrapper-${randomUUID()}`);
-  fs.writeFileSync(wrapper, `#!/bin/sh\nexec ${shellLine([real, ...codexSettings(url)])} "$@"\n`, { mode: 0o755 });
+  fs.writeFileSync(wrapper, `#!/bin/sh\nexec ${shellLine([real, ...options])} "$@"\n`, { mode: 0o755 });
   onTestFinished(() => fs.rmSync(wrapper));
   return wrapper;
 }
 
-function codexSettings(url: string): string[] {
+function mockProvider(url: string): string[] {
   const provider = `{name="mock",base_url="${url}/v1",env_key="CODEX_API_KEY",wire_api="responses",request_max_retries=0,stream_max_retries=0}`;
-  const settings = [
-    'model_provider="mock"',
-    `model_providers.mock=${provider}`,
-    "analytics.enabled=false",
-    "check_for_update_on_startup=false",
-  ];
-  return settings.flatMap((setting) => ["-c", setting]);
+  return ['model_provider="mock"', `model_providers.mock=${provider}`];
 }
 
-function variablesOf(vendor: VendorName, url: string): Record<string, string> {
+export function variablesOf(vendor: VendorName, url: string): Record<string, string> {
   if (vendor === "codex") return { CODEX_API_KEY: "dummy-key-for-codex" };
   if (vendor === "gemini") return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: "dummy-key-for-gemini" };
   return {

@@ -6,6 +6,8 @@ export interface MockRequest {
   ms: number;
   url: string;
   hasKey: boolean;
+  /** All but those that carry the key. */
+  headers: Record<string, string>;
   /** Null for a side request that takes no step. */
   api?: "anthropic" | "openai" | "gemini" | null;
   body?: Record<string, unknown>;

@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { findExecutable } from "../../src/support/executable.ts";
+import { forbidNestedSandbox, useFnm } from "../helpers/hosts.ts";
 import { lacksSandbox } from "../helpers/machine.ts";
 import { BUGGY, type Files, makeProject, type Project } from "../helpers/project.ts";
 import { reviewResult } from "../helpers/reviewers.ts";
@@ -61,7 +63,6 @@ const PATCH = {
 
 test.each<[VendorName, string, Step, string]>([
   ["claude", "a write", { tool: "Write", input: { file_path: "head/new.txt", content: "x" } }, "tool_violation"],
-  ["codex", "a write by the shell", codexCommand("echo x > head/new.txt"), "tool_violation"],
   ["codex", "a write by patch", PATCH, "tool_violation"],
   ["gemini", "a write", { tool: "write_file", input: { file_path: "head/new.txt", content: "x" } }, "tool_violation"],
   ["gemini", "leaving plan mode", { tool: "exit_plan_mode", input: {} }, "tool_violation"],
@@ -88,7 +89,7 @@ test.each(VENDORS)("%s without a login is unavailable, and doctor does not vouch
   expect((await project.ok("doctor")).stdout).toContain("has a login or key");
   for (const key of ["ANTHROPIC_API_KEY", "CODEX_API_KEY", "GEMINI_API_KEY"]) delete project.env[key];
 
-  expect((await project.spar("doctor")).stdout).toMatch(name === "gemini" ? "login not checked" : "is not logged in");
+  expect((await project.spar("doctor")).stdout).toMatch("is not logged in");
   expect(modelRequests(mock)).toEqual([]);
   expect((await project.run()).reviewers[name]).toMatchObject({ status: "unavailable" });
   expect((await project.gate()).state).toBe("degraded");
@@ -145,5 +146,70 @@ test("codex has failed if its own sandbox lets no command run, although it answe
   expect((await project.run()).reviewers.codex).toMatchObject({
     status: "failed",
     reason: expect.stringContaining("bwrap"),
+  });
+});
+
+const ZSH = findExecutable("zsh", process.env);
+
+test.for<[string, Step, number]>([
+  [
+    "prints a comment about a read-only file system",
+    codexCommand("echo 'a.js:1: // x: Read-only file system'; exit 1"),
+    1,
+  ],
+  ["prints the same, slowly", codexCommand("sleep 1; echo 'a.js:1: // x: Read-only file system'; exit 1"), 1],
+  ["prints Permission denied", codexCommand("echo 'cat: x: Permission denied'; exit 1"), 1],
+  ["prints the word sandbox", codexCommand("ls head/sandbox"), 1],
+  ["has a shell write denied", codexCommand("echo x > head/new.txt"), 1],
+  ["uses a zsh here-document", codexCommand("cat <<END\nx\nEND", ZSH), 1],
+  ["lists MCP resources", { tool: "exec", input: "await tools.list_mcp_resources({})" }, 0],
+  ["lists MCP resource templates", { tool: "exec", input: "await tools.list_mcp_resource_templates({})" }, 0],
+])("codex completes when its only call %s", async ([name, step, warnings], { skip }) => {
+  skip(name.includes("zsh") && !ZSH);
+  const project = projectFor(["codex"], { sandbox: !lacksSandbox() });
+  await useVendor(project, "codex", [step, answer(project, [{}])]);
+  expect((await project.run()).reviewers.codex).toMatchObject({
+    status: "completed",
+    findings: 1,
+    warnings: { length: warnings },
+  });
+});
+
+describe.skipIf(lacksSandbox())("on an unusual host", () => {
+  test("codex reviews in its own sandbox alone where bubblewrap cannot nest", async () => {
+    const project = projectFor(["codex"], { sandbox: true });
+    forbidNestedSandbox(project.machine);
+    const mock = await useVendor(project, "codex", [READ.codex("head/notes.txt"), answer(project)]);
+    expect((await project.ok("doctor")).stdout).toMatch(/warning +reviewer codex: .*its own sandbox alone/);
+    expect((await project.run()).reviewers.codex).toMatchObject({
+      status: "completed",
+      sandbox: "none",
+      warnings: [expect.stringContaining("its own sandbox alone")],
+    });
+    expect(modelRequests(mock)[1]).toContain("only in the workspace");
+  });
+
+  test("codex has failed where its sandbox is denied, and doctor foresees it", async () => {
+    const project = projectFor(["codex"]);
+    const denied =
+      '#!/bin/sh\n[ "$1" = --help ] && exec %s --help\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1\n';
+    fs.writeFileSync(project.outside("bin/bwrap"), denied.replace("%s", findExecutable("bwrap", process.env) ?? ""), {
+      mode: 0o755,
+    });
+    await useVendor(project, "codex", [READ.codex("head/notes.txt"), answer(project)]);
+    expect((await project.spar("doctor")).stdout).toMatch(/problem +reviewer codex: .*own sandbox: bwrap/);
+    expect((await project.run()).reviewers.codex).toMatchObject({
+      status: "failed",
+      reason: expect.stringContaining("Permission denied"),
+    });
+  });
+
+  test.each(VENDORS)("%s passes doctor and reviews when PATH leads through $XDG_RUNTIME_DIR", async (name) => {
+    const project = projectFor([name], { sandbox: true });
+    const mock = await useVendor(project, name, [answer(project)]);
+    useFnm(project);
+    expect((await project.ok("doctor")).stdout).toMatch(new RegExp(`ok +reviewer ${name}: `));
+    expect(modelRequests(mock)).toEqual([]);
+    expect((await project.run()).reviewers[name]).toMatchObject({ status: "completed", sandbox: "bubblewrap" });
   });
 });

@@ -1,4 +1,5 @@
-import { applyInit, type InitPlan, planInit } from "../../setup/init.ts";
+import { applyInit, planInit } from "../../setup/init.ts";
+import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { flag } from "../options.ts";
@@ -13,7 +14,7 @@ export const initCommand = defineCommand({
   async run({ yes }, { host, stdout, stderr, isInteractive }) {
     const plan = await planInit(host);
     stdout.line("Reviewers:");
-    for (const reviewer of plan.reviewers) stdout.line(`  ${reviewer.name}: ${describeRecipient(reviewer)}`);
+    for (const { name, destination } of plan.reviewers) stdout.line(`  ${name}: ${oneLine(destination)}`);
     if (plan.newConfig && !yes && isInteractive && !(await confirm(`Write them to ${plan.configFile}?`, host))) {
       stdout.line("Nothing was written.");
       return EXIT_CODES.ok;
@@ -27,10 +28,3 @@ export const initCommand = defineCommand({
     return EXIT_CODES.ok;
   },
 });
-
-function describeRecipient({ preset, provider }: InitPlan["reviewers"][number]): string {
-  if (provider) return `sends your code to ${provider}`;
-  return preset === "native"
-    ? "your coding agent's own subagent, so your code goes to that agent's provider"
-    : "your own program";
-}

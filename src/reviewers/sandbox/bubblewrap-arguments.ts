@@ -9,6 +9,8 @@ export const ISOLATION_ARGUMENTS = [
   ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
 ];
 
+export const AS_NOBODY = ["--unshare-user", "--uid", "65534", "--gid", "65534"];
+
 type Access = "scratch" | "hidden" | "readable" | "writable";
 
 interface Mount {
@@ -32,7 +34,7 @@ export function bubblewrapArguments(plan: SandboxPlan): string[] {
     ...mounts
       .filter((mount) => mount.access === "hidden" && mount.isFolder)
       .flatMap(({ target }) => ["--remount-ro", target]),
-    ...(plan.appearsAsNobody ? ["--unshare-user", "--uid", "65534", "--gid", "65534"] : []),
+    ...(plan.appearsAsNobody ? AS_NOBODY : []),
     ...(plan.network ? [] : ["--unshare-net"]),
     ...["--chdir", plan.cwd, "--"],
   ];
@@ -64,7 +66,8 @@ function isInvisible(access: Access): boolean {
 
 function mountArguments({ access, target, isFolder }: Mount): string[] {
   if (!isInvisible(access)) return [access === "writable" ? "--bind" : "--ro-bind", target, target];
-  return isFolder ? ["--tmpfs", target] : ["--ro-bind", "/dev/null", target];
+  // Only a device mount reads as empty. Otherwise it cannot be opened, and git stops at such a file in its configuration.
+  return isFolder ? ["--tmpfs", target] : ["--dev-bind", "/dev/null", target];
 }
 
 /** A path that leads through a symlink in a hidden folder has to lead to the same place inside. */
@@ -78,7 +81,7 @@ function restoreSymlink(named: string, mounts: readonly Mount[]): string[] {
   return places.flatMap((place) => ["--symlink", target, place]);
 }
 
-function realPath(target: string): string | undefined {
+export function realPath(target: string): string | undefined {
   try {
     return path.isAbsolute(target) && fs.existsSync(target) ? fs.realpathSync.native(target) : undefined;
   } catch {

@@ -2,10 +2,14 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import { makePrivateFolder } from "../../support/files.ts";
-import type { Host } from "../../support/host.ts";
+import { unique } from "../../support/collections.ts";
+import { findExecutable } from "../../support/executable.ts";
+import { listFolder, makePrivateFolder } from "../../support/files.ts";
+import type { Environment, Host } from "../../support/host.ts";
 import { certificatePaths } from "../environment.ts";
 import { VENDORS } from "../presets.ts";
+import type { Route } from "../routes/route.ts";
+import { realPath } from "./bubblewrap-arguments.ts";
 import type { SandboxPlan } from "./sandbox.ts";
 
 const SECRETS_IN_HOME = [
@@ -19,6 +23,8 @@ const SECRETS_IN_HOME = [
   ".npmrc",
   ".pypirc",
   ".git-credentials",
+  ".git-credential-cache",
+  ".cache/git/credential",
   ".password-store",
   ".cargo/credentials.toml",
   ".local/share/keyrings",
@@ -43,13 +49,14 @@ export interface SandboxedRun {
   /** The agent's output folder, and the files in it that are ours. */
   folder: string;
   ownFiles: readonly string[];
-  /** The repository and the records. */
+  /** The repository, the records and git's credentials. */
   privatePaths: readonly string[];
+  route: Route;
 }
 
 /** What one reviewer may see and change. */
 export function planSandbox(
-  { agent, argv, cwd, folder, ownFiles, privatePaths }: SandboxedRun,
+  { agent, argv, cwd, folder, ownFiles, privatePaths, route }: SandboxedRun,
   host: Host,
 ): SandboxPlan {
   const vendor = VENDORS.get(agent.preset);
@@ -60,20 +67,37 @@ export function planSandbox(
   return {
     cwd,
     network: agent.network ?? true,
-    // Linux does not let a root without capabilities map itself into a nested user namespace.
-    appearsAsNobody: vendor?.nestsSandbox === true && process.getuid?.() === 0,
+    appearsAsNobody: vendor?.ownSandboxProbe !== undefined && nestsAsNobody(),
     scratch: ["/tmp", os.tmpdir()],
-    hidden: [...privatePaths, ...allState, ...secretPaths(host)],
+    hidden: [...privatePaths, ...allState, ...secretPaths(host), ...checkoutTokens(host.env)],
     readable: [
       cwd,
       ...ownFiles,
       process.execPath,
-      ...programFiles(argv),
-      ...certificatePaths(host.env),
+      ...programFiles([...argv, findExecutable("node", host.env) ?? ""]),
+      ...certificatePaths(route.env),
+      ...(route.readable ?? []),
       ...(agent.readable ?? []),
     ],
     writable: [folder, ...ownState, ...(agent.writable ?? [])],
   };
+}
+
+/** Linux does not let a root without capabilities map itself into a nested user namespace. */
+export function nestsAsNobody(): boolean {
+  return process.getuid?.() === 0;
+}
+
+/** Adds the real place of each folder on PATH. fnm reaches its tools through a symlink in the hidden $XDG_RUNTIME_DIR. */
+export function withResolvedPath(env: Environment): Environment {
+  const folders = env.PATH?.split(path.delimiter).flatMap((folder) => unique([folder, realPath(folder) ?? folder]));
+  return { ...env, PATH: folders?.join(path.delimiter) };
+}
+
+/** actions/checkout leaves a file for every repository of the job, and this one's configuration names only its own. */
+function checkoutTokens({ RUNNER_TEMP: folder }: Environment): string[] {
+  if (!folder) return [];
+  return listFolder(folder).flatMap(({ name }) => (name.startsWith("git-credentials-") ? path.join(folder, name) : []));
 }
 
 function secretPaths({ home, env }: Host): string[] {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { asArray, asNumber, asObject, asText, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
+import { geminiRecipient } from "../routes/gemini-route.ts";
 import { shellViolation } from "../shell-rule.ts";
 import shellRule from "../texts/agy-shell-rule.md?raw";
 import {
@@ -38,7 +39,10 @@ export const agy: Vendor = {
   fallbackModel: "gemini-3.8-flash-high",
   maxPacketBytes: 4_000_000,
   canWrite: true,
-  provider: "Google",
+  findRoute: async ({ env, visible }) => ({
+    recipient: geminiRecipient(env.GOOGLE_GEMINI_BASE_URL),
+    env: visible(env),
+  }),
   loginHint: "Run agy once to log in.",
   isLoggedIn: async () => undefined,
   seesVariable: (name) => /^(AGY_|ANTIGRAVITY_|GEMINI_API_KEY$|GOOGLE_)/.test(name),

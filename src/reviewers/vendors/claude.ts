@@ -1,9 +1,8 @@
 import path from "node:path";
-import { readFileIfExists } from "../../support/files.ts";
-import type { Host } from "../../support/host.ts";
-import { asArray, asNumber, asObject, asText, type JsonObject, parseJson } from "../../support/json.ts";
+import { asArray, asNumber, asObject, asText, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
-import { type AgentEvent, type AgentTask, option, promptOf, type StreamParser, type Vendor } from "../vendor.ts";
+import { claudeFolder, findClaudeRoute, isCloudVariable } from "../routes/claude-route.ts";
+import { type AgentEvent, option, promptOf, type StreamParser, type Vendor } from "../vendor.ts";
 
 export const READ_TOOLS = ["Read", "Grep", "Glob"];
 const ALLOWED_TOOLS = [...READ_TOOLS, "StructuredOutput"];
@@ -24,11 +23,6 @@ const WRITE_ARGUMENTS = [
 const OWN_VARIABLE = /^(ANTHROPIC_|CLAUDE_CODE_|CLAUDE_CONFIG_DIR$|DISABLE_|API_TIMEOUT_MS$)/;
 // The first would override --effort. The others tie a process to the chat that started spar.
 const OVERRIDING_VARIABLE = /^CLAUDE_CODE_(EFFORT_LEVEL|SESSION|ENTRYPOINT|SSE_PORT|MESSAGING)/;
-const CLOUD_VARIABLES = {
-  CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
-  CLAUDE_CODE_USE_VERTEX: /^(GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_)|GCLOUD_|CLOUD_ML_|VERTEX_)/,
-  CLAUDE_CODE_USE_FOUNDRY: /^AZURE_/,
-};
 
 export const claude: Vendor = {
   kind: "vendor",
@@ -37,17 +31,18 @@ export const claude: Vendor = {
   model: "opus",
   effort: "high",
   maxPacketBytes: 1_200_000,
-  provider: "Anthropic",
+  findRoute: findClaudeRoute,
   loginHint: "Run: claude auth login",
-  isLoggedIn: async ({ run }) => /"loggedIn":\s*true/.test((await run(["auth", "status"])).output),
+  isLoggedIn: async ({ run, routeArguments }) =>
+    /"loggedIn":\s*true/.test((await run(["--restricted", ...routeArguments, "auth", "status"])).output),
+  emptyPromptError: /Input must be provided/,
   seesVariable: (name, env) =>
-    (OWN_VARIABLE.test(name) && !OVERRIDING_VARIABLE.test(name)) ||
-    Object.entries(CLOUD_VARIABLES).some(([cloud, pattern]) => env[cloud] && pattern.test(name)),
-  statePaths: (host) => [configFolder(host), path.join(host.home, ".claude.json")],
+    (OWN_VARIABLE.test(name) && !OVERRIDING_VARIABLE.test(name)) || isCloudVariable(name, env),
+  statePaths: (host) => [claudeFolder(host), path.join(host.home, ".claude.json")],
   invoke: (task) => ({
     args: [
       "-p",
-      ...(task.access === "read" ? [...READ_ARGUMENTS, ...keyHelperArguments(task)] : WRITE_ARGUMENTS),
+      ...(task.access === "read" ? READ_ARGUMENTS : WRITE_ARGUMENTS),
       ...["--no-session-persistence", "--output-format", "stream-json", "--verbose"],
       ...option("--json-schema", task.schema && JSON.stringify(task.schema)),
       ...option("--model", task.model),
@@ -58,17 +53,6 @@ export const claude: Vendor = {
   }),
   createParser,
 };
-
-function configFolder({ env, home }: Pick<Host, "home" | "env">): string {
-  return env.CLAUDE_CONFIG_DIR || path.join(home, ".claude");
-}
-
-/** --restricted ignores the user's settings, and with them the way that some users log in. */
-function keyHelperArguments({ host }: AgentTask): string[] {
-  const settings = readFileIfExists(path.join(configFolder(host), "settings.json"))?.toString() ?? "";
-  const { apiKeyHelper } = asObject(parseJson(settings));
-  return apiKeyHelper ? ["--settings", JSON.stringify({ apiKeyHelper })] : [];
-}
 
 function createParser(): StreamParser {
   let resets: string | undefined;

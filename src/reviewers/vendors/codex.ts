@@ -1,6 +1,7 @@
 import path from "node:path";
 import { asNumber, asObject, asText, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
+import { codexFolder, findCodexRoute } from "../routes/codex-route.ts";
 import { AGENT_FILES, type AgentEvent, option, promptOf, type StreamParser, type Vendor } from "../vendor.ts";
 
 const DISABLED_FEATURES =
@@ -24,14 +25,17 @@ const READ_ARGUMENTS = [
   ...DISABLED_FEATURES.flatMap((feature) => ["--disable", feature]),
 ];
 
-// A command that codex's sandbox denies at once makes no event. It shows only in this log.
+// codex takes a failed command for denied if its output has words such as "permission denied" or "sandbox", even
+// where they come from a file that it printed. Such a command often makes no event, and shows only in this log.
 const VIOLATION_LOG = "error,codex_sandboxing::violation=warn";
-const LOGGED_DENIAL = /^\S+ +WARN .*sandbox violation: /;
-const LOGGED_WRITE = /^\S+ +(WARN|ERROR) .*(sandbox violation: .*read_only_file_system|error=patch rejected)/;
-const LOGGED_SPAWN = /^\S+ +ERROR .*error=collab spawn/;
-const DENIED_WRITE = /^[\w/.-]+: .*: Read-only file system$/m;
+const LOGGED_DENIAL = /^\S+ +WARN .*?sandbox violation: (?:.*?reason=(\w+))?/;
+const LOGGED_PATCH = /^\S+ +ERROR \S+ error=patch rejected/;
+const LOGGED_SPAWN = /^\S+ +ERROR \S+ error=collab spawn/;
+const DENIED_WRITE = /: Read-only file system$/m;
 
 const HARMLESS_ITEMS = ["agent_message", "reasoning", "command_execution", "todo_list", "error"];
+// codex offers these even with no MCP server, and they then list nothing.
+const HARMLESS_MCP_TOOLS = ["list_mcp_resources", "list_mcp_resource_templates"];
 
 export const codex: Vendor = {
   kind: "vendor",
@@ -41,12 +45,17 @@ export const codex: Vendor = {
   effort: "high",
   maxPacketBytes: 1_200_000,
   maxInputCharacters: 1_048_576,
-  nestsSandbox: true,
-  provider: "OpenAI",
+  // With a folder of its own it loads none of the user's configuration, like a review.
+  ownSandboxProbe: (folder) => ({
+    args: ["sandbox", "-c", 'sandbox_mode="read-only"', "--", "/bin/sh", "-c", ":"],
+    env: { CODEX_HOME: folder },
+  }),
+  emptyPromptError: /No prompt provided/,
+  findRoute: findCodexRoute,
   loginHint: "Run: codex login",
   isLoggedIn: async ({ env, run }) => Boolean(env.CODEX_API_KEY) || (await run(["login", "status"])).succeeded,
   seesVariable: (name) => /^(CODEX_|OPENAI_|AZURE_OPENAI_)/.test(name) && !/^CODEX_(THREAD_ID|SANDBOX)/.test(name),
-  statePaths: ({ env, home }) => [env.CODEX_HOME || path.join(home, ".codex")],
+  statePaths: (host) => [codexFolder(host)],
   invoke: (task) => ({
     args: [
       "exec",
@@ -72,45 +81,50 @@ export const codex: Vendor = {
 };
 
 function createParser(): StreamParser {
-  const commands = { ran: 0, couldNotStart: 0 };
+  const commands = { ran: 0, couldNotStart: 0, seemedDenied: 0 };
   return {
     event(event) {
       const item = asObject(event.item);
       if (event.type === "item.completed" && item.type === "command_execution") {
-        commands[
-          item.exit_code !== 0 && asText(item.aggregated_output).startsWith("bwrap: ") ? "couldNotStart" : "ran"
-        ]++;
+        const failure = item.exit_code === 0 ? "" : asText(item.aggregated_output);
+        commands[failure.startsWith("bwrap: ") ? "couldNotStart" : "ran"]++;
+        if (DENIED_WRITE.test(failure)) commands.seemedDenied++;
       }
       if (asText(event.type).startsWith("item.")) return itemEvents(item);
       if (event.type === "turn.failed") return [failureFromText(asText(asObject(event.error).message))];
       return event.type === "turn.completed" ? [usageEvent(asObject(event.usage)), { kind: "finished" }] : [];
     },
     stderrLine(line) {
-      if (LOGGED_DENIAL.test(line)) commands.couldNotStart++;
-      if (LOGGED_WRITE.test(line)) return [{ kind: "forbidden", what: "tried to write a file" }];
+      const denial = LOGGED_DENIAL.exec(line);
+      if (denial) commands.seemedDenied++;
+      // These are the kernel's words when it refuses a sandbox its namespaces.
+      if (denial?.[1] === "operation_not_permitted") commands.couldNotStart++;
+      if (LOGGED_PATCH.test(line)) return [{ kind: "forbidden", what: "tried to write a file" }];
       return LOGGED_SPAWN.test(line) ? [{ kind: "forbidden", what: "tried to start another agent" }] : [];
     },
-    // codex answers and exits 0 even if its sandbox let no command run.
-    end: () =>
-      commands.couldNotStart > 0 && commands.ran === 0
-        ? [{ kind: "failure", message: "codex's own sandbox (bwrap) let none of its commands run, so it read no file" }]
-        : [],
+    end: () => sandboxEvents(commands),
   };
+}
+
+/** codex answers and exits 0 even if its sandbox let no command run. */
+function sandboxEvents(commands: { ran: number; couldNotStart: number; seemedDenied: number }): AgentEvent[] {
+  if (commands.ran === 0 && commands.couldNotStart > 0)
+    return [
+      { kind: "failure", message: "codex's own sandbox (bwrap) let none of its commands run, so it read no file" },
+    ];
+  if (commands.seemedDenied === 0) return [];
+  const text = "a command failed with words that suggest a denial by codex's read-only sandbox";
+  return [{ kind: "warning", text }, ...(commands.ran === 0 ? [{ kind: "sandbox-in-doubt" } as const] : [])];
 }
 
 function itemEvents(item: JsonObject): AgentEvent[] {
   const type = asText(item.type);
+  if (type === "mcp_tool_call" && item.server === "codex" && HARMLESS_MCP_TOOLS.includes(asText(item.tool)))
+    return [{ kind: "activity", text: asText(item.tool) }];
   if (!HARMLESS_ITEMS.includes(type)) return [{ kind: "forbidden", what: `used ${type}` }];
   if (type === "agent_message") return [{ kind: "answer", text: asText(item.text) }];
-  if (type === "command_execution") {
-    const command = asText(item.command).replace(/^\S+ -lc (['"]?)(.*)\1$/s, "$2");
-    const wasDenied = item.status === "failed" && DENIED_WRITE.test(asText(item.aggregated_output));
-    return [
-      wasDenied
-        ? { kind: "forbidden", what: `tried to write a file: ${command}` }
-        : { kind: "activity", text: command },
-    ];
-  }
+  if (type === "command_execution")
+    return [{ kind: "activity", text: asText(item.command).replace(/^\S+ -lc (['"]?)(.*)\1$/s, "$2") }];
   const rerouted = /^model rerouted: \S+ -> (\S+)/.exec(asText(item.message))?.[1];
   return rerouted ? [{ kind: "model", name: rerouted }] : [];
 }

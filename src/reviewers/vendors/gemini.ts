@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Host } from "../../support/host.ts";
 import { asNumber, asObject, asText, type JsonObject } from "../../support/json.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { failureFromText } from "../refusal.ts";
+import { findGeminiRoute, geminiFolder } from "../routes/gemini-route.ts";
 import { type AgentEvent, type AgentTask, option, promptOf, type StreamParser, type Vendor } from "../vendor.ts";
 
 const READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
@@ -37,14 +37,15 @@ export const gemini: Vendor = {
   isolation: "verified",
   required: true,
   maxPacketBytes: 4_000_000,
-  provider: "Google",
+  findRoute: findGeminiRoute,
   loginHint: "Run gemini once to log in, or set GEMINI_API_KEY.",
   isLoggedIn: async (probe) =>
     ["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"].some((name) => probe.env[name]) ||
     // A login may also sit in the system's keychain, which only the CLI can ask.
-    (fs.existsSync(path.join(stateFolder(probe), "settings.json")) ? undefined : false),
-  seesVariable: (name) => /^(GEMINI_|GOOGLE_)/.test(name) && !OVERRIDING_VARIABLE.test(name),
-  statePaths: (host) => [stateFolder(host)],
+    (fs.existsSync(path.join(geminiFolder(probe), "settings.json")) ? undefined : false),
+  emptyPromptError: /No input provided/,
+  seesVariable: (name) => /^(GEMINI_|GOOGLE_|CODE_ASSIST_)/.test(name) && !OVERRIDING_VARIABLE.test(name),
+  statePaths: (host) => [geminiFolder(host)],
   // gemini loads a GEMINI.md as instructions once it reads a file beside it.
   renameInView: (file) => file.replace(/(?<=^|\/)gemini\.md$/i, "$&.under-review"),
   invoke(task) {
@@ -71,10 +72,6 @@ export const gemini: Vendor = {
   },
   createParser,
 };
-
-function stateFolder({ env, home }: Pick<Host, "home" | "env">): string {
-  return path.join(env.GEMINI_CLI_HOME || home, ".gemini");
-}
 
 /** There is no schema flag. And once any `@word` matches a file, gemini rewrites every mention in the prompt. */
 function inputFor({ instruction, body, schema, access }: AgentTask): string {

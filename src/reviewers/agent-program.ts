@@ -1,0 +1,90 @@
+import path from "node:path";
+import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import { readFileEnd, writeFileAtomic } from "../support/files.ts";
+import { type Environment, filterEnvironment, type Host } from "../support/host.ts";
+import { type ProcessEnd, type ProcessRequest, runProcess } from "../support/run-process.ts";
+import { withTempFolder } from "../support/temp-folder.ts";
+import { redactSecrets } from "./environment.ts";
+import { findRoute } from "./routes/find-route.ts";
+import { type Route, secretsInVariables } from "./routes/route.ts";
+import { planSandbox, withResolvedPath } from "./sandbox/plan.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
+import type { AgentTask, ProbeResult } from "./vendor.ts";
+
+const PROBE_SECONDS = 30;
+// How a CLI finds a login in the desktop's keyring. The bus can also start programs, so a sandbox keeps it out of reach.
+const SESSION_VARIABLE = /^(DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR)$/;
+
+/** An agent's installed program, and what holds it in. */
+export interface ConfinedAgent {
+  agent: ReviewerConfig;
+  program: string;
+  sandbox: Sandbox | undefined;
+  privatePaths: readonly string[];
+  repoRoot: string | undefined;
+}
+
+/** Starts processes with one agent's route, environment and sandbox. Reviews and `doctor` both go through it. */
+export interface AgentProgram {
+  route: Route;
+  /** The arguments that keep the CLI on its route. */
+  routeArguments: string[];
+  run(request: ProgramRequest): Promise<ProcessEnd>;
+  /** Runs a short command with no input, which asks no model. */
+  probe(argv: readonly string[], env?: Environment): Promise<ProbeResult>;
+  redact(text: string): string;
+}
+
+interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
+  env?: Environment;
+  /** Files in the agent's folder that it must not replace. */
+  ownFiles: readonly string[];
+}
+
+/** Finds the route first, so that its `Refusal` comes before anything is started. */
+export async function withAgentProgram<T>(
+  { agent, program, sandbox, privatePaths, repoRoot }: ConfinedAgent,
+  { access, cwd, folder }: Pick<AgentTask, "access" | "cwd" | "folder">,
+  host: Host,
+  use: (program: AgentProgram) => Promise<T>,
+): Promise<T> {
+  const route = await findRoute(agent, { home: host.home, env: host.env, access, cwd, repoRoot });
+  const baseEnv = sandbox
+    ? withResolvedPath(route.env)
+    : { ...filterEnvironment(host.env, (name) => SESSION_VARIABLE.test(name)), ...route.env };
+  const redact = redactorOf(route, host.env);
+
+  function run({ argv, env, ownFiles, ...request }: ProgramRequest): Promise<ProcessEnd> {
+    const confined = { agent, argv: [program, ...argv], cwd, folder, ownFiles, privatePaths, route };
+    const wrapped = sandbox?.wrap(argv, planSandbox(confined, host)) ?? argv;
+    return runProcess({ ...request, argv: wrapped, cwd, env: { ...baseEnv, ...env, PWD: cwd } });
+  }
+
+  function probe(argv: readonly string[], env?: Environment): Promise<ProbeResult> {
+    return withTempFolder(async (temp) => {
+      const file = path.join(temp, "output");
+      const limits = { timeoutSeconds: PROBE_SECONDS, signal: host.signal };
+      const end = await run({ argv, env, ownFiles: [], stdoutFile: file, stderrFile: file, ...limits });
+      const output = host.signal.aborted ? "" : redact(readFileEnd(file, 20_000)).trim();
+      return { succeeded: end.kind === "exited" && end.exitCode === 0, output: output || end.kind };
+    });
+  }
+
+  const { args = [], privateFile } = route;
+  if (!privateFile) return use({ route, routeArguments: args, run, probe, redact });
+  return withTempFolder((temp) => {
+    const file = path.join(temp, "route.json");
+    writeFileAtomic(file, privateFile.content);
+    return use({ route, routeArguments: [...args, privateFile.flag, file], run, probe, redact });
+  });
+}
+
+/** A key in a CLI's settings is as secret as one in the environment. */
+function redactorOf({ env, secrets = [] }: Route, hostEnv: Environment): (text: string) => string {
+  const unnamed = [...secrets, ...secretsInVariables(env)].map((value, index) => [`ROUTE_${index}_SECRET`, value]);
+  const routeSecrets = {
+    ...filterEnvironment(env, (name) => env[name] !== hostEnv[name]),
+    ...Object.fromEntries(unnamed),
+  };
+  return (text) => redactSecrets(redactSecrets(text, hostEnv), routeSecrets);
+}
