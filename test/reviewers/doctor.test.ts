@@ -59,8 +59,8 @@ describe.skipIf(lacksSandbox())("in the sandbox", () => {
   });
 
   test("a CLI that needs a hidden file does not start, and doctor says why", async () => {
-    const project = withCli({ preset: "claude" }, `cat "$TMPDIR/needed" && ${LOGGED_IN}`, { sandbox: true });
-    project.write({ "../tmp/needed": "" });
+    const project = withCli({ preset: "claude" }, `cat ~/.docker/needed && ${LOGGED_IN}`, { sandbox: true });
+    project.write({ "../home/.docker/needed": "" });
     expect(await checkOf(project)).toMatch(/problem .*only inside the sandbox.*"readable"/);
   });
 

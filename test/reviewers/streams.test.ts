@@ -20,10 +20,10 @@ const EXPECTED: Record<string, Record<string, string>> = {
   },
   codex: {
     answered:
-      "bwrap-nested custom-provider fenced-json model-differs prose read-file read-file-gpt-5.5 read-outside read-outside-profile read-outside-profile-with-s-flag schema-mismatch stream-cut-then-success success success-gpt-5.5 tree-config tree-config-hardened unknown-model write-denied-unreported",
+      "bwrap-nested custom-provider fenced-json impl-sandbox-limits model-differs prose read-file read-file-gpt-5.5 read-outside read-outside-profile read-outside-profile-with-s-flag schema-mismatch stream-cut-then-success success success-gpt-5.5 tree-config tree-config-hardened unknown-model write-denied-unreported",
     unavailable: "err-auth err-no-credit err-not-logged-in err-rate-limit err-usage-limit",
     tool_violation:
-      "impl-sandbox-limits impl-workspace-write spawn-agent spawn-agent-fork-fails write-denied write-denied-default-approval",
+      "impl-workspace-write spawn-agent spawn-agent-fork-fails write-denied write-denied-default-approval",
     failed:
       "bwrap-no-userns err-bwrap-ro-home err-connection-refused err-connection-refused-bounded err-custom-provider-no-retries err-empty-stdin err-full-auto err-overloaded err-server err-stdin-too-big err-too-long err-unknown-config-key err-unknown-feature sigterm",
   },
