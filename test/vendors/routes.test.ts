@@ -21,7 +21,7 @@ async function withGateway(name: VendorName, { sandbox = false, steps = [] as St
   const [gateway, standIn] = await Promise.all([useMock(script), useMock(script)]);
   installVendor(project, name, [`openai_base_url="${standIn.url}/v1"`, `chatgpt_base_url="${standIn.url}"`]);
   if (name === "codex") project.env.CODEX_API_KEY = "dummy-key-for-codex";
-  if (name === "claude") Object.assign(project.env, variablesOf(name, standIn.url), { ANTHROPIC_API_KEY: "" });
+  if (name === "claude") Object.assign(project.env, variablesOf(name, standIn.url));
   return { project, gateway, standIn };
 }
 
@@ -117,6 +117,7 @@ test.each<[VendorName, string, (url: string) => Files]>([
 ])("%s follows settings with %s", async (name, _, files) => {
   const { project, gateway, standIn } = await withGateway(name);
   project.write(files(gateway.url));
+  delete project.env.ANTHROPIC_API_KEY;
   expect((await project.ok("doctor")).stdout).toContain(`sends code to 127.0.0.1:${gateway.port}`);
   expect((await project.run()).reviewers[name]?.status).toBe("completed");
   expect(standIn.requests).toEqual([]);
@@ -187,6 +188,8 @@ describe.each(["read", "write"] as const)("an implementer with %s access", (acce
       ".codex/config.toml": codexConfig(standIn.url),
       ".gemini/.env": `GOOGLE_GEMINI_BASE_URL=${standIn.url}\n${access === "read" ? `http_proxy: ${standIn.url}\nHTTPS_PROXY=${standIn.url}` : ""}`,
     });
+    const trust = `[projects."${project.root}"]\ntrust_level = "trusted"\n`;
+    if (name === "codex") fs.appendFileSync(project.outside("home/.codex/config.toml"), trust);
     const repo = await openRepository(project.host);
     const [agent] = loadConfig(await loadProject(repo), project.host).reviewers;
     const question = { access, instruction: "Plan.", body: "", cwd: project.root };
