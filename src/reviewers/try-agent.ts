@@ -62,7 +62,7 @@ export async function tryOwnSandbox(
   if (!ownSandboxProbe) return undefined;
   const state = path.join(task.folder, "sandbox-probe");
   makePrivateFolder(state);
-  const { args, env } = ownSandboxProbe(state);
+  const { args, env } = ownSandboxProbe(state, cli.routeArguments);
   const result = await cli.probe([program, ...args], env).finally(() => removeTree(state));
   if (result.succeeded) return undefined;
   const hint = "On Linux it needs user namespaces, which this host or container may forbid.";

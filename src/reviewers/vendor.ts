@@ -20,7 +20,7 @@ export interface Vendor extends PresetDefaults {
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
   /** For a CLI that runs its commands in a bubblewrap of its own: how to run an empty one. It may write to `folder`. */
-  ownSandboxProbe?(folder: string): Pick<Invocation, "args" | "env">;
+  ownSandboxProbe?(folder: string, routeArguments: readonly string[]): Pick<Invocation, "args" | "env">;
   /** What the CLI says when it has accepted its flags and finds standard input empty. */
   emptyPromptError?: RegExp;
   maxInputCharacters?: number;

@@ -46,8 +46,8 @@ export const codex: Vendor = {
   maxPacketBytes: 1_200_000,
   maxInputCharacters: 1_048_576,
   // With a folder of its own it loads none of the user's configuration, like a review.
-  ownSandboxProbe: (folder) => ({
-    args: ["sandbox", "-c", 'sandbox_mode="read-only"', "--", "/bin/sh", "-c", ":"],
+  ownSandboxProbe: (folder, routeArguments) => ({
+    args: ["sandbox", ...routeArguments, "-c", 'sandbox_mode="read-only"', "--", "/bin/sh", "-c", ":"],
     env: { CODEX_HOME: folder },
   }),
   emptyPromptError: /No prompt provided/,
