@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { removeTree } from "../support/files.ts";
 import type { Commit } from "./commits.ts";
 import { openRepository, type Repo } from "./repository.ts";
 import { git, gitFailure, tryGit } from "./runner.ts";
@@ -10,8 +11,14 @@ import { commitSnapshot } from "./snapshot.ts";
 /** A detached checkout of `commit` in `folder`. One that is there already is kept, with the work in it. */
 export async function openTaskWorktree(repo: Repo, folder: string, commit: string): Promise<Repo> {
   // --force, because git still lists a worktree whose folder went with the temporary files.
-  if (!fs.existsSync(path.join(folder, ".git")))
-    await git(repo, ["worktree", "add", "--quiet", "--force", "--detach", folder, commit]);
+
+  if (!fs.existsSync(path.join(folder, ".git"))) {
+    await git(repo, ["worktree", "add", "--quiet", "--force", "--detach", folder, commit]).catch((error) => {
+      // A later call would take half a checkout for a whole one.
+      removeTree(folder);
+      throw error;
+    });
+  }
   return openRepository({ ...repo, cwd: folder });
 }
 

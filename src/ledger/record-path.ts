@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { RECORDS_FOLDER } from "../config/records-folder.ts";
-import { SERIES_FILES } from "../formats/round-files.ts";
+import { ROUND_FILES, SERIES_FILES } from "../formats/round-files.ts";
 import { type Exposure, findExposure } from "../git/ignored.ts";
 import { isOneOf } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { listFolder, makePrivateFolder, removeTree } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
-import { isRoundFolder, readRound } from "./read-round.ts";
+import { readRound } from "./read-round.ts";
 
 export interface RecordPath {
   path: string;
@@ -29,7 +29,8 @@ export async function checkRecordPath({ path: target, kind, recordsFolder }: Rec
 /** Why writing a gate or a report to this symlink-free path would harm a record, if it would. */
 export function findRecordClash(file: string): string | undefined {
   for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (isRoundFolder(folder) && readRound(folder).kind !== "no-round") return "that is inside a round";
+    if (fs.existsSync(path.join(folder, ROUND_FILES.round)) || readRound(folder).kind === "unfinished")
+      return "that is inside a round";
   }
   const isSeriesFile = isOneOf([SERIES_FILES.extensions, SERIES_FILES.restarts], path.basename(file));
   return isSeriesFile ? "a series keeps its own records under that name" : undefined;

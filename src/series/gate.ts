@@ -91,10 +91,10 @@ async function findRecords({ targets = [], repo: repoFolder }: GateRequest, host
     ? repositoryNear(named, host)
     : openRepository(host, repoFolder));
   const found = await Promise.all(targets.map((target) => findRoundFolder(target, host, repo)));
-  if (targets.length <= 1 && !found[0] && !ROUND_FOLDER_NAME.test(path.basename(first ?? ""))) {
-    const series = await locateSeries(repo, first, host);
+  const series = targets.length <= 1 && !found[0] ? await locateSeries(repo, first, host) : undefined;
+  // A branch may be called "42-fixes" too.
+  if (series && (fs.existsSync(series.path) || !ROUND_FOLDER_NAME.test(path.basename(first ?? ""))))
     return { repo, series, records: seriesRecords(readSeries(series.path)) };
-  }
   // A round that is missing is no mistake in the command: it blocks the gate.
   const expectedAt = async (target: string) =>
     target.includes("/")

@@ -31,7 +31,7 @@ export async function locateSeries(
       ? path.join(recordsFolder, await (clues ? inferSeriesName(repo, clues) : branchSeriesName(repo)))
       : await folderNamedBy(word, repo, host, clues !== undefined),
   );
-  if (isInside(folder, repo.root))
+  if (isInside(folder, repo.root) && !holdsRounds(folder))
     throw new Refusal(`${folder} holds the repository, so it cannot be a series.`, { hint: "Name the branch." });
   return { ...seriesAt(folder), recordsFolder: isInside(recordsFolder, folder) ? recordsFolder : undefined };
 }

@@ -2,7 +2,6 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import { setAsideTornLine } from "../ledger/json-lines.ts";
-import { holdsRounds } from "../ledger/read-round.ts";
 import { readSeries, refuseLastingDamage } from "../ledger/read-series.ts";
 import type { RecordPath } from "../ledger/record-path.ts";
 import { checkRecordPath, prepareRecordPath } from "../ledger/record-path.ts";
@@ -23,8 +22,10 @@ type Decide<T> = (series: Series) => Promise<() => T | Promise<T>> | (() => T | 
 export interface SeriesPlace extends RecordPath {
   /** The new round's folder, if only that has to be ignored by git. */
   out?: string;
-  /** The change adds a decision to rounds that are there. Damage elsewhere does not stop it, nor does their place. */
+  /** The change adds a decision, which records that cannot be read elsewhere in the series do not stop. */
   amends?: boolean;
+  /** It writes only inside rounds, whose place was checked when they were held. */
+  staysInRounds?: boolean;
 }
 
 /** The only way to write to a series. A refusal leaves everything as it was, and has not even made its folder. */
@@ -50,8 +51,7 @@ export async function updateSeries<T>(place: SeriesPlace, host: Host, decide: De
 
 /** The refusals that apply to any change: a place that git would commit, and records that cannot be read. */
 export async function checkUpdate(place: SeriesPlace, series: Series, host: Host): Promise<void> {
-  const isEstablished = place.amends && holdsRounds(place.path);
-  if (!isEstablished) await checkRecordPath({ ...place, path: place.out ?? place.path }, host);
+  if (!place.staysInRounds) await checkRecordPath({ ...place, path: place.out ?? place.path }, host);
   if (!place.amends) refuseLastingDamage(series);
 }
 
@@ -61,10 +61,14 @@ export function updateRound<T>(
   host: Host,
   decide: (recorded: RecordedRound, series: Series) => Promise<() => T> | (() => T),
 ): Promise<{ recorded: RecordedRound; value: T }> {
-  return updateSeries({ path: path.dirname(folder), kind: "folder", amends: true }, host, async (series) => {
-    const write = await decide(findIn(series, folder), series);
-    return () => ({ value: write(), recorded: refreshSummary(folder) });
-  });
+  return updateSeries(
+    { path: path.dirname(folder), kind: "folder", amends: true, staysInRounds: true },
+    host,
+    async (series) => {
+      const write = await decide(findIn(series, folder), series);
+      return () => ({ value: write(), recorded: refreshSummary(folder) });
+    },
+  );
 }
 
 export function refreshSummary(folder: string): RecordedRound {

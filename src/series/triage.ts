@@ -40,10 +40,11 @@ export async function triageFinding(request: TriageRequest, host: Host): Promise
   refuseClashingFlags(request);
   const before = await locateRound(request.round, host);
   const repo = await repositoryOf(before, host);
-  const draft = await draftLine(request, before, repo, host);
+  const { policy } = await loadProject(repo);
+  const draft = await draftLine(request, underPolicy(before, policy), repo, host);
   const { recorded, value } = await updateRound(before, host, (current) => {
     refuseReplaced(before, current);
-    return () => appendLine(current, { ...draft, recorded_at: timestamp() }, request.group);
+    return () => appendLine(underPolicy(current, policy), { ...draft, recorded_at: timestamp() }, request.group);
   });
   return { recorded, ...value };
 }
@@ -102,8 +103,7 @@ async function draftLine(
   const { check } = request;
   // The runs will fill these in. Everything else is checked first, as they may take minutes.
   if (check) line.failed_before = line.passed_after = requireText(check.command, "--check", "Give it a command.");
-  const { config } = underPolicy(recorded, (await loadProject(repo)).policy).round;
-  const fault = dispositionProblem(finding, line, { ...config, findings });
+  const fault = dispositionProblem(finding, line, { ...recorded.round.config, findings });
   if (fault) throw new Refusal(fault.problem, fault);
   if (line.commit === undefined) return line;
   const { id } = await resolveCommit(repo, line.commit, "--commit");

@@ -1,12 +1,12 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import { isBlank } from "./wording.ts";
 
-// The library is slow to load, so a command that must start quickly imports this file only when it has a use for it.
+// People paste output under list items and indent as they like. CommonMark would end a code block with its list item
+// and so take the tasks that follow for code, which is why this reads line by line and uses no Markdown parser.
 
-const parser = new MarkdownIt({ html: true }).disable(["inline", "lheading"]);
-
-// Wider than CommonMark's, which would read the list that someone pasted or indented too far as prose or code.
 const LIST_MARKER = /^\s*(?:[-*+•–]|\(?\d{1,4}[.)])\s+(?:\[[ xX]?\]\s*)?/;
 const QUOTATION_MARKS = /^(?: {0,3}> ?)+/;
+const FENCE = /^(\s*(?:[-*+]\s+|\d+[.)]\s+)?)(`{3,}(?!.*`)|~{3,})(.*)/;
+const RULE = /^\s*([-*_=])(?: *\1){2,}\s*$/;
 
 export interface MarkdownLine {
   /** Its place among all lines of the document, from 0. */
@@ -26,65 +26,54 @@ export interface MarkdownLine {
  */
 export function readMarkdown(document: string, notInCode?: RegExp): MarkdownLine[] {
   const texts = document.replace(/^\uFEFF/, "").split(/\r\n|\r|\n/);
-  const blocks = new Map<number, Token>();
-  for (const block of parseBlocks(texts, notInCode)) {
-    const [start, end] = block.map ?? [0, 0];
-    if (["fence", "heading_open", "hr"].includes(block.type))
-      for (let at = start; at < end; at++) blocks.set(at, block);
-  }
-  return texts.flatMap((text, index) => {
-    const line = text.replace(QUOTATION_MARKS, "");
-    if (line.trim() === "" || blocks.get(index)?.type === "hr") return [];
-    return [{ index, text: text.trimEnd(), ...classify(line, blocks.get(index)) }];
+  let codeEnd = -1;
+  return texts.flatMap((_, index) => {
+    if (index > codeEnd) codeEnd = findFenceEnd(texts, index, notInCode);
+    if (index > codeEnd) blankComment(texts, index);
+    const text = (texts[index] ?? "").trimEnd();
+    const line = unquoted(text);
+    if (line.trim() === "" || (index > codeEnd && RULE.test(line))) return [];
+    return [{ index, text, ...classify(line, index <= codeEnd) }];
   });
 }
 
-/** Parses until no comment and no stray fence is left. Comments are blanked in `texts`, and every line keeps its place. */
-function parseBlocks(texts: string[], notInCode: RegExp | undefined): Token[] {
-  const strays = new Set<number>();
-  for (;;) {
-    const source = texts.map((text, at) => (strays.has(at) ? text.replace(/[`~<]/g, "x") : forParser(text)));
-    const blocks = parser.parse(`${source.join("\n")}\n`, {});
-    const found = blocks.find((block) => block.type === "html_block" || isStrayFence(block, notInCode));
-    if (!found?.map) return blocks;
-    const [start] = found.map;
-    const end = found.type === "fence" ? -1 : texts.findIndex((text, at) => at >= start && text.includes("-->"));
-    const comment = texts.slice(start, end + 1).join("\n");
-    const rest = comment.replace(/<!--.*?-->/s, (hidden) => hidden.replace(/[^\n]/g, ""));
-    if (rest === comment) strays.add(start);
-    else for (const [at, text] of rest.split("\n").entries()) texts[start + at] = text;
+/** The line that closes the code block which starts at a line, or -1. A fence indented much further is part of the code. */
+function findFenceEnd(texts: readonly string[], start: number, notInCode: RegExp | undefined): number {
+  const [, indent = "", mark] = FENCE.exec(unquoted(texts[start])) ?? [];
+  for (let at = start + 1; mark && at < texts.length && !notInCode?.test(texts[at] ?? ""); at++) {
+    const [, before = "", closer = "", rest] = FENCE.exec(unquoted(texts[at])) ?? [];
+    if (closer.startsWith(mark) && isBlank(before + rest) && before.length < indent.length + 4) return at;
   }
+  return -1;
 }
 
-/**
- * Rewrites a line where CommonMark would read it otherwise than its author. A <placeholder> is no HTML that swallows the
- * lines below it, a fence or comment counts however far it is indented, and a row of "=" is a rule.
- */
-function forParser(text: string): string {
-  return text
-    .replace(/<(?!!--)/g, "x")
-    .replace(/^(?: {4}|\t)\s*(?=```|~~~|<!--)/, "   ")
-    .replace(/^={3,}\s*$/, "***");
+/** Blanks a comment that starts in a line. After text, it has to end a later line: a task may well mention the mark. */
+function blankComment(texts: string[], start: number): void {
+  const [, before] = /^((?:[^`]|`[^`]*`)*?)<!--/.exec(texts[start] ?? "") ?? [];
+  const end = before === undefined ? -1 : texts.findIndex((text, at) => at >= start && text.includes("-->"));
+  const comment = texts
+    .slice(start, end + 1)
+    .join("\n")
+    .slice(before?.length);
+  const startsLine = isBlank(unquoted(before));
+  if (!comment.includes("-->") || !(startsLine || /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(comment))) return;
+  const rest = before + comment.replace(/<!--.*?-->/s, (hidden) => hidden.replace(/[^\n]/g, ""));
+  texts.splice(start, end + 1 - start, ...rest.split("\n"));
+  blankComment(texts, start);
 }
 
-function isStrayFence({ type, map, content }: Token, notInCode: RegExp | undefined): boolean {
-  if (type !== "fence" || !map) return false;
-  const inside = content.split("\n").slice(0, -1);
-  const isClosed = map[1] - map[0] === inside.length + 2;
-  return !isClosed || inside.some((line) => notInCode?.test(line));
-}
-
-function classify(line: string, block: Token | undefined): Pick<MarkdownLine, "content" | "kind" | "depth"> {
-  const depth = line.replaceAll("\t", "    ").search(/\S/);
-  if (block?.type === "fence") return { kind: "code", content: line, depth };
+function classify(line: string, isCode: boolean): Pick<MarkdownLine, "content" | "kind" | "depth"> {
+  const depth = line.search(/\S/);
+  const [, marks, title = ""] = /^ {0,3}(#{1,6})(?:\s+(.*)|$)/.exec(line) ?? [];
+  if (isCode) return { kind: "code", content: line, depth };
+  if (marks) return { kind: "heading", content: title.replace(LIST_MARKER, ""), depth: marks.length };
   if (LIST_MARKER.test(line)) return { kind: "item", content: line.replace(LIST_MARKER, ""), depth };
-  if (block)
-    return {
-      kind: "heading",
-      content: line.replace(/^\s*#+\s*/, "").replace(LIST_MARKER, ""),
-      depth: block.markup.length,
-    };
   return /^\s*\|/.test(line)
-    ? { kind: "row", content: line.replace(/\|\s*$/, ""), depth }
+    ? { kind: "row", content: line.replace(/\|$/, ""), depth }
     : { kind: "prose", content: line, depth };
+}
+
+/** A line without the marks of a quotation, and with spaces for the tabs that indent it. */
+function unquoted(text = ""): string {
+  return text.replace(QUOTATION_MARKS, "").replace(/^\s+/, (indent) => indent.replaceAll("\t", "    "));
 }

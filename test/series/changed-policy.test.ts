@@ -5,6 +5,7 @@ import { locateReportTarget } from "../../src/report/assemble/target.ts";
 import { readCapReport } from "../../src/series/cap-report.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, makeProject, type Project } from "../helpers/project.ts";
+import { reviewer } from "../helpers/reviewers.ts";
 
 const PROJECT_FILE = ".jaekit/spar.toml";
 
@@ -55,4 +56,14 @@ test("a cap that was changed after a round is the same in every view, and a lowe
   project.commit();
   expect((await readViews(project)).status.next[0]?.argv).toEqual(["spar", "run"]);
   expect((await runRoundIn(project)).round.counted).toBe(true);
+});
+
+test("--group closes the peers that a stricter policy has opened again", async () => {
+  const project = makeProject({ change: BUGGY, reviewers: [reviewer("a"), reviewer("b")] });
+  await runRoundIn(project);
+  const rejection = { disposition: "reject", evidence: "it is meant to" } as const;
+  for (const id of ["a-F1", "b-F1"]) await triageIn(project, "01-candidate", id, rejection);
+  project.write({ [PROJECT_FILE]: "require_quote_to_reject = true\n" });
+  await triageIn(project, "01-candidate", "a-F1", { ...rejection, user_quote: "agreed", group: true });
+  expect((await gateOf(project)).state).toBe("complete");
 });

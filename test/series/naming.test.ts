@@ -10,7 +10,7 @@ import { viewGate } from "../../src/series/gate.ts";
 import { locateRound } from "../../src/series/locate-round.ts";
 import { locateSeriesAnywhere } from "../../src/series/locate-series.ts";
 import { readStatus } from "../../src/series/status.ts";
-import { runRoundIn } from "../helpers/engine.ts";
+import { gateOf, runRoundIn } from "../helpers/engine.ts";
 import { BUGGY, makeProject } from "../helpers/project.ts";
 
 test("a word names the same series for every command, even beside a folder of that name", async () => {
@@ -62,4 +62,19 @@ test("a repository whose name looks like a flag gets suggestions that work", asy
   const status: Status = JSON.parse((await spar(["status", "--repo", "-r", "--json"])).stdout);
   expect(status.next[0]?.argv).toEqual(["spar", "run", "--repo", "-r"]);
   expect((await spar(status.next[0]?.argv.slice(1) ?? [])).exitCode).toBe(0);
+});
+
+test("a branch that is named like a round has a series like any other", async () => {
+  const project = makeProject();
+  project.git("branch", "--move", "42-fixes");
+  await runRoundIn(project);
+  for (const target of ["42-fixes", "docs/reviews/42-fixes"])
+    expect((await gateOf(project, { targets: [target] })).state).toBe("complete");
+});
+
+test("a folder stays a folder in a suggested command, and one beside the repository can be gated", async () => {
+  const project = makeProject({ base: { ".gitignore": "rev/\n" } });
+  expect((await project.status("--series", "./rev")).next[0]?.argv).toEqual(["spar", "run", "--series", "./rev"]);
+  await runRoundIn(project, { out: "../01-candidate" });
+  expect((await gateOf(project, { targets: ["../01-candidate"] })).state).toBe("complete");
 });

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { extendSeries } from "../../src/series/extend.ts";
 import { writeGate } from "../../src/series/gate.ts";
 import { locateSeriesAnywhere } from "../../src/series/locate-series.ts";
 import { updateSeries } from "../../src/series/store.ts";
@@ -60,4 +61,19 @@ test.skipIf(process.platform !== "linux")("a result that the disk has no room fo
   });
   // A size limit cuts the write short, as a nearly full disk does.
   expect(sparInShell('trap "" XFSZ; ulimit -f 2; node "$0" report --format html > ../cut.html').status).toBe(65);
+});
+
+test("somebody else's findings.json makes no round of its folder", async () => {
+  const project = makeProject({ base: { "findings.json": "[]\n" } });
+  await runRoundIn(project);
+  await project.ok("report", "--out", "build/spar.sarif");
+  expect(project.exists("build/spar.sarif")).toBe(true);
+});
+
+test("the user's words are not written where git would commit them, even beside an ignored round", async () => {
+  const project = makeProject({ base: { ".gitignore": "/reviews/0*/\n" } });
+  await runRoundIn(project, { out: "reviews/01-candidate" });
+  await expect(
+    extendSeries({ series: "reviews", stage: "plan", by: 1, userQuote: "yes" }, project.host),
+  ).rejects.toThrow("not ignored");
 });

@@ -1,3 +1,4 @@
+import path from "node:path";
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { drive } from "../../loops/jeffy/drive.ts";
 import { endOrphanedAgent } from "../../loops/jeffy/end-run.ts";
@@ -8,8 +9,9 @@ import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/j
 import { lockProject } from "../../loops/jeffy/memory.ts";
 import { openProject, type Project } from "../../loops/jeffy/project.ts";
 import type { JeffyReport } from "../../loops/jeffy/report.ts";
+import { LOOP_STATE } from "../../loops/jeffy/state/paths.ts";
 import { findImplementers } from "../../loops/shared/implementer.ts";
-import { withLockOrRefuse } from "../../loops/shared/working-tree.ts";
+import { refuseUnfitWorkingTree, withLockOrRefuse } from "../../loops/shared/working-tree.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { withActivity } from "../activity.ts";
 import type { Context } from "../context.ts";
@@ -30,6 +32,8 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
   const banner = await describeLaunch(project, request, host);
   if (!(await askFirst(project, request.mode, args.yes === true, context))) return EXIT_CODES.needsUser;
   return withLockOrRefuse(lockProject(project), async () => {
+    // Another loop may have reserved the tree while the user was asked.
+    if (project.repo) await refuseUnfitWorkingTree(project.repo, path.join(project.root, LOOP_STATE));
     for (const line of banner) host.notify(line);
     const run = await launch(project, request, host);
     if (!implementer) {

@@ -34,7 +34,9 @@ export function commandLineOf(step: StepAction, scope: CommandScope): string[] {
 }
 
 function wordsOf(step: Exclude<StepAction, { kind: "set-aside" }>, scope: CommandScope): string[] {
-  const { series, repo } = scope;
+  const { repo } = scope;
+  // A bare word would be read as a branch.
+  const series = /^[./]/.test(scope.series) || scope.series.includes("/") ? scope.series : `./${scope.series}`;
   const named = scope.mustNameSeries ? series : undefined;
   const roundOf = ({ round }: { round: string }) => path.join(repo === undefined ? (named ?? "") : series, round);
   switch (step.kind) {

@@ -43,7 +43,12 @@ export function rememberCommand(project: Project, command: string): void {
   writePrivateFile(project, `commands/${sha256(command)}`, `${command}\n`);
 }
 
-/** Takes the working tree's lock, or outside git one of the project's own. Only its holder writes the state files. */
+/** Takes the project's own lock, which is all that 0.1.0 holds, and the working tree's. Only the holder writes state. */
 export function lockProject({ repo, privateFolder }: Project): LockAttempt {
-  return repo ? tryLockWorkingTree(repo) : tryLock(path.join(privateFolder, "lock"));
+  if (repo && !statIfExists(privateFolder)) return tryLockWorkingTree(repo);
+  const own = tryLock(path.join(privateFolder, "lock"));
+  if (!repo || "holder" in own) return own;
+  const shared = tryLockWorkingTree(repo);
+  if ("holder" in shared) own.release();
+  return "holder" in shared ? shared : { release: () => void [shared, own].map(({ release }) => release()) };
 }

@@ -7,7 +7,6 @@ import { splitFrontMatter } from "../../support/front-matter.ts";
 const MAX_RULES = 3;
 const SCOPE_WEIGHT = 1000;
 const NAME_WEIGHT = 10;
-const UNQUOTED_GLOB = /(?<=^(?:paths:|\s*-) +)[*{].*?(?=\s+#|$)|(?<=^paths: *\[(?:[^"'\n]*, *)?)\*[^\s,\]]*/gm;
 
 /**
  * The one to three files of `.claude/rules` that bear most on the changed paths. A rule whose front matter scopes it
@@ -33,16 +32,14 @@ export function pickRules(rules: readonly Document[], paths: readonly string[]):
 
 /** The globs at `paths:` in a rule's front matter: one, several with commas, or a list. */
 function scopeOf(text: string): string[] {
-  // Reads from that key on, because the keys above it are often no valid YAML, as in "description: Use when: …".
-  const entry = /^paths:.*/ms.exec(splitFrontMatter(text).header)?.[0] ?? "";
-  // Quotes the globs that YAML would take for an alias or a map.
-  const yaml = entry.replace(UNQUOTED_GLOB, (glob) => JSON.stringify(glob));
-  const paths = parseDocument(yaml, { schema: "failsafe" }).get("paths", true);
-  const values = (isSeq(paths) ? paths.items : [paths]).map((node) => (isScalar(node) ? String(node.value) : ""));
-  return values
-    .flatMap((value) => value.match(/(?:\{[^{}]*\}|[^,{}])+/g) ?? [])
-    .map((glob) => glob.trim())
-    .filter(Boolean);
+  // Only that entry is read, because the others are often no valid YAML, as in "description: Use when: …".
+  const value = /^paths:(.*(?:\n(?:[\s#-].*|$))*)/m.exec(splitFrontMatter(text).header)?.[1] ?? "";
+  const { contents, errors } = parseDocument(value, { schema: "failsafe" });
+  const nodes = isSeq(contents) ? contents.items : [contents];
+  // People write globs unquoted, and YAML takes "*" and "{" for syntax. Then the marks of a list are just dropped.
+  const unlisted = value.replace(/(^|\s)#.*|^\s*- |["']/gm, "").replace(/^\s*\[(.*)\]\s*$/s, "$1");
+  const globs = errors.length === 0 && nodes.every(isScalar) ? nodes.join("\n") : unlisted;
+  return (globs.match(/(?:\{[^{}]*\}|[^,{}\n])+/g) ?? []).map((glob) => glob.trim()).filter(Boolean);
 }
 
 function wordsOf(text: string): Set<string> {

@@ -2,13 +2,16 @@ import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { restoreFiles } from "../../../src/git/checkpoint.ts";
 import { openRepository, withSignal } from "../../../src/git/repository.ts";
+import { openTaskWorktree } from "../../../src/git/task-worktrees.ts";
 import { cancelRun } from "../../../src/loops/jeffy/inspect.ts";
 import { checkLaunch } from "../../../src/loops/jeffy/launch/checks.ts";
 import { launch } from "../../../src/loops/jeffy/launch/launch.ts";
+import { lockProject } from "../../../src/loops/jeffy/memory.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
 import { readTasks } from "../../../src/loops/jeffy/state/backlog.ts";
 import { LOOP_STATE } from "../../../src/loops/jeffy/state/paths.ts";
 import { tryLockWorkingTree, withLockOrRefuse } from "../../../src/loops/shared/working-tree.ts";
+import { tryLock } from "../../../src/support/lock.ts";
 import { identifyProcess, isProcessAlive } from "../../../src/support/process-identity.ts";
 import { waitUntil } from "../../helpers/executable.ts";
 import { audit, LOST_SIGN, REQUEST, script } from "../jeffy/helpers.ts";
@@ -122,4 +125,23 @@ test("a restore is finished although the signal has fired and git itself was int
   loop.hook("post-checkout", '[ -e "$CONTROL/killed" ] || { touch "$CONTROL/killed"; kill -INT $PPID; }');
   await restoreFiles(withSignal(await openRepository(project.host), AbortSignal.abort()), "HEAD");
   expect([fs.existsSync(`${control}/killed`), project.git("status", "--porcelain")]).toEqual([true, ""]);
+});
+
+test("jeffy's lock is taken while a run of 0.1.0 holds the project's own", async () => {
+  const project = await openProject(new Loop({ steps: [] }).project.host);
+  await withLockOrRefuse(tryLock(`${project.privateFolder}/lock`), async () =>
+    expect(lockProject(project)).toEqual({ holder: process.pid }),
+  );
+  expect(await withLockOrRefuse(lockProject(project), async () => "ran")).toBe("ran");
+});
+
+test("a task's worktree that was cancelled half made is made afresh", async () => {
+  const loop = new Loop({ steps: [] });
+  const findHook = hangIn(loop, "post-checkout");
+  const [stop, folder] = [new AbortController(), loop.project.outside("task")];
+  const opening = openTaskWorktree(await openRepository({ ...loop.project.host, signal: stop.signal }), folder, "HEAD");
+  await findHook();
+  stop.abort();
+  await expect(opening).rejects.toThrow();
+  expect(loop.project.exists(folder)).toBe(false);
 });

@@ -97,3 +97,11 @@ test("a remark is made at or above the threshold, and not again until its code c
     0,
   ]);
 });
+
+test.each(['"src/**", "lib/**"', "[lib/**/*.{ts,tsx}]", "[**/*.{ts,tsx}]"])(
+  "a rule scoped by paths: %s applies to what that matches",
+  (scope) => {
+    const rule = generatedDocument(".claude/rules/a.md", `---\npaths: ${scope}\n---\nText\n`);
+    expect([pickRules([rule], ["lib/a.ts"]), pickRules([rule], ["docs/a.md"])]).toEqual([[rule], []]);
+  },
+);

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { readCheckbox } from "../../../support/checkbox.ts";
 import type { Host } from "../../../support/host.ts";
+import { readMarkdown } from "../../../support/read-markdown.ts";
 import { readOptionalNote } from "../notes.ts";
 import type { StateFolder } from "../state/folder.ts";
 
@@ -23,14 +24,14 @@ export type Checklist = readonly ChecklistItem[];
 /** Empty if there is no checklist. One that cannot be read must not stop the reviews, so that is only a notice. */
 export async function readChecklist(state: StateFolder, host: Host): Promise<ChecklistItem[]> {
   const file = await readOptionalNote(state.root, LABEL, host, "Plan mode is off until that is put right.");
-  const items = await parseChecklist(file?.text ?? "");
+  const items = parseChecklist(file?.text ?? "");
   if (file && items.length === 0) host.notify(`${LABEL} has no "- [ ] item" lines, so plan mode is off.`);
   return items;
 }
 
-export async function parseChecklist(markdown: string): Promise<ChecklistItem[]> {
-  return (await linesOutsideCode(stripVTControlCharacters(markdown))).flatMap((line) => {
-    const item = readCheckbox(line.replace(/<!--.*?-->/g, "").replace(/^[\s>]*/, ""));
+export function parseChecklist(markdown: string): ChecklistItem[] {
+  return readMarkdown(stripVTControlCharacters(markdown)).flatMap((line) => {
+    const item = line.kind !== "code" && readCheckbox(line.text.replace(/<!--.*?-->/g, "").replace(/^[\s>]*/, ""));
     if (!item) return [];
     const text = item.rest.replace(START_MARK, "").replace(/\\([!-/:-@[-`{-~])/g, "$1");
     return [{ text: text.trim(), ticked: TICKS.includes(item.mark), isStart: item.rest.includes(START_MARK) }];
@@ -48,11 +49,4 @@ export function countTicked(items: Checklist): number {
 
 export function criterionIdOf(index: number): string {
   return `AC-${FIRST_CRITERION + index}`;
-}
-
-/** Every tick reads the checklist, so the Markdown library is loaded only if a fence or comment could hide an item. */
-async function linesOutsideCode(markdown: string): Promise<string[]> {
-  if (!/```|~~~|<!--/.test(markdown)) return markdown.split("\n");
-  const { readMarkdown } = await import("../../../support/read-markdown.ts");
-  return readMarkdown(markdown).flatMap(({ kind, text }) => (kind === "code" ? [] : [text]));
 }

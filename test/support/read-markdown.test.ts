@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { readMarkdown } from "../../src/support/read-markdown.ts";
+
+test.each([
+  [
+    "output pasted under an item without indenting",
+    "- a\n  ```\nError: x\n\nat y\n  ```\n- b\n  ```\n  npm test\n  ```\n",
+  ],
+  ["a code block that quotes one", "- a\n```md\n- step\n    ```sh\n    run\n    ```\n- example\n```\n- b\n"],
+  ["a comment that opens after text", "- a <!-- dropped:\n- gone\n-->\n- b\n"],
+  ["two comments on a line", "- a\n<!-- x --> <!--\n- gone\n-->\n- b\n"],
+  ["a fence that is never closed", "- a\n```\n- b\n"],
+  ["a comment that is never closed", "- a\n<!--\n- b\n"],
+])("%s hides no item and adds none", (_, document) => {
+  expect(readMarkdown(document).flatMap(({ kind, content }) => (kind === "item" ? content : []))).toEqual(["a", "b"]);
+});
+
+test("items that mention the marks of a comment are all there", () => {
+  expect(readMarkdown("- `<!--` breaks\n- so does <!-- here\n- and --> there\n")).toHaveLength(3);
+});
