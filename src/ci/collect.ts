@@ -29,11 +29,11 @@ export async function collectRounds(request: CollectRequest, host: Host): Promis
   const jobs = readJobRounds(request.folders, host);
   return updateSeries(place, host, (series) => {
     const joined = planJoinedRound(jobs, series, request.require);
-    return () => {
+    return async () => {
       if (!joined) return undefined;
       // The joined round no longer says where the jobs ran, so their paths have to leave its texts now.
       const rounds = jobs.map(({ round }) => round);
-      addRound(series.folder, redactorFor(rounds, host)(joined), host);
+      addRound(series.folder, (await redactorFor(rounds, host))(joined), host);
       return refreshSummary(path.join(series.folder, joined.name));
     };
   });

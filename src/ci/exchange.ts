@@ -58,10 +58,10 @@ export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; 
   }
 }
 
-export function mergeInto(series: Series, theirs: Records, { repo }: Exchange, { home }: Host): Merge {
+export async function mergeInto(series: Series, theirs: Records, { repo }: Exchange, { home }: Host): Promise<Merge> {
   const own = recordsOf(series);
   const rounds = own.rounds.map(({ round }) => round);
-  return mergeRecords(own, theirs, redactorFor(rounds, { root: repo.root, home }));
+  return mergeRecords(own, theirs, await redactorFor(rounds, { root: repo.root, home }));
 }
 
 /** Makes the merge the local series, and notes the tip, whose signature `spar verify` may want to check. */

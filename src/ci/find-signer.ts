@@ -34,7 +34,7 @@ export async function findSigner(
   }
   const own = recordsOf(series);
   const rounds = own.rounds.map(({ round }) => round);
-  const redact = redactorFor(rounds, { root: repo.root, home: host.home });
+  const redact = await redactorFor(rounds, { root: repo.root, home: host.home });
   try {
     if (areSame(own, await readRefRecords(repo, tip), redact)) return { signer: signature.signer };
     return { problem: `the records are not exactly those that ${signature.signer} signed in ${ref}` };
@@ -53,14 +53,15 @@ async function readAllowedSigners(repo: Repo, file: string, base: string): Promi
   });
 }
 
-/** What was written on this machine still has the paths that pushing took out. */
+/** What was written on this machine still has what pushing took out, and what 0.1.0 signed still has its credentials. */
 function areSame(own: Records, signed: Records, redact: Redact): boolean {
-  const matches = (theirs: unknown, ...forms: unknown[]) => forms.some((form) => digestOf(form) === digestOf(theirs));
+  const matches = (theirs: unknown, ...forms: unknown[]) =>
+    forms.some((form) => digestOf(redact(form)) === digestOf(redact(theirs)));
   const signedRounds = new Map(signed.rounds.map((shared) => [shared.name, shared]));
   return (
     own.rounds.length === signed.rounds.length &&
     own.rounds.every((mine) => matches(signedRounds.get(mine.name) ?? null, mine, sharedFormOf(mine, redact))) &&
-    matches(signed.extensions, own.extensions, redact(own.extensions)) &&
-    matches(signed.restarts, own.restarts, redact(own.restarts))
+    matches(signed.extensions, own.extensions) &&
+    matches(signed.restarts, own.restarts)
   );
 }

@@ -10,7 +10,7 @@ export async function pullSeries(request: ExchangeRequest, host: Host): Promise<
   const { tip, records } = await fetchRecords(exchange);
   if (!tip) return { series: place.path, ref, tip: null, received: NOTHING, sent: NOTHING };
   return updateSeries(place, host, (series) => async () => {
-    const merge = mergeInto(series, records, exchange, host);
+    const merge = await mergeInto(series, records, exchange, host);
     return { ...(await takeIn(series, merge, { ...exchange, tip }, host)), sent: NOTHING };
   });
 }

@@ -50,7 +50,7 @@ async function tryPush(
 ): Promise<SyncOutput | undefined> {
   const { repo, ref } = exchange;
   const { tip: parent, records } = await fetchRecords(exchange);
-  const merge = mergeInto(series, records, exchange, host);
+  const merge = await mergeInto(series, records, exchange, host);
   const sent = tallyNews(findNews(records, merge.shared));
   const signedRef = ref.replace("refs/spar/", "refs/spar-signed/");
   const signed = vouch && (await readRef(repo, signedRef));

@@ -3,15 +3,30 @@ import { splitFields } from "./paths.ts";
 import { type Repo, withSignal } from "./repository.ts";
 import { askGit, git, gitBytes, tryGit } from "./runner.ts";
 import { listWorkingFiles, stageFiles } from "./snapshot.ts";
+import type { WithheldFile } from "./withheld/find-withheld.ts";
+import { findCredentialHolders, unstageWithheld } from "./withheld/screen.ts";
+import { nameWithheld } from "./withheld/wording.ts";
 
 // How the loops keep and undo an implementer's work. Nothing here pushes, moves a branch back or skips a hook.
 
 const HAS_NO_DIFF = ["diff", "--quiet", "--no-ext-diff", "--no-textconv"];
+const REMOVE_CREDENTIAL = "Read it from the environment instead. A test can put a fake one together when it runs.";
 
-/** Commits all work, new files included, if there is any. If git or a hook refuses, it returns what they printed. */
-export async function commitAll(repo: Repo, message: string): Promise<{ refusal?: string }> {
+/**
+ * Commits all work, new files included, if there is any. If git or a hook refuses, it returns what they printed.
+ * Withheld files are left out, but a credential inside the work refuses it: the rest is not what was tested.
+ */
+export async function commitAll(
+  repo: Repo,
+  message: string,
+  onWithheld?: (files: WithheldFile[]) => Promise<void>,
+): Promise<{ refusal?: string }> {
   const added = await tryGit(repo, ["add", "--all"]);
+  const withheld = await unstageWithheld(repo);
+  await onWithheld?.(withheld);
   if (added.exitCode !== 0) return { refusal: added.stderr };
+  const holders = withheld.filter(({ reason }) => reason === "credential-inside");
+  if (holders.length > 0) return { refusal: `There is a credential in ${nameWithheld(holders)}. ${REMOVE_CREDENTIAL}` };
   if ((await askGit(repo, [...HAS_NO_DIFF, "--cached"])) !== undefined) return {};
   const { exitCode, stdout, stderr } = await tryGit(repo, ["commit", "--quiet", "--file=-"], { input: message });
   return exitCode === 0 ? {} : { refusal: `${stdout}${stderr}`.trim() };
@@ -20,9 +35,11 @@ export async function commitAll(repo: Repo, message: string): Promise<{ refusal?
 /**
  * Makes the files what they were in `source`, deleting newer ones. The `keep` paths stay as they are, and so does what
  * the rules of `source` ignore: under later rules, a user's ignored file could pass for new, and a new one be hidden.
+ * Files with credentials stay too, because no commit holds a copy of them.
  */
-export function restoreFiles(repo: Repo, source: string, keep: readonly string[] = []): Promise<void> {
-  const paths = ["--", ".", ...keep.map((path) => `:(exclude,literal)${path}`)];
+export async function restoreFiles(repo: Repo, source: string, keep: readonly string[] = []): Promise<void> {
+  const holders = (await findCredentialHolders(withSignal(repo, undefined))).map(({ path }) => path);
+  const paths = ["--", ".", ...[...keep, ...holders].map((path) => `:(exclude,literal)${path}`)];
   return toTheEnd(repo, (uncancelled) => restoreUnderOwnRules(uncancelled, source, paths));
 }
 
@@ -42,7 +59,13 @@ async function restoreUnderOwnRules(repo: Repo, source: string, paths: readonly 
     const [rules] = files
       .filter((file) => /(^|\/)\.gitignore$/.test(file) && !removedRules.has(file))
       .sort((a, b) => a.length - b.length);
-    if (rules === undefined) return files.length > 0 ? remove(files) : undefined;
+    if (rules === undefined) {
+      if (files.length === 0) return;
+      // Looks again, because the rules that were just undone may have hidden a file with credentials.
+      const holders = (await findCredentialHolders(repo)).map(({ rawPath }) => rawPath);
+      const unwanted = files.filter((file) => !holders.includes(file));
+      return unwanted.length > 0 ? remove(unwanted) : undefined;
+    }
     removedRules.add(rules);
     await remove([rules]);
   }

@@ -73,7 +73,7 @@ export async function proveFix(repo: Repo, { recorded, finding, fix, check }: Fi
   host.notify(`It fails there. Running it at ${shortId(fix)}.`);
   const after = await runAt("after", fix, trial, host);
   const checkFiles = [...overlay.put, ...overlay.remove].map((entry) => entry.path);
-  return { command: redactSecrets(command, host.env), check_files: checkFiles, before, after };
+  return { command: redactSecrets(command, host.env, [trial.repo.root]), check_files: checkFiles, before, after };
 }
 
 /** Each run has a checkout of its own, so that the first leaves nothing for the second to find. */
@@ -87,7 +87,7 @@ function runAt(phase: Phase, commit: string, trial: Trial, host: Host, overlay?:
     const request = { ...check, cwd: checkout, timeoutSeconds: check.timeoutSeconds ?? DEFAULT_CHECK_SECONDS };
     const result = await runCheck(request, { ...host, env: relocateEnvironment(host.env, move) });
     // It goes into the ledger, which is pushed.
-    const output = redactSecrets(result.output.replaceAll(checkout, "."), host.env);
+    const output = redactSecrets(result.output.replaceAll(checkout, "."), host.env, [checkout]);
     judgeRun(phase, commit, { ...result, output });
     return { commit, exit_code: result.exitCode ?? 0, output };
   });

@@ -41,7 +41,7 @@ export async function openAgentRunner(
           reason: "its configuration needs the OS sandbox, which is off or does not work here",
         };
       const task = { ...call.task, schema: call.task.schema && strictSchema(call.task.schema) };
-      return launchAgent({ ...call, task, sandbox, privatePaths }, callHost);
+      return launchAgent({ ...call, task, repo, sandbox, privatePaths }, callHost);
     },
   };
 }

@@ -1,15 +1,15 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import type { Repo } from "../git/repository.ts";
 import { isExecutableFile } from "../support/executable.ts";
 import { readFileEnd, writeFileAtomic } from "../support/files.ts";
-import type { Environment, Host } from "../support/host.ts";
+import type { Host } from "../support/host.ts";
 import { runProcess } from "../support/run-process.ts";
-import { redactSecrets } from "../support/secrets.ts";
 import { agentEnvironment } from "./environment.ts";
 import { findProgram, invocationOf, programOf, writeInputs } from "./invocation.ts";
 import { type AgentOutcome, INTERRUPTED, judgeOutcome } from "./outcome.ts";
 import { VENDORS } from "./presets.ts";
+import { outputRedactorFor } from "./redact-output.ts";
 import { MAX_ANSWER_BYTES } from "./result/find-json.ts";
 import { planSandbox } from "./sandbox/plan.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -24,6 +24,7 @@ export interface AgentCall {
 }
 
 interface ConfinedCall extends AgentCall {
+  repo: Repo | undefined;
   sandbox: Sandbox | undefined;
   privatePaths: readonly string[];
 }
@@ -60,6 +61,7 @@ async function launch(
   const argv = [program, ...invocation.args];
   const ownFiles = [...inputs, stdoutFile, stderrFile];
 
+  const redact = await outputRedactorFor(run.repo, task.cwd, host.env);
   const lost = new AbortController();
   const parser = VENDORS.get(agent.preset)?.createParser(invocation);
   const watcher =
@@ -77,27 +79,12 @@ async function launch(
     onStdoutLine: watcher?.onStdoutLine,
     onStderrLine: watcher?.onStderrLine,
   });
-  for (const file of [stdoutFile, stderrFile]) redactFile(file, host.env);
+  for (const file of [stdoutFile, stderrFile]) redact.file(file);
   const stderr = readFileEnd(stderrFile, 4000);
   // One byte over the limit is enough for the answer to be refused as too large.
   const stream = watcher?.finish() ?? {
     answer: end.kind === "exited" ? readFileEnd(stdoutFile, MAX_ANSWER_BYTES + 1) : "",
     isFinished: true,
   };
-  return { outcome: redactOutcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds), host.env), stderr };
-}
-
-function redactFile(file: string, env: Environment): void {
-  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-  // A program that is not sandboxed can delete or replace its own output.
-  if (!stats?.isFile()) writeFileAtomic(file, "");
-  else if (stats.size > MAX_ANSWER_BYTES) return;
-  const text = fs.readFileSync(file, "latin1");
-  const redacted = redactSecrets(text, env);
-  if (redacted !== text) writeFileAtomic(file, Buffer.from(redacted, "latin1"));
-}
-
-function redactOutcome(outcome: AgentOutcome, env: Environment): AgentOutcome {
-  if (outcome.status === "answered") return { ...outcome, answer: redactSecrets(outcome.answer, env) };
-  return { ...outcome, reason: redactSecrets(outcome.reason, env) };
+  return { outcome: redact.outcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds)), stderr };
 }

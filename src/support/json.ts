@@ -17,6 +17,17 @@ export function isPlainObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
+/** A copy in which each text is changed. `key` is that of the nearest object around the text. */
+export function mapTexts<T>(value: T, change: (text: string, key: string) => string): T {
+  function visit(item: unknown, key: string): unknown {
+    if (Array.isArray(item)) return item.map((each) => visit(each, key));
+    if (isPlainObject(item))
+      return Object.fromEntries(Object.entries(item).map(([name, each]) => [name, visit(each, name)]));
+    return typeof item === "string" ? change(item, key) : item;
+  }
+  return visit(value, "") as T;
+}
+
 // These read other programs' JSON, whose shape can change under us: a value of the wrong type reads as empty.
 
 export function asObject(value: unknown): JsonObject {

@@ -50,7 +50,7 @@ export function runCheck(
     return {
       outcome: outcomeOf(end),
       exitCode: end.kind === "exited" ? end.exitCode : undefined,
-      output: recordableOutput(readFileEnd(file, MEGABYTE), env),
+      output: await recordableOutput(readFileEnd(file, MEGABYTE), env, cwd),
       seconds: (performance.now() - startedAt) / 1000,
     };
   });

@@ -4,14 +4,14 @@ import { redactorFor } from "../../src/ledger/sharing/machine-paths.ts";
 import { mergeRecords } from "../../src/ledger/sharing/merge.ts";
 import { NO_RECORDS } from "../../src/ledger/sharing/records.ts";
 
-test("whoever writes, pulls and pushes in whatever order, all end with every line once, in the ref's order", () => {
+test("whoever writes, pulls and pushes in whatever order, all end with every line once, in the ref's order", async () => {
   const step = fc.record({
     machine: fc.nat(2),
     action: fc.constantFrom("write", "pull", "push"),
     second: fc.nat(9),
   });
-  fc.assert(
-    fc.property(fc.array(step, { maxLength: 25 }), (steps) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 25 }), async (steps) => {
       const machines = [0, 1, 2].map((index) => ({ home: `/home/user${index}`, records: NO_RECORDS }));
       const finish = ["push", "pull"].flatMap((action) => [0, 1, 2].map((machine) => ({ machine, action, second: 0 })));
       let ref = NO_RECORDS;
@@ -25,7 +25,7 @@ test("whoever writes, pulls and pushes in whatever order, all end with every lin
           machine.records = { ...machine.records, extensions };
           continue;
         }
-        const { local, shared } = mergeRecords(machine.records, ref, redactorFor([], machine));
+        const { local, shared } = mergeRecords(machine.records, ref, await redactorFor([], machine));
         expect(shared.extensions.slice(0, ref.extensions.length)).toEqual(ref.extensions);
         machine.records = local;
         if (action === "push") ref = shared;
@@ -50,13 +50,13 @@ test.each([
   ["output", "at f (file:///srv/build/t.js:1:2)", "at f (…/t.js:1:2)"],
   ["failed_before", "/opt/venv/bin/pytest tests/a.py exited 1", "…/pytest tests/a.py exited 1"],
   ["check_paths", "**/app/**", undefined],
-])("machine paths in a %s: %s", (key, text, expected = text) => {
-  const redact = redactorFor([], { root: "/app", home: "/root" });
+])("machine paths in a %s: %s", async (key, text, expected = text) => {
+  const redact = await redactorFor([], { root: "/app", home: "/root" });
   expect(redact({ [key]: [text] })).toEqual({ [key]: [expected] });
   expect(redact({ [key]: expected })).toEqual({ [key]: expected });
 });
 
-test("a reviewer with the name of a glob key has its paths taken out too", () => {
-  const redact = redactorFor([], { home: "/root" });
+test("a reviewer with the name of a glob key has its paths taken out too", async () => {
+  const redact = await redactorFor([], { home: "/root" });
   expect(redact({ exclude: { reason: "/root/x" } })).toEqual({ exclude: { reason: "~/x" } });
 });

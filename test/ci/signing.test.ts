@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { GITHUB_TOKEN } from "../helpers/credentials.ts";
 import { BUGGY, type Project, SERIES } from "../helpers/project.ts";
 import { lacksSshKeygen, makeTeam, pull, push, REF, reject, review, TWO_BUGS, verify } from "./team.ts";
 
@@ -27,7 +28,7 @@ describe.skipIf(lacksSshKeygen())("--allowed-signers", () => {
     const { author, clone, checkout } = makeTeam({ change: TWO_BUGS });
     allowOnMain(author, `\uFEFF# Saved on Windows\r\n${giveKey(author, "author")}`);
     await review(author);
-    await reject(author, "a-F1", `see ${author.root}/app.js`);
+    await reject(author, "a-F1", `see ${author.root}/app.js ${GITHUB_TOKEN}`);
     // A tag cannot pose as the note of what this clone has signed.
     author.git("tag", "refs/spar-signed/feature");
     const ci = checkout();
@@ -35,7 +36,7 @@ describe.skipIf(lacksSshKeygen())("--allowed-signers", () => {
     expect((await check()).reasons[0]).toContain(`this clone has no ${REF}`);
 
     expect((await author.ok("push", "--sign")).stderr).toMatch(
-      /newly vouch for:\n {2}- 01-candidate: a review of .*\n {2}- 01-candidate: a-F1 rejected: see \.\/app\.js\n/,
+      /newly vouch for:\n {2}- 01-candidate: a review of .*\n {2}- 01-candidate: a-F1 rejected: see \.\/app\.js \[masked\]\n/,
     );
     expect((await check()).reasons).toEqual(["01-candidate: defect a-F2 is open"]);
 

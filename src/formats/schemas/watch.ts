@@ -74,6 +74,13 @@ const PlanMemory = Fields({
 });
 export type PlanMemory = Static<typeof PlanMemory>;
 
+const WithheldEntry = Fields({
+  path: Text,
+  rawPath: Text,
+  reason: OneOf(["credential-file", "credential-inside", "ignored", "ignore-rules", "excluded"]),
+  version: FileVersion,
+});
+
 const WatchMemory = Fields(
   {
     /** For each uncommitted file, the version last reviewed and the committed version that it changed. */
@@ -83,6 +90,8 @@ const WatchMemory = Fields(
     heads: List(Type.String({ pattern: "^([0-9a-f]{40}|[0-9a-f]{64}|none)$" })),
     remarks: Texts,
     plan: Optional(PlanMemory),
+    /** What the last snapshot withheld, and a digest of all that decided it. */
+    withheld: Optional(Fields({ of: Text, files: List(WithheldEntry) })),
   },
   { title: ".jarvis/reviewed.json" },
 );

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { POLICY_KEY_NAMES, policyKey } from "../../config/policy-keys.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
+import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { isInside } from "../../support/files.ts";
-import { isPlainObject } from "../../support/json.ts";
+import { mapTexts } from "../../support/json.ts";
 
-/** Takes this machine's paths out of every text in a record. */
+/** Takes this machine's paths and all credentials out of every text in a record. A second pass changes nothing. */
 export type Redact = <T>(record: T) => T;
 
 // What programs said may name any path of the machine. In what reviewers and users wrote, a path such as
@@ -40,7 +41,10 @@ export function withoutPlaces(round: Round): Round {
   };
 }
 
-export function redactorFor(rounds: readonly Round[], { root, home }: { root?: string; home: string }): Redact {
+export async function redactorFor(
+  rounds: readonly Round[],
+  { root, home }: { root?: string; home: string },
+): Promise<Redact> {
   const standIns = new Map([[home, "~"], ...rounds.flatMap(placesOf), [root ?? "", "."]]);
   const places = [...standIns.keys()]
     .filter((place) => path.isAbsolute(place) && place !== "/")
@@ -48,15 +52,13 @@ export function redactorFor(rounds: readonly Round[], { root, home }: { root?: s
     .map((place) => place.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const known = new RegExp(String.raw`${PATH_START}(${places.join("|") || "(?!)"})(?![\p{L}\p{N}_-])`, "gu");
 
-  function redact(value: unknown, key: string): unknown {
-    if (Array.isArray(value)) return value.map((item) => redact(item, key));
-    if (isPlainObject(value))
-      return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, redact(item, name)]));
-    if (typeof value !== "string" || GLOB_KEYS.has(key)) return value;
-    const text = value.replace(TEMP_FOLDER, "…").replace(known, (_match, place) => standIns.get(place) ?? "…");
-    return DIAGNOSTIC_KEYS.has(key) ? text.replace(ANY_FOLDERS, "…") : text;
-  }
-  return <T>(record: T) => redact(record, "") as T;
+  const scanner = await loadCredentialScanner();
+  return (record) =>
+    mapTexts(record, (value, key) => {
+      if (GLOB_KEYS.has(key)) return value;
+      const text = value.replace(TEMP_FOLDER, "…").replace(known, (_match, place) => standIns.get(place) ?? "…");
+      return scanner.mask(DIAGNOSTIC_KEYS.has(key) ? text.replace(ANY_FOLDERS, "…") : text);
+    });
 }
 
 function placesOf({ repo, series, criteria, rules, subjects }: Round): [string, string][] {

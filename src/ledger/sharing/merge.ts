@@ -71,10 +71,10 @@ function mergeRound(mine: SharedRound, copy: SharedRound | undefined, redact: Re
 function mergeLines<T>(own: readonly T[], theirs: readonly T[], redact: Redact): Forms<T[]> {
   const local = [...theirs];
   const shared = [...theirs];
-  const places = groupBy(theirs.keys(), (index) => digestOf(theirs[index]));
+  // Both sides are redacted, because a line is on the ref without this machine's paths, and 0.1.0 left credentials in.
+  const places = groupBy(theirs.keys(), (index) => digestOf(redact(theirs[index])));
   for (const line of own) {
-    // A line that was pulled is on the ref as it is. One that was written here is there without this machine's paths.
-    const place = places.get(digestOf(line))?.shift() ?? places.get(digestOf(redact(line)))?.shift();
+    const place = places.get(digestOf(redact(line)))?.shift();
     local[place ?? local.length] = line;
     if (place === undefined) shared.push(redact(line));
   }

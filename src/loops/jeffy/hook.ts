@@ -2,6 +2,7 @@ import path from "node:path";
 import { UserError } from "../../support/errors.ts";
 import { statIfExists } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
+import { withoutCredentials } from "../../support/secrets.ts";
 import { reserveWorkingTree } from "../shared/working-tree.ts";
 import { advance, type CloseClaim } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
@@ -61,7 +62,7 @@ async function reply(run: JeffyRun, event: StopEvent): Promise<HookReply> {
   );
   const claim: CloseClaim = hasPromised ? "made" : turn?.kind === "claim" ? "implied" : "wanting";
   try {
-    if (turn) await finishTurn(run, turn, { status: "answered", answer: event.lastMessage });
+    if (turn) await finishTurn(run, turn, { status: "answered", answer: await withoutCredentials(event.lastMessage) });
     const next = await advance(run, claim);
     if (next.kind === "end") return { systemMessage: `jeffy\n${(await endRun(run, next.ending)).lines.join("\n")}` };
     if (next.kind === "claim")

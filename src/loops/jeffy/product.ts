@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { findCommit } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
-import { snapshotTree } from "../../git/snapshot.ts";
 import { listTree } from "../../git/trees.ts";
+import { screenSnapshot } from "../../git/withheld/screen.ts";
 import { compareText, unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
@@ -32,7 +32,7 @@ const UNWALKED = new Set([".git", "node_modules", "__pycache__", ".pytest_cache"
 export async function readProduct(project: Project): Promise<Product> {
   const { repo, root } = project;
   if (!repo) return productOf(project, new Map(walk(root, "")));
-  return productInTree(project, repo, await snapshotTree(repo, "worktree"));
+  return productInTree(project, repo, (await screenSnapshot(repo, "worktree")).tree);
 }
 
 /** Undefined if there is no such commit. */

@@ -7,6 +7,7 @@ import { currentBranch } from "../../git/repository.ts";
 import { shellLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
 import { keepCopy, readRegularFile } from "../shared/files.ts";
+import { refuseCommittedLeak } from "../shared/withheld-work.ts";
 import { commitWork } from "../shared/working-tree.ts";
 import { moveHead, type PersistEnding, type PersistRun } from "./run.ts";
 
@@ -28,6 +29,7 @@ export async function findBranchProblem({
 /** Commits the working tree, and moves the run's head there. Returns why it could not, if so; the work then stays. */
 export async function keepWork(run: PersistRun, message: string): Promise<string | undefined> {
   const { state, repo, host } = run;
+  await refuseCommittedLeak(repo, state.head.id);
   await restoreFrozenFiles(run);
   const refusal = await commitWork(repo, message, host);
   if (refusal !== undefined) return `The commit was refused. The work is still in the tree.\n${refusal}`;

@@ -1,6 +1,7 @@
 import type { PersistReport } from "../../formats/schemas/persist.ts";
 import { findCommit, resolveCommit } from "../../git/commits.ts";
-import { currentBranch, hasUncommittedChanges, openRepository } from "../../git/repository.ts";
+import { currentBranch, openRepository } from "../../git/repository.ts";
+import { hasUncommittedWork } from "../../git/withheld/screen.ts";
 import { checkRecordPath } from "../../ledger/record-path.ts";
 import { locateSeries } from "../../series/locate-series.ts";
 import { endProcessGroups } from "../../support/end-processes.ts";
@@ -60,7 +61,7 @@ async function openRun(request: PersistRequest, where: Omit<StartingPoint, "head
 /** Saves the ending, and whether the run left changes of its own. If not, those found at the next start are the user's. */
 async function recordEnding({ state, repo, store }: PersistRun, { kind }: PersistEnding): Promise<void> {
   if (state.owns_changes) {
-    const [isDirty, tip] = await Promise.all([hasUncommittedChanges(repo), findCommit(repo, "HEAD")]);
+    const [isDirty, tip] = await Promise.all([hasUncommittedWork(repo), findCommit(repo, "HEAD")]);
     state.owns_changes = isDirty || tip?.id !== state.head.id;
   }
   state.ending = kind;

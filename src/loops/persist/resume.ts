@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { PersistState, SeatReview } from "../../formats/schemas/persist.ts";
 import { findCommit, isAncestor } from "../../git/commits.ts";
-import { hasUncommittedChanges } from "../../git/repository.ts";
+import { hasUncommittedWork } from "../../git/withheld/screen.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
@@ -19,7 +19,7 @@ export async function resumeRun(
   place: StartingPoint,
   state: PersistState,
 ): Promise<PersistRun> {
-  const isDirty = await hasUncommittedChanges(place.repo);
+  const isDirty = await hasUncommittedWork(place.repo);
   if (isDirty && !state.owns_changes) {
     throw new Refusal("The working tree has uncommitted changes that the run did not make.", {
       hint: "Commit or stash them, then run: spar persist --resume",

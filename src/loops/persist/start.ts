@@ -1,7 +1,7 @@
 import path from "node:path";
 import { findCriterionIds } from "../../formats/criterion-ids.ts";
 import type { PersistState } from "../../formats/schemas/persist.ts";
-import { hasUncommittedChanges } from "../../git/repository.ts";
+import { hasUncommittedWork } from "../../git/withheld/screen.ts";
 import { readDocument } from "../../packet/documents.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal, UsageError } from "../../support/errors.ts";
@@ -32,7 +32,7 @@ export async function startRun(
   const [setup, base, isDirty] = await Promise.all([
     findSetup(repo, head, options, host),
     findBase(repo, head, options),
-    hasUncommittedChanges(repo),
+    hasUncommittedWork(repo),
   ]);
   if (isDirty) {
     throw new Refusal("The working tree has uncommitted changes, which would end up in the implementer's commits.", {

@@ -7,6 +7,7 @@ import type { AgentOutcome } from "../../reviewers/outcome.ts";
 import type { AgentTask } from "../../reviewers/vendor.ts";
 import { makePrivateFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
+import { withoutCredentials } from "../../support/secrets.ts";
 import { withTempFolder } from "../../support/temp-folder.ts";
 
 export interface AgentRequest
@@ -28,10 +29,12 @@ export async function callAgent(
 ): Promise<AgentOutcome> {
   const { onActivity, onSpawn, timeoutSeconds = agent.timeout_seconds, ...prompt } = step;
   const runner = await openAgentRunner(repo, [agent], host);
-  return withTempFolder((temp) => {
+  const outcome = await withTempFolder((temp) => {
     const { cwd = path.join(temp, "empty"), folder = path.join(temp, "agent") } = step;
     if (!step.cwd) makePrivateFolder(cwd);
     const task = { ...prompt, cwd, folder, timeoutSeconds, model: agent.model, effort: agent.effort, host };
     return runner.run({ agent, task, onActivity, onSpawn }, host);
   });
+  // What an agent says ends up in files, commit messages and other agents' prompts.
+  return outcome.status === "answered" ? { ...outcome, answer: await withoutCredentials(outcome.answer) } : outcome;
 }

@@ -2,12 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { operationInProgress } from "../../git/activity.ts";
 import { commitAll, refuseMissingIdentity } from "../../git/checkpoint.ts";
+import { findCommit } from "../../git/commits.ts";
 import { type Repo, withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists, writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { type LockAttempt, tryLock } from "../../support/lock.ts";
 import { recordableOutput } from "../../support/secrets.ts";
+import { announceWithheld, refuseCommittedLeak } from "./withheld-work.ts";
 
 // How a loop that edits and commits comes to own a working tree, and how it keeps its work there.
 
@@ -55,9 +57,16 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
  * Commits all work, with the user's hooks. If git or a hook refuses, the work stays in the tree and the result is what
  * they printed, without secrets. When the host's signal fires, the hooks are ended and this throws.
  */
-export async function commitWork(repo: Repo, message: string, { env, signal }: Host): Promise<string | undefined> {
-  const { refusal } = await commitAll(withSignal(repo, signal), message);
+export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
+  const { env, signal } = host;
+  let parent: string | undefined;
+  const { refusal } = await commitAll(withSignal(repo, signal), message, async (withheld) => {
+    announceWithheld(repo, withheld, host);
+    if (withheld.length > 0) parent = (await findCommit(repo, "HEAD"))?.id;
+  });
   // Ctrl-C reaches git and its hooks too, and that is no objection to the work.
   signal.throwIfAborted();
-  return refusal && recordableOutput(refusal, env);
+  // A hook that runs "git add --all" puts the withheld files back.
+  await refuseCommittedLeak(repo, parent);
+  return refusal && recordableOutput(refusal, env, repo.root);
 }

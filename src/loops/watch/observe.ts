@@ -4,8 +4,10 @@ import { type Commit, findCommit } from "../../git/commits.ts";
 import { type ChangedFile, listChangedFiles } from "../../git/file-versions.ts";
 import type { Repo } from "../../git/repository.ts";
 import { emptyCommit, snapshotTree } from "../../git/snapshot.ts";
+import { treeWithheldFrom } from "../../git/withheld/screen.ts";
 import { ifExists } from "../../support/files.ts";
 import { STATE_FOLDER } from "./state/folder.ts";
+import { type Screening, screenWork } from "./withheld.ts";
 
 /** The working tree at one moment. */
 export interface Snapshot {
@@ -15,16 +17,23 @@ export interface Snapshot {
   tree: string;
   /** The files that differ from the head, untracked ones included. */
   dirty: ChangedFile[];
+  /** What `tree` and `dirty` leave out. */
+  withheld?: Screening;
 }
 
 /** Stores the working tree in the private objects of `repo`, so that nothing is written to the user's repository. */
-export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
-  const [commit, tree] = await Promise.all([findCommit(repo, "HEAD"), snapshotTree(repo, "worktree")]);
+export async function takeSnapshot(repo: Repo, earlier?: Screening): Promise<Snapshot> {
+  const [commit, work] = await Promise.all([findCommit(repo, "HEAD"), snapshotTree(repo, "worktree")]);
   const head = commit ?? (await emptyCommit(repo));
-  const changed = tree === head.tree ? [] : await listChangedFiles(repo, { base: head.tree, head: tree });
+  if (work === head.tree) return { head, isUnborn: !commit, tree: work, dirty: [] };
+  const range = { base: head.tree, head: work };
+  const all = await listChangedFiles(repo, range);
+  const withheld = await screenWork(repo, range, all, earlier);
+  const tree = await treeWithheldFrom(repo, work, withheld.files);
+  const changed = tree === work ? all : await listChangedFiles(repo, { ...range, head: tree });
   // A team may commit its checklist. Ticking a box is still no code to review.
   const dirty = changed.filter((file) => !file.path.startsWith(`${STATE_FOLDER}/`));
-  return { head, isUnborn: !commit, tree, dirty };
+  return { head, isUnborn: !commit, tree, dirty, withheld };
 }
 
 /** When any of the files was last written, in epoch seconds. A deletion shows in the time of its folder. */

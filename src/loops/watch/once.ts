@@ -8,6 +8,7 @@ import { readChecklist } from "./plan/checklist.ts";
 import { review } from "./review.ts";
 import type { Session } from "./session.ts";
 import { emptyMemory } from "./state/memory.ts";
+import { describeNewlyWithheld } from "./withheld.ts";
 
 /** Reviews all uncommitted work now. It reads and writes no state, so it works beside a watcher. Undefined if there is none. */
 export function reviewOnce(outer: Session, threshold: RemarkSeverity): Promise<ReviewReport | undefined> {
@@ -15,6 +16,7 @@ export function reviewOnce(outer: Session, threshold: RemarkSeverity): Promise<R
   return withTempFolder(async (objects) => {
     const session = { ...outer, repo: withPrivateObjects(outer.repo, objects) };
     const snapshot = await takeSnapshot(session.repo);
+    for (const sentence of describeNewlyWithheld(snapshot.withheld)) host.notify(sentence);
     const files = snapshot.dirty.filter(({ path }) => settings.isWatched(path) || settings.isRisky(path));
     if (files.length === 0) return undefined;
     const checklist = settings.reviewsPlan ? await readChecklist(state, host) : [];

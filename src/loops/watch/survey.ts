@@ -26,7 +26,7 @@ export type Saved = Pick<Survey, "baseline" | "memory" | "checklist">;
 /** Costs a few git commands and no model call. */
 export async function survey(session: Session, saved: Saved): Promise<Survey> {
   const { repo, settings } = session;
-  const snapshot = await takeSnapshot(repo);
+  const snapshot = await takeSnapshot(repo, saved.memory.withheld);
   // If the baseline was damaged, the memory still knows the last head.
   const storedHead = saved.baseline.head || (saved.memory.heads.at(-1) ?? "");
   const commits = await findNewCommits(repo, snapshot, storedHead, saved.memory);
@@ -42,7 +42,7 @@ export async function survey(session: Session, saved: Saved): Promise<Survey> {
   const found = {
     ...saved,
     baseline: { ...saved.baseline, ...recovery, head: storedHead, seen: snapshot.tree, edited },
-    memory: { ...memory, plan },
+    memory: { ...memory, plan, withheld: snapshot.withheld },
     snapshot,
     commits,
     newFiles,

@@ -14,6 +14,7 @@ import type { StateFolder } from "./state/folder.ts";
 import { readMemory, writeMemory } from "./state/memory.ts";
 import { prepareStateFolder } from "./state/write.ts";
 import { type Saved, type Survey, survey, tickFactsOf } from "./survey.ts";
+import { describeNewlyWithheld } from "./withheld.ts";
 
 const WAITS: Record<Wait, string> = {
   chat: "A review is due, and waits until the chat goes quiet.",
@@ -66,6 +67,7 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   const found = await survey(session, saved);
   const authorship = await measureAuthorship(session, found.snapshot, startedAt);
   const { after, said } = await act(session, found);
+  const notes = [...describeNewlyWithheld(found.snapshot.withheld, saved.memory.withheld), ...(said.notes ?? [])];
   const { mirrored, reminder } = decideReminder(after.baseline.mirrored, authorship);
   if (found.snapshot.tree !== saved.baseline.seen || said.action === "reviewed") {
     // The next snapshot is made afresh. Only what later diffs start from has to stay.
@@ -77,7 +79,7 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   return {
     ...after,
     baseline: { ...after.baseline, mirrored },
-    said: { ...said, mirror: reminder },
+    said: { ...said, notes, mirror: reminder },
     isDirty: found.snapshot.dirty.length > 0,
     next: decideOn(session, after),
   };

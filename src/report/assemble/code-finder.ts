@@ -7,6 +7,7 @@ import { listEdits } from "../../git/edits.ts";
 import type { Repo } from "../../git/repository.ts";
 import { listTree, type TreeEntry } from "../../git/trees.ts";
 import { type LineRange, placeOf, type Side } from "../../ledger/reference.ts";
+import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { Refusal } from "../../support/errors.ts";
 import { MEGABYTE, shortId } from "../../support/wording.ts";
 import { cutExcerpt, type DiffLine, followLines, interleave, splitLines } from "../excerpt.ts";
@@ -79,8 +80,10 @@ async function readDiff(repo: Repo, older?: TreeEntry, newer?: TreeEntry): Promi
   const ids = entries.map(({ id }) => id);
   const blobs = await readBlobs(repo, ids);
   if (blobs.some((blob) => blob.includes(0))) return undefined;
-  const base = older ? splitLines(String(blobs[0])) : [];
-  const head = newer ? splitLines(String(blobs.at(-1))) : [];
+  // Whole files are masked, because a few lines cut out of a private key cannot be recognised.
+  const scanner = await loadCredentialScanner();
+  const base = older ? splitLines(scanner.mask(String(blobs[0]), older.path)) : [];
+  const head = newer ? splitLines(scanner.mask(String(blobs.at(-1)), newer.path)) : [];
   const whole = { oldStart: 0, oldCount: base.length, newStart: 0, newCount: head.length };
   return interleave(base, head, older && newer ? await listEdits(repo, older.id, newer.id) : [whole]);
 }

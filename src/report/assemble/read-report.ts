@@ -7,6 +7,8 @@ import { capReportOf } from "../../series/cap-report.ts";
 import { gateRecordOf, gateViewOf } from "../../series/gate.ts";
 import { seriesRecords } from "../../series/gate-case.ts";
 import { unique } from "../../support/collections.ts";
+import { loadCredentialScanner } from "../../support/credential-scanner.ts";
+import { mapTexts } from "../../support/json.ts";
 import { VERSION } from "../../support/version.ts";
 import { describeGroups, groupSettingOf } from "./groups.ts";
 import type { ReportTarget } from "./target.ts";
@@ -18,7 +20,7 @@ export interface ReportTerms {
   verdict?: Verdict;
 }
 
-/** Everything that any format shows. It writes nothing. */
+/** Everything that any format shows, with credentials masked. It writes nothing. */
 export async function readReport(target: ReportTarget, terms: ReportTerms): Promise<Report> {
   const { repo, only } = target;
   const series = readSeries(target.series.path);
@@ -33,7 +35,7 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
   const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
   // A dry run, or a round that a restart left behind.
   if (only && !rounds.some(({ round }) => round === only.name)) rounds.unshift(describeRound(only, true));
-  return {
+  const report: Report = {
     schema: "spar-report/v1",
     spar_version: VERSION,
     series: series.name,
@@ -47,6 +49,8 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
     groups,
     cap_report: series.damage.length === 0 ? { ...(await capReportOf(repo, series)), series: series.name } : undefined,
   };
+  const scanner = await loadCredentialScanner();
+  return mapTexts(report, (text) => scanner.mask(text));
 }
 
 function describeRound({ name, round }: RecordedRound, superseded: boolean): ReportRound {

@@ -1,11 +1,15 @@
 import path from "node:path";
+import { loadProject } from "../../config/load-project.ts";
 import { recordsFolderOf } from "../../config/records-folder.ts";
 import { resolveCommit } from "../../git/commits.ts";
 import { openRepository, type Repo } from "../../git/repository.ts";
-import { commitSnapshot, snapshotTree } from "../../git/snapshot.ts";
+import { commitSnapshot } from "../../git/snapshot.ts";
+import { screenSnapshot } from "../../git/withheld/screen.ts";
+import { describeWithheld } from "../../git/withheld/wording.ts";
 import { SCRATCH_SERIES } from "../../ledger/series-name.ts";
 import { Refusal } from "../../support/errors.ts";
 import { resolveSymlinks } from "../../support/files.ts";
+import { matchGlobs } from "../../support/glob.ts";
 import type { Host } from "../../support/host.ts";
 import { locateSeries } from "../locate-series.ts";
 import type { SeriesPlace } from "../store.ts";
@@ -25,7 +29,7 @@ export async function resolveRequest(request: RunRequest, host: Host): Promise<R
 
   const [series, requested, policy] = await Promise.all([
     locateRecords(repo, request, host),
-    resolveTarget(repo, request),
+    resolveTarget(repo, request, host),
     request.policyFrom === undefined ? undefined : resolveCommit(repo, request.policyFrom, "--policy-from"),
   ]);
   return { repo, series, requested, policyFrom: policy?.id };
@@ -41,13 +45,16 @@ async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, 
 async function resolveTarget(
   repo: Repo,
   { stage, base, head = "HEAD", snapshot }: RunRequest,
+  host: Host,
 ): Promise<RequestedTarget> {
   const [headCommit, baseCommit] = await Promise.all([
     resolveCommit(repo, head, "--head"),
     base === undefined ? undefined : resolveCommit(repo, base, "--base"),
   ]);
   if (!snapshot) return { stage, base: baseCommit, head: headCommit };
-  const tree = await snapshotTree(repo, snapshot);
+  const { exclude } = (await loadProject(repo)).policy;
+  const { tree, withheld } = await screenSnapshot(repo, snapshot, matchGlobs(exclude));
+  for (const sentence of describeWithheld(withheld)) host.notify(sentence);
   if (tree === headCommit.tree) {
     throw new Refusal(`There is no ${snapshot === "staged" ? "staged" : "uncommitted"} change to review.`, {
       hint: `Leave out --${snapshot} to review the branch's commits.`,

@@ -1,6 +1,7 @@
 import type { TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
+import { refuseCommittedLeak } from "../../shared/withheld-work.ts";
 import { describePaths } from "../../shared/wording.ts";
 import { ANSWER_FORMATS } from "../answers.ts";
 import { changedPaths, productInTree } from "../product.ts";
@@ -20,6 +21,7 @@ type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals">
 /** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
 export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
   endTurn(run, turn);
+  await refuseCommittedLeak(run.project.repo, turn.head);
   if (turn.kind === "start" || turn.kind === "claim") return;
   const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);

@@ -3,7 +3,7 @@ import type { PersistState, SeatReview } from "../../../formats/schemas/persist.
 import { restoreFiles } from "../../../git/checkpoint.ts";
 import { resolveCommit } from "../../../git/commits.ts";
 import { listChanges } from "../../../git/diff.ts";
-import { snapshotTree } from "../../../git/snapshot.ts";
+import { screenSnapshot } from "../../../git/withheld/screen.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
 import { countOf } from "../../../support/wording.ts";
@@ -56,7 +56,7 @@ export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undef
   const before = await resolveCommit(repo, state.deslop.before.commit, "The commit before the clean-up");
   state.owns_changes = true;
   saveState(run.store, state);
-  if ((await snapshotTree(repo, "worktree")) !== before.tree) {
+  if ((await screenSnapshot(repo, "worktree")).tree !== before.tree) {
     // Commits first, because restoring deletes whatever is uncommitted, and that may be the user's.
     const problem = await commitLeftovers(run);
     if (problem) return problem;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import tasksSchema from "../../../../schemas/persist-tasks.schema.json" with { type: "json" };
@@ -8,6 +9,7 @@ import type { Job, JobTask, TasksAnswer } from "../../../formats/schemas/persist
 import { type Repo, withSignal } from "../../../git/repository.ts";
 import { snapshotTree } from "../../../git/snapshot.ts";
 import { applyTree, mergeTrees, openTaskWorktree, removeTaskWorktree } from "../../../git/task-worktrees.ts";
+import { findWithheld } from "../../../git/withheld/find-withheld.ts";
 import { makePrivateFolder } from "../../../support/files.ts";
 import { countOf } from "../../../support/wording.ts";
 import { ask, briefingFor, remainingImplementers, work } from "../agents.ts";
@@ -54,7 +56,7 @@ export async function mergeTasks({ state, repo, store, listener }: PersistRun, j
   const merged: JobTask[] = [];
   for (const task of job.tasks) {
     const next = task.status === "built" && task.tree && (await mergeTrees(repo, state.head, tree, task.tree));
-    if (!next) continue;
+    if (!next || (await wouldReplaceWithheld(repo, state.head.tree, next))) continue;
     tree = next;
     merged.push(task);
   }
@@ -71,6 +73,12 @@ export async function mergeTasks({ state, repo, store, listener }: PersistRun, j
 
 export async function removeWorktrees(repo: Repo, { tasks }: Job): Promise<void> {
   for (const { worktree } of tasks) if (worktree) await removeTaskWorktree(repo, worktree);
+}
+
+/** git overwrites an ignored file without asking, such as the user's own `.env`. */
+async function wouldReplaceWithheld(repo: Repo, base: string, tree: string): Promise<boolean> {
+  const withheld = await findWithheld(repo, base, tree);
+  return withheld.some((file) => file.version === "" && fs.existsSync(path.join(repo.root, file.path)));
 }
 
 async function buildTask(

@@ -1,7 +1,7 @@
 import criteriaSchema from "../../../../schemas/persist-criteria.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { CriteriaAnswer } from "../../../formats/schemas/persist.ts";
-import { hasUncommittedChanges } from "../../../git/repository.ts";
+import { hasUncommittedWork } from "../../../git/withheld/screen.ts";
 import { fenced } from "../../../support/safe-text.ts";
 import { ask } from "../agents.ts";
 import { numberCriteria } from "../criteria.ts";
@@ -17,7 +17,7 @@ export async function draftCriteria(run: PersistRun): Promise<PersistEnding | un
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
   const answer = await ask(run, { instruction: draftText, body, format: criteriaFormat });
-  if (await hasUncommittedChanges(repo))
+  if (await hasUncommittedWork(repo))
     return askForRepair("Files changed while the agent was only to read. Commit or undo that.");
   if (answer.status === "unavailable") return undefined;
   if (answer.status !== "answered" || answer.value.criteria.length === 0) {

@@ -1,4 +1,4 @@
-import { hasUncommittedChanges } from "../../../git/repository.ts";
+import { hasUncommittedWork } from "../../../git/withheld/screen.ts";
 import { runVerify } from "../../shared/verify.ts";
 import { describeCheck } from "../feedback.ts";
 import { commitLeftovers } from "../keep-work.ts";
@@ -10,7 +10,7 @@ const UNTIDY =
 export async function verifyHead(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, host, listener, verifySeconds } = run;
   // Commits what a hook or a killed check left behind, because the result is recorded as that of the head commit.
-  const problem = (await hasUncommittedChanges(repo)) && (await commitLeftovers(run));
+  const problem = (await hasUncommittedWork(repo)) && (await commitLeftovers(run));
   if (problem) return problem;
   if (!state.verify) {
     Object.assign(state, { check: { outcome: "untested", output: "" }, owns_changes: false });
@@ -23,7 +23,7 @@ export async function verifyHead(run: PersistRun): Promise<PersistEnding | undef
   );
   state.check = { outcome, exit_code: exitCode, output };
   listener.announce(describeCheck(state), "detail");
-  state.owns_changes = await hasUncommittedChanges(repo);
+  state.owns_changes = await hasUncommittedWork(repo);
   if (state.owns_changes) listener.announce(UNTIDY, "warning");
   return undefined;
 }

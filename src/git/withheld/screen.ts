@@ -1,0 +1,65 @@
+// Applies the rule of find-withheld.ts to snapshots, to the index and to commits.
+
+import { findCommit } from "../commits.ts";
+import { joinRawFields } from "../paths.ts";
+import { hasUncommittedChanges, type Repo, withSignal } from "../repository.ts";
+import { git } from "../runner.ts";
+import { emptyCommit, type SnapshotKind, snapshotTree, treeWithVersions } from "../snapshot.ts";
+import { findWithheld, type IsExcluded, type WithheldFile } from "./find-withheld.ts";
+
+export interface ScreenedSnapshot {
+  /** The tree that may be sent or kept. */
+  tree: string;
+  /** The head's tree. */
+  base: string;
+  withheld: WithheldFile[];
+}
+
+export async function screenSnapshot(
+  repo: Repo,
+  kind: SnapshotKind,
+  isExcluded?: IsExcluded,
+): Promise<ScreenedSnapshot> {
+  const [head, work] = await Promise.all([findCommit(repo, "HEAD"), snapshotTree(repo, kind)]);
+  const { tree: base } = head ?? (await emptyCommit(repo));
+  const withheld = await findWithheld(repo, base, work, isExcluded);
+  return { tree: await treeWithheldFrom(repo, work, withheld), base, withheld };
+}
+
+export async function treeWithheldFrom(repo: Repo, work: string, withheld: readonly WithheldFile[]): Promise<string> {
+  return withheld.length === 0 ? work : treeWithVersions(repo, work, withheld);
+}
+
+/** Whether anything is uncommitted but files that are left out of every commit. */
+export async function hasUncommittedWork(repo: Repo): Promise<boolean> {
+  if (!(await hasUncommittedChanges(repo))) return false;
+  const { tree, base, withheld } = await screenSnapshot(repo, "worktree");
+  return withheld.length === 0 || tree !== base;
+}
+
+/** The files of the working tree that are withheld for their credentials. */
+export async function findCredentialHolders(repo: Repo): Promise<WithheldFile[]> {
+  const { withheld } = await screenSnapshot(repo, "worktree");
+  return withheld.filter(({ reason }) => reason === "credential-file" || reason === "credential-inside");
+}
+
+/** Takes what is withheld out of the index, whoever put it there. Ctrl-C does not leave it staged. */
+export async function unstageWithheld(cancellable: Repo): Promise<WithheldFile[]> {
+  const repo = withSignal(cancellable, undefined);
+  const { base, withheld } = await screenSnapshot(repo, "staged");
+  if (withheld.length === 0) return [];
+  const args = ["--literal-pathspecs", "reset", "--quiet", base, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git(repo, args, { input: joinRawFields(withheld.map(({ rawPath }) => rawPath)) });
+  return withheld;
+}
+
+/** What the commits after `since` should have withheld, even if a later one has removed it. */
+export async function findWithheldInCommits(repo: Repo, since: string): Promise<WithheldFile[]> {
+  // What a remote has, as after a pull, was not made here.
+  const args = ["rev-list", "--no-commit-header", "--format=%T", "--no-merges", "HEAD", "--not", since, "--remotes"];
+  for (const tree of (await git(repo, args)).match(/\w+/g) ?? []) {
+    const withheld = await findWithheld(repo, since, tree);
+    if (withheld.length > 0) return withheld;
+  }
+  return [];
+}

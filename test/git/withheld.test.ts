@@ -1,0 +1,98 @@
+import { expect, test } from "vitest";
+import { commitAll, restoreFiles } from "../../src/git/checkpoint.ts";
+import { openRepository } from "../../src/git/repository.ts";
+import { hasUncommittedWork, screenSnapshot } from "../../src/git/withheld/screen.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { AWS_KEY_ID, FAKE, GITHUB_TOKEN, PRIVATE_KEY } from "../helpers/credentials.ts";
+import { makeProject, type Project } from "../helpers/project.ts";
+import { shellReviewer } from "../helpers/reviewers.ts";
+
+const EXCLUDING = { ".jaekit/spar.toml": 'exclude = [".env*", "dumps/"]\n' };
+
+async function reasonsIn(project: Project) {
+  const { withheld } = await screenSnapshot(await openRepository(project.host), "worktree");
+  return Object.fromEntries(withheld.map(({ path, reason }) => [path, reason]));
+}
+
+test.each(["worktree", "staged"] as const)(
+  "--%s sends the code without credentials, and names the files",
+  async (snapshot) => {
+    const project = makeProject({ base: EXCLUDING });
+    const seen = project.outside("seen");
+    project.configure({ reviewers: [shellReviewer("a", `grep -r "" head "$PROMPT" > ${seen}; review`)] });
+    const held = { deploy: PRIVATE_KEY, ".env.local": "A=Fake0123", "dumps/users.sql": "Fake0123" };
+    project.write({ ...held, "app.js": `login("${GITHUB_TOKEN}"); // BUG: it is pasted in\n` });
+    if (snapshot === "staged") project.git("add", "--all");
+    const notices: string[] = [];
+
+    const { recorded } = await runRound({ snapshot }, { ...project.host, notify: (text) => notices.push(text) });
+
+    expect(project.read(seen)).toContain('head/app.js:login("[masked]");');
+    expect(project.read(seen)).not.toMatch(FAKE);
+    expect(recorded.findings).toMatchObject([{ claim: "it is pasted in" }]);
+    for (const file of [...Object.keys(held), "app.js"]) expect(notices.join()).toContain(`"${file}"`);
+  },
+);
+
+test("nobody is paid when all that changed is withheld", async () => {
+  const project = makeProject({ base: EXCLUDING });
+  project.write({ "dumps/users.sql": "rows" });
+  await expect(runRound({ snapshot: "worktree" }, project.host)).rejects.toThrow("There is no uncommitted change");
+});
+
+test("samples, and credentials that are committed already, hold nothing back", async () => {
+  const fixtures = { "a.js": `"${GITHUB_TOKEN}"\n`, "old.pem": PRIVATE_KEY, "old/.env": "A=1\n" };
+  const project = makeProject({ base: { ".gitignore": ".env.*\n", ...fixtures } });
+  project.write({
+    ".gitignore": ".env.*\n!.env.example\n",
+    ".env.example": "KEY=\n",
+    "a.js": `"${GITHUB_TOKEN}"; more\n`,
+  });
+  project.write({ "old.pem": null, "key.js": `\`${PRIVATE_KEY}\``, "old/.env": null, "new/.env": "A=1\n" });
+  expect(await reasonsIn(project)).toEqual({});
+
+  project.env.PAY_API_KEY = "pay-0123456789abcdef";
+  project.env.CACHE_KEY = "linux-node-twenty";
+  project.write({
+    "a.js": `"${GITHUB_TOKEN}", "${AWS_KEY_ID}"`,
+    "b.js": "pay('pay-0123456789abcdef')",
+    "c.yml": "key: linux-node-twenty",
+  });
+  project.write({ "d.ps1": Buffer.from(`\uFEFF$key = "${AWS_KEY_ID}"`, "utf16le") });
+  expect(Object.keys(await reasonsIn(project))).toEqual(["a.js", "b.js", "d.ps1"]);
+});
+
+test.each([
+  ["overwritten", { ".gitignore": "dist\n" }, ".gitignore"],
+  ["deleted", { ".gitignore": null }, ".gitignore"],
+  ["overruled from below", { "설정/.gitignore": "!private/\n" }, "설정/.gitignore"],
+])("ignored files stay out of every commit when the rules are %s", async (_, edit, rules) => {
+  const project = makeProject({ base: { ".gitignore": "private/\n" } });
+  const repo = await openRepository(project.host);
+  project.write({ "설정/private/notes.txt": "mine", ...edit });
+  expect(await reasonsIn(project)).toEqual({ "설정/private/notes.txt": "ignored", [rules]: "ignore-rules" });
+  for (const name of ["one.js", "two.js"]) {
+    project.write({ [name]: name });
+    expect(await commitAll(repo, "Work")).toEqual({});
+  }
+  expect(project.git("diff", "--name-only", "HEAD~2", "HEAD")).toBe("one.js\ntwo.js");
+  expect(await hasUncommittedWork(repo)).toBe(false);
+});
+
+test("what an implementer has staged by force is unstaged, also before the first commit", async () => {
+  const project = makeProject({ change: null });
+  project.git("switch", "--quiet", "--orphan", "new");
+  project.write({ ".gitignore": "*.local\n", "db.local": "mine", ".env": "A=1", "a.js": "code" });
+  project.git("add", "--force", ".");
+  await commitAll(await openRepository(project.host), "Work");
+  expect(project.git("ls-files")).toBe(".gitignore\na.js");
+});
+
+test("a revert keeps files with credentials, even one that the undone rules had hidden", async () => {
+  const project = makeProject();
+  const kept = { ".env": "A=1", deploy: PRIVATE_KEY, "app.js": `login("${GITHUB_TOKEN}")` };
+  project.write({ ...kept, ".gitignore": ".env\n", "new.js": "code" });
+  await restoreFiles(await openRepository(project.host), "HEAD");
+  expect(Object.keys(kept).map((file) => project.read(file))).toEqual(Object.values(kept));
+  expect([".gitignore", "new.js"].filter((file) => project.exists(file))).toEqual([]);
+});
