@@ -34,9 +34,12 @@ test("jarvis pays for no review of withheld files, names each once, and reads no
   expect([first.action, desk.packets]).toEqual(["quiet", []]);
   expect(first.notes.join()).toMatch(/\.env\.local.*deploy.*users\.dump/);
 
-  desk.project.write({ "app.js": `login("${GITHUB_TOKEN}");\n` });
+  const note = { ".claude/jarvis/focus/.gitignore": "*", ".claude/jarvis/focus/api.md": `Try ${GITHUB_TOKEN}` };
+  desk.project.write({ ...note, "app.js": `login("${GITHUB_TOKEN}");\n` });
   expect(await desk.tick()).toMatchObject({ action: "reviewed", notes: [expect.stringMatching(/: "app.js"\.$/)] });
   expect(desk.shown).toEqual(["-export {};", '+login("[masked]");']);
+
+  expect(desk.packets.join()).toContain("Try [masked]");
 
   vi.mocked(loadCredentialScanner).mockClear();
   expect(await desk.tick()).toMatchObject({ action: "quiet", notes: [] });
