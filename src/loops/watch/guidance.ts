@@ -3,6 +3,7 @@ import { hasTrackedFiles } from "../../git/ignored.ts";
 import { type Document, readDocument } from "../../packet/documents.ts";
 import { groupBy, sum, unique, uniqueBy } from "../../support/collections.ts";
 import { isInside, listFolder, statIfExists } from "../../support/files.ts";
+import { withoutCredentials } from "../../support/secrets.ts";
 import { quote } from "../../support/wording.ts";
 import { resolveTypedPath } from "../shared/files.ts";
 import { readOptionalNote } from "./notes.ts";
@@ -48,7 +49,10 @@ export async function gatherGuidance(session: Session, changes: readonly ChangeS
 
 /** Reads those of the repository's files that exist. One that cannot be used is left out, with a notice. */
 export async function readNotes({ repo, host }: Session, files: readonly string[]): Promise<Document[]> {
-  const notes = files.map((file) => readOptionalNote(repo.root, file, host, "The reviewer does not get it."));
+  const notes = files.map(async (file) => {
+    const note = await readOptionalNote(repo.root, file, host, "The reviewer does not get it.");
+    return note && { ...note, text: await withoutCredentials(note.text) };
+  });
   return (await Promise.all(notes)).filter((note) => note !== undefined);
 }
 

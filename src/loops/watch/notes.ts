@@ -3,7 +3,6 @@ import { workingTreeFiles } from "../../config/project-files.ts";
 import { type Document, projectDocuments } from "../../packet/documents.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { withoutCredentials } from "../../support/secrets.ts";
 import { quote } from "../../support/wording.ts";
 
 const MAX_NOTE_BYTES = 200_000;
@@ -18,8 +17,7 @@ export async function readOptionalNote(
   const label = quote(path.relative(root, path.resolve(root, file)));
   try {
     const found = await workingTreeFiles(root)(file, { label, maxBytes: MAX_NOTE_BYTES });
-    const [note] = found ? projectDocuments(root, [found]) : [];
-    return note && { ...note, text: await withoutCredentials(note.text) };
+    return found && projectDocuments(root, [found])[0];
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     host.notify(`${error.message} ${effect}`);

@@ -41,6 +41,7 @@ test("jarvis pays for no review of withheld files, names each once, and reads no
 
   expect(desk.packets.join()).toContain("Try [masked]");
 
+  desk.project.write({ ".jarvis/checklist.md": "- [ ] Log in\n" });
   vi.mocked(loadCredentialScanner).mockClear();
   expect(await desk.tick()).toMatchObject({ action: "quiet", notes: [] });
   expect(loadCredentialScanner).not.toHaveBeenCalled();
