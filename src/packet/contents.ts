@@ -5,7 +5,7 @@ import { decodeUtf16 } from "../support/text-file.ts";
 import { MEGABYTE } from "../support/wording.ts";
 
 /** What a blob holds, as far as a packet cares. UTF-16 has been turned into UTF-8, and all other bytes are as stored. */
-export type Content =
+export type FileContent =
   { kind: "text"; bytes: Buffer; utf16?: "UTF-16LE" | "UTF-16BE" } | { kind: "binary" | "lfs" | "too-large" };
 
 /** The most that is held in memory while a diff is made. It is more than a packet, because data may yet be left out. */
@@ -22,9 +22,9 @@ export async function readContents(
   repo: Repo,
   blobs: readonly (string | undefined)[],
   maxBytes = MAX_HELD_BYTES / 4,
-): Promise<Map<string | undefined, Content>> {
+): Promise<Map<string | undefined, FileContent>> {
   const ids = unique(blobs).filter((id) => id !== undefined);
-  const contents = new Map<string | undefined, Content>();
+  const contents = new Map<string | undefined, FileContent>();
   let room = MAX_HELD_BYTES;
   await streamBlobs(repo, ids, (index, size) => {
     const fits = size <= Math.min(maxBytes, room);
@@ -32,7 +32,7 @@ export async function readContents(
     return {
       write: (bytes) => fits && parts.push(bytes),
       end() {
-        const content: Content = fits ? contentOf(Buffer.concat(parts)) : { kind: "too-large" };
+        const content: FileContent = fits ? contentOf(Buffer.concat(parts)) : { kind: "too-large" };
         if (content.kind === "text") room -= size;
         contents.set(ids[index], content);
       },
@@ -42,7 +42,7 @@ export async function readContents(
 }
 
 /** git takes any file with a NUL for binary. Here it is text all the same if nearly all of it reads as text. */
-function contentOf(bytes: Buffer): Content {
+function contentOf(bytes: Buffer): FileContent {
   if (bytes.length <= MAX_LFS_POINTER_BYTES && LFS_POINTER.test(`${bytes}\n`)) return { kind: "lfs" };
   // This comes first, or a byte-order mark in front of a script would turn its code into other characters.
   if (!bytes.includes(0) || readsAsText(bytes.toString())) return { kind: "text", bytes };

@@ -2,7 +2,7 @@ import type { Omission } from "../formats/schemas/round.ts";
 import type { Change, Range } from "../git/diff.ts";
 import { type ContentPair, diffContents } from "../git/diff-contents.ts";
 import type { Repo } from "../git/repository.ts";
-import { type Content, MAX_LFS_POINTER_BYTES, readContents } from "./contents.ts";
+import { type FileContent, MAX_LFS_POINTER_BYTES, readContents } from "./contents.ts";
 import { isNotebook } from "./notebook-outputs.ts";
 import { type DiffPolicy, type FilePlan, isLeftOutByPath, planFiles } from "./omissions.ts";
 import { readSections, type Section } from "./sections.ts";
@@ -16,8 +16,8 @@ export interface FilePatch extends Section, Omit<FilePlan, "reason"> {
   /** Its present content as the patch of a new file, if its change alone would not do. */
   whole?: Buffer;
   /** Only what had to be read. */
-  before?: Content;
-  after?: Content;
+  before?: FileContent;
+  after?: FileContent;
 }
 
 /** git's patch of each file, completed where git shows too little. An ordinary change takes one git call. */
@@ -44,7 +44,7 @@ export async function readFilePatches(
 async function addContents(
   repo: Repo,
   files: readonly (FilePlan & Section)[],
-  binaries: ReadonlyMap<string | undefined, Content>,
+  binaries: ReadonlyMap<string | undefined, FileContent>,
 ): Promise<FilePatch[]> {
   const shown = files.filter(({ reason }) => !reason);
   const suspects = shown.filter(mayBeLfsPointer).map(({ change }) => presentBlob(change));
@@ -99,7 +99,7 @@ function mayBeLfsPointer({ change, patch }: FilePlan & Section): boolean {
 /** The contents that git still has to compare: for a change that it called binary, and to show a file whole. */
 function planHunks(file: FilePatch): { file: FilePatch; changed?: ContentPair; added?: ContentPair } {
   if (file.reason) return { file };
-  const bytesOf = (content?: Content) => (content ? content.kind === "text" && content.bytes : NOTHING);
+  const bytesOf = (content?: FileContent) => (content ? content.kind === "text" && content.bytes : NOTHING);
   const [before, after] = [bytesOf(file.before), bytesOf(file.after)];
   const isCalledBinary = file.patch.includes(BINARY_LINE);
   if (!isCalledBinary && !file.needsWhole) return { file };

@@ -1,5 +1,5 @@
 import type { Omission } from "../formats/schemas/round.ts";
-import type { Content } from "./contents.ts";
+import type { FileContent } from "./contents.ts";
 import { leaveOutBase64, type ShortenedPatch } from "./embedded-data.ts";
 import { escapeBytes, needsEscapes } from "./escape-bytes.ts";
 import type { FilePatch } from "./file-patches.ts";
@@ -52,10 +52,10 @@ export function showFile(file: FilePatch): ShownFile {
   };
 }
 
-function shorten({ change, isRequired, after }: FilePatch, patch: Buffer, before?: Content): ShortenedPatch {
+function shorten({ change, isRequired, after }: FilePatch, patch: Buffer, before?: FileContent): ShortenedPatch {
   if (isRequired) return { patch, hidesChange: false };
   if (!isNotebook(change.path)) return leaveOutBase64(patch);
-  const bytesOf = (content?: Content) => (content?.kind === "text" ? content.bytes : undefined);
+  const bytesOf = (content?: FileContent) => (content?.kind === "text" ? content.bytes : undefined);
   const withoutOutputs = leaveOutOutputs(patch, bytesOf(before), bytesOf(after));
   const rest = leaveOutBase64(withoutOutputs.patch);
   return { ...rest, hidesChange: withoutOutputs.hidesChange || rest.hidesChange };

@@ -1,9 +1,10 @@
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import type { Repo } from "../git/repository.ts";
 import { readFileEnd, writeFileAtomic } from "../support/files.ts";
 import { type Environment, filterEnvironment, type Host } from "../support/host.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../support/run-process.ts";
-import { redactSecrets } from "../support/secrets.ts";
+import { redactSecrets, secretVariables } from "../support/secrets.ts";
 import { withTempFolder } from "../support/temp-folder.ts";
 import { findRoute } from "./routes/find-route.ts";
 import { type Route, secretsInVariables } from "./routes/route.ts";
@@ -21,7 +22,7 @@ export interface ConfinedAgent {
   program: string;
   sandbox: Sandbox | undefined;
   privatePaths: readonly string[];
-  repoRoot: string | undefined;
+  repo: Repo | undefined;
 }
 
 /** Starts processes with one agent's route, environment and sandbox. Reviews and `doctor` both go through it. */
@@ -32,7 +33,8 @@ export interface AgentProgram {
   run(request: ProgramRequest): Promise<ProcessEnd>;
   /** Runs a short command with no input, which asks no model. */
   probe(argv: readonly string[], env?: Environment): Promise<ProbeResult>;
-  redact(text: string): string;
+  /** The variables whose values must reach no record. */
+  secrets: Environment;
 }
 
 interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
@@ -43,16 +45,16 @@ interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
 
 /** Finds the route first, so that its `Refusal` comes before anything is started. */
 export async function withAgentProgram<T>(
-  { agent, program, sandbox, privatePaths, repoRoot }: ConfinedAgent,
+  { agent, program, sandbox, privatePaths, repo }: ConfinedAgent,
   { access, cwd, folder }: Pick<AgentTask, "access" | "cwd" | "folder">,
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {
-  const route = await findRoute(agent, { home: host.home, env: host.env, access, cwd, repoRoot });
+  const route = await findRoute(agent, { home: host.home, env: host.env, access, cwd, repoRoot: repo?.root });
   const baseEnv = sandbox
     ? withResolvedPath(route.env)
     : { ...filterEnvironment(host.env, (name) => SESSION_VARIABLE.test(name)), ...route.env };
-  const redact = redactorOf(route, host.env);
+  const secrets = secretsOf(route, host.env);
 
   function run({ argv, env, ownFiles, ...request }: ProgramRequest): Promise<ProcessEnd> {
     const confined = { agent, argv: [program, ...argv], cwd, folder, ownFiles, privatePaths, route };
@@ -65,26 +67,23 @@ export async function withAgentProgram<T>(
       const file = path.join(temp, "output");
       const limits = { timeoutSeconds: PROBE_SECONDS, signal: host.signal };
       const end = await run({ argv, env, ownFiles: [], stdoutFile: file, stderrFile: file, ...limits });
-      const output = host.signal.aborted ? "" : redact(readFileEnd(file, 20_000)).trim();
+      const output = host.signal.aborted ? "" : redactSecrets(readFileEnd(file, 20_000), secrets, []).trim();
       return { succeeded: end.kind === "exited" && end.exitCode === 0, output: output || end.kind };
     });
   }
 
   const { args = [], privateFile } = route;
-  if (!privateFile) return use({ route, routeArguments: args, run, probe, redact });
+  if (!privateFile) return use({ route, routeArguments: args, run, probe, secrets });
   return withTempFolder((temp) => {
     const file = path.join(temp, "route.json");
     writeFileAtomic(file, privateFile.content);
-    return use({ route, routeArguments: [...args, privateFile.flag, file], run, probe, redact });
+    return use({ route, routeArguments: [...args, privateFile.flag, file], run, probe, secrets });
   });
 }
 
-/** A key in a CLI's settings is as secret as one in the environment. */
-function redactorOf({ env, secrets = [] }: Route, hostEnv: Environment): (text: string) => string {
-  const unnamed = [...secrets, ...secretsInVariables(env)].map((value, index) => [`ROUTE_${index}_SECRET`, value]);
-  const routeSecrets = {
-    ...filterEnvironment(env, (name) => env[name] !== hostEnv[name]),
-    ...Object.fromEntries(unnamed),
-  };
-  return (text) => redactSecrets(redactSecrets(text, hostEnv), routeSecrets);
+/** A key in a CLI's settings is as secret as one in the environment. Those have no name, or one that may be taken. */
+function secretsOf({ env, secrets = [] }: Route, hostEnv: Environment): Environment {
+  const fromSettings = secretVariables(env).flatMap(([name, value]) => (value === hostEnv[name] ? [] : value));
+  const values = [...fromSettings, ...secrets, ...secretsInVariables(env)];
+  return { ...hostEnv, ...Object.fromEntries(values.map((value, index) => [`ROUTE_${index}_SECRET`, value])) };
 }

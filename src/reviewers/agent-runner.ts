@@ -39,7 +39,7 @@ export async function openAgentRunner(
   const sandboxOf = (agent: ReviewerConfig) => (wantsSandbox(agent) && !cannotNest(agent) ? sandbox : undefined);
   const repoPaths = repo ? [...listWorkingTrees(repo), repo.gitDir, repo.commonDir, recordsFolderOf(repo.root)] : [];
   const privatePaths = [...repoPaths, ...alsoHidden, ...(sandbox ? await listCredentialFiles(repo, host) : [])];
-  const confinementOf = (agent: ReviewerConfig) => ({ sandbox: sandboxOf(agent), privatePaths, repoRoot: repo?.root });
+  const confinementOf = (agent: ReviewerConfig) => ({ sandbox: sandboxOf(agent), privatePaths, repo });
 
   function sandboxWarningOf(agent: ReviewerConfig): string | undefined {
     if (!cannotNest(agent)) return undefined;

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import { Refusal } from "../support/errors.ts";
@@ -9,6 +8,7 @@ import { type AgentProgram, type ConfinedAgent, withAgentProgram } from "./agent
 import { findProgram, invocationOf, programOf, writeInputs } from "./invocation.ts";
 import { type AgentOutcome, INTERRUPTED, judgeOutcome } from "./outcome.ts";
 import { VENDORS } from "./presets.ts";
+import { outputRedactorFor } from "./redact-output.ts";
 import { MAX_ANSWER_BYTES } from "./result/find-json.ts";
 import { type StreamState, watchStream } from "./stream-watcher.ts";
 import { tryOwnSandbox } from "./try-agent.ts";
@@ -48,7 +48,7 @@ export async function launchAgent(run: ConfinedCall, host: Host): Promise<AgentO
 }
 
 async function launch(
-  run: AgentCall,
+  run: ConfinedCall,
   invocation: Invocation,
   { cli, program, inputs }: { cli: AgentProgram; program: string; inputs: string[] },
   host: Host,
@@ -60,6 +60,7 @@ async function launch(
   ];
   for (const file of [stdoutFile, stderrFile]) writeFileAtomic(file, "");
 
+  const redact = await outputRedactorFor(run.repo, task.cwd, cli.secrets);
   const lost = new AbortController();
   const vendor = VENDORS.get(agent.preset);
   const parser = vendor?.createParser(invocation);
@@ -78,7 +79,7 @@ async function launch(
     onStdoutLine: watcher?.onStdoutLine,
     onStderrLine: watcher?.onStderrLine,
   });
-  for (const file of [stdoutFile, stderrFile]) redactFile(file, cli);
+  for (const file of [stdoutFile, stderrFile]) redact.file(file);
   const stderr = readFileEnd(stderrFile, 4000);
   // One byte over the limit is enough for the answer to be refused as too large.
   const stream: StreamState = watcher?.finish() ?? {
@@ -87,20 +88,5 @@ async function launch(
   };
   const obstacle = vendor && stream.isSandboxInDoubt ? await tryOwnSandbox(cli, program, vendor, task) : undefined;
   if (obstacle) stream.failure ??= { kind: "failure", message: `it read no file, as it ${obstacle.detail}` };
-  return { outcome: redactOutcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds), cli), stderr };
-}
-
-function redactFile(file: string, { redact }: AgentProgram): void {
-  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-  // A program that is not sandboxed can delete or replace its own output.
-  if (!stats?.isFile()) writeFileAtomic(file, "");
-  else if (stats.size > MAX_ANSWER_BYTES) return;
-  const text = fs.readFileSync(file, "latin1");
-  const redacted = redact(text);
-  if (redacted !== text) writeFileAtomic(file, Buffer.from(redacted, "latin1"));
-}
-
-function redactOutcome(outcome: AgentOutcome, { redact }: AgentProgram): AgentOutcome {
-  if (outcome.status === "answered") return { ...outcome, answer: redact(outcome.answer) };
-  return { ...outcome, reason: redact(outcome.reason) };
+  return { outcome: redact.outcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds)), stderr };
 }

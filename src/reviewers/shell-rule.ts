@@ -2,7 +2,9 @@
 // parser would accept constructs that we would then have to find and reject one by one.
 
 const READ_ONLY_PROGRAMS = new Set(
-  "ls find grep rg cat head tail wc sort uniq cut stat file diff tree pwd true sed".split(" "),
+  "ls find grep egrep fgrep rg cat head tail nl wc sort uniq cut tr stat file diff cmp tree du pwd basename dirname realpath true sed".split(
+    " ",
+  ),
 );
 
 const SPACE_OR_HARMLESS_REDIRECTION = /[ \t]+(?:2>(?: ?\/dev\/null|&1)(?=[ \t|;]|&&|$))?/y;

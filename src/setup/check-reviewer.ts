@@ -12,7 +12,7 @@ const KEYRING_HINT =
 const HIDDEN_PATH_HINT =
   'Add the paths that it needs to "readable" or "writable", or set sandbox = "off" for this reviewer.';
 
-type CheckResult = Omit<Check, "name">;
+type ReviewerCheck = Omit<Check, "name">;
 
 /** Says whether one reviewer could review, and who would receive the code. */
 export async function checkReviewer(reviewer: ReviewerConfig, runner: AgentRunner, host: Host): Promise<Check> {
@@ -24,7 +24,7 @@ export async function checkReviewer(reviewer: ReviewerConfig, runner: AgentRunne
   return { name: `reviewer ${reviewer.name}`, ...result, status };
 }
 
-async function judgeReviewer(reviewer: ReviewerConfig, runner: AgentRunner, host: Host): Promise<CheckResult> {
+async function judgeReviewer(reviewer: ReviewerConfig, runner: AgentRunner, host: Host): Promise<ReviewerCheck> {
   if (reviewer.preset === "native") return { status: "ok", detail: "your coding agent's subagent" };
   const program = findProgram(reviewer, host.env);
   if (!program || !isExecutableFile(program)) {
@@ -65,6 +65,6 @@ async function explainObstacle(
   return { detail: `${obstacle.detail} (only inside the sandbox)`, hint };
 }
 
-function problem(detail: string, hint: string | undefined): CheckResult {
+function problem(detail: string, hint: string | undefined): ReviewerCheck {
   return { status: "problem", detail, hint };
 }

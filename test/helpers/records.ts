@@ -77,7 +77,7 @@ export function recordedRoundOf(fields: Partial<Round> = {}, rest: Partial<Recor
   return { name, folder: `/series/${name}`, round, findings: [], ledger: [], waivers: [], ...rest };
 }
 
-export function seriesOf(rounds: RecordedRound[]): Series {
+function seriesOf(rounds: RecordedRound[]): Series {
   return {
     folder: "/series",
     name: "series",

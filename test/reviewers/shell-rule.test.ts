@@ -112,3 +112,9 @@ test("long lines of the costliest shapes end", () => {
     expect(shellViolation(text)).toBeDefined();
   }
 });
+
+test("the small tools that only print are allowed", () => {
+  expect(
+    shellViolation("nl head/a.js | tr a b | egrep x; cmp head/a base/a; du -s head; realpath head; dirname a/b"),
+  ).toBeUndefined();
+});
