@@ -58,13 +58,13 @@ function describeSetAside(gate: Gate): string[] {
   ];
 }
 
-/** An optional reviewer's failure is no reason for the gate, so a discarded answer of one would go unmentioned. */
+/** A standpoint that could not be checked, and an optional reviewer's discarded answer. Neither is a reason for the gate. */
 function describeReviewers({ name, round, isSuperseded }: JudgedRound): string[] {
   return Object.values(isSuperseded ? {} : round.reviewers).flatMap((record) => {
     const wasDiscarded =
       !record.required && isOneOf(["invalid_output", "tool_violation", "workspace_modified"], record.status);
     return wasDiscarded
       ? `${name}: the answer of the optional reviewer ${record.name} was discarded (${describeOutcome(record)})`
-      : (describeStandpointReport(record) ?? []);
+      : (record.standpoint_report?.checked === false && describeStandpointReport(record)) || [];
   });
 }

@@ -206,10 +206,8 @@ test("lines are counted by line feeds only, and a defect far from the change blo
     base: { "api.md": "one\rstill one\ntwo", "long.js": "//\n".repeat(300) },
     reviewers: [reviewer("a", { findings: [contract("api.md:2"), contract("api.md:3")] })],
   });
-  expect((await runRoundIn(project)).findings.map((finding) => finding.class)).toEqual(["defect", "note"]);
-  expect((await project.ok("summary")).stdout).toMatch(
-    /head\/long.js:200[\s\S]*became notes\n\n- a-F2: its contract link "api.md:3"/,
-  );
+  expect((await runRoundIn(project)).findings.map(({ link }) => link)).toEqual(["api.md:2", ""]);
+  expect((await project.ok("summary")).stdout).toMatch(/head\/long.js:200.*api.md:3 \(not confirmed\)/s);
 });
 
 test("a revision that is all digits is text", async () => {

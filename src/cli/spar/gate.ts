@@ -1,5 +1,8 @@
+import { completedReviews } from "../../gate/attendance.ts";
 import { describeGateNotes } from "../../gate/notes.ts";
+import { describeStandpointReport } from "../../ledger/wording.ts";
 import { writeGate } from "../../series/gate.ts";
+import { unique } from "../../support/collections.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
@@ -34,7 +37,9 @@ export const gateCommand = defineCommand({
     if (args.json) stdout.json(gate);
     else {
       printGateState(stdout, gate.state, gate.reasons);
-      printNotes(stdout, describeGateNotes(gate, judgment));
+      const reviews = completedReviews(judgment.rounds.filter(({ isSuperseded }) => !isSuperseded));
+      const standpoints = reviews.flatMap((record) => describeStandpointReport(record) ?? []);
+      printNotes(stdout, unique([...describeGateNotes(gate, judgment), ...standpoints]));
     }
     host.notify(`Wrote ${displayPath(host.cwd, file)}.`);
     if (gate.state !== "complete" && !args.json)

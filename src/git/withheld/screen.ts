@@ -1,7 +1,9 @@
 // Applies the rule of find-withheld.ts to snapshots, to the index and to commits.
 
+import { withTempFolder } from "../../support/temp-folder.ts";
 import { findCommit } from "../commits.ts";
 import { joinRawFields } from "../paths.ts";
+import { withPrivateObjects } from "../private-objects.ts";
 import { hasUncommittedChanges, type Repo, withSignal } from "../repository.ts";
 import { git } from "../runner.ts";
 import { emptyCommit, type SnapshotKind, snapshotTree, treeWithVersions } from "../snapshot.ts";
@@ -33,7 +35,10 @@ export async function treeWithheldFrom(repo: Repo, work: string, withheld: reado
 /** Whether anything is uncommitted but files that are left out of every commit. */
 export async function hasUncommittedWork(repo: Repo): Promise<boolean> {
   if (!(await hasUncommittedChanges(repo))) return false;
-  const { tree, base, withheld } = await screenSnapshot(repo, "worktree");
+  // A question must leave nothing behind in the repository, least of all a copy of a credential.
+  const { tree, base, withheld } = await withTempFolder((objects) =>
+    screenSnapshot(withPrivateObjects(repo, objects), "worktree"),
+  );
   return withheld.length === 0 || tree !== base;
 }
 

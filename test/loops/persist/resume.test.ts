@@ -4,6 +4,7 @@ import type { PersistReport, PersistState } from "../../../src/formats/schemas/p
 import { nextStep } from "../../../src/loops/persist/next-step.ts";
 import { isProcessAlive } from "../../../src/support/process-identity.ts";
 import { waitUntil } from "../../helpers/executable.ts";
+import { SERIES } from "../../helpers/project.ts";
 import { fixturePath } from "../../helpers/reviewers.ts";
 import { Loop, STATE_FILE } from "./harness.ts";
 
@@ -36,6 +37,12 @@ test("after kill -9 in each kind of step, --resume loses no work and repeats no 
       () => project.exists(`${control}/at-${at}`) && isOnRecord() && loop.reviews.length >= othersStarted(),
       at,
     );
+    const finalRound = `${SERIES}/01-candidate/round.json`;
+    const completed = () =>
+      project.exists(finalRound)
+        ? Object.values(project.round("01-candidate").reviewers).filter(({ status }) => status === "completed")
+        : [];
+    if (at === "final") await waitUntil(() => completed().length === 2);
     if (at === "implement") expect((await project.spar("persist", "--resume")).stderr).toContain("already running");
     child.kill("SIGKILL");
     await finished;
@@ -53,14 +60,8 @@ test("after kill -9 in each kind of step, --resume loses no work and repeats no 
   expect(loop.prompts).toHaveLength(3);
   expect(loop.subjects).toEqual(["feat: implement AC-1", "feat: implement AC-2"]);
   expect(project.read(`${control}/verified`)).toBe("ran\nran\n");
-  expect(loop.reviews.filter((line) => line.startsWith("a"))).toEqual([
-    "a AC-1",
-    "a AC-2",
-    "a AC-2",
-    "a final",
-    "a final",
-  ]);
-  expect((await project.status()).rounds).toHaveLength(1);
+  expect(loop.reviews.filter((line) => line.startsWith("a"))).toEqual(["a AC-1", "a AC-2", "a AC-2", "a final"]);
+  expect((await project.status()).rounds.map(({ counted }) => counted)).toEqual([true, false]);
 });
 
 test("every step can be cut off between doing its work and saving, and nothing is committed or recorded twice", async () => {
