@@ -47,7 +47,12 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
       : findSigner(repo, series, { file: request.allowedSigners, base }, host),
   ]);
   // Only the base says which files have to be reviewed.
-  const policy = { ...policyInForce(series.rounds, project.policy), caps: project.policy.caps, require_reviewed: [] };
+  const policy = {
+    ...policyInForce(series.rounds, project.policy),
+    caps: project.policy.caps,
+    block_on: project.policy.block_on,
+    require_reviewed: [],
+  };
   const gateCase = await buildGateCase(repo, seriesRecords(series), {
     head,
     base: request.base,

@@ -3,7 +3,9 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { type GateState, isBlockingClass } from "../formats/vocabulary.ts";
 import { isDemoted } from "../ledger/classes.ts";
+import type { FindingState } from "../ledger/finding-states.ts";
 import { listGroups } from "../ledger/groups.ts";
+import { describeKind } from "../ledger/severity.ts";
 import { describeCaveats, describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
 import { oneLine, suggestedCommand } from "../support/safe-text.ts";
 import { type Output, styled } from "./terminal.ts";
@@ -11,8 +13,8 @@ import { type Output, styled } from "./terminal.ts";
 const MAX_LISTED = 30;
 const STATE_STYLES = { complete: "green", degraded: "yellow", blocked: "red" } as const;
 
-type ListedFinding = Pick<Finding, "id" | "group" | "reviewer" | "class" | "location" | "claim"> &
-  Partial<Pick<Finding, "proposed_class">>;
+type ListedFinding = Pick<Finding, "id" | "group" | "reviewer" | "class" | "severity" | "location" | "claim"> &
+  Partial<Pick<FindingState, "proposed_class" | "advisory">>;
 
 export function printReviewers(output: Output, records: readonly ReviewerRecord[]): void {
   const width = Math.max(...records.map(({ name }) => name.length));
@@ -26,23 +28,28 @@ export function printReviewers(output: Output, records: readonly ReviewerRecord[
   }
 }
 
-/** One entry per group, most agreed first, with each reviewer's own wording. */
+/** One entry per group, the worst first, with each reviewer's own wording. */
 export function printFindings(output: Output, findings: readonly ListedFinding[]): void {
   const groups = listGroups(findings);
   for (const { members, reviewers } of groups.slice(0, MAX_LISTED)) {
     const [lead] = members;
+    const isAdvisory = lead.advisory && members.every((member) => member.advisory || !isBlockingClass(member.class));
     const agreement = reviewers.length > 1 ? `  ${reviewers.join(", ")} agree` : "";
     output.line(
       "  ",
-      styled(isBlockingClass(lead.class) ? "red" : "dim", lead.class),
+      isAdvisory
+        ? styled("yellow", `advisory ${describeKind(lead)}`)
+        : styled(isBlockingClass(lead.class) ? "red" : "dim", describeKind(lead)),
       "  ",
       styled("bold", oneLine(lead.location)),
       styled("dim", agreement),
     );
-    for (const { id, claim, class: own, proposed_class = own } of members) {
+    for (const member of members) {
+      const { id, claim, proposed_class = member.class } = member;
+      const kind = describeKind(member);
       const remarks = [
-        own !== lead.class && own,
-        isDemoted({ class: own, proposed_class }) && "reported as a defect",
+        kind !== describeKind(lead) && kind,
+        isDemoted({ ...member, proposed_class }) && "reported as a defect",
       ].filter(Boolean);
       output.line(`    ${oneLine(id)}${remarks.length > 0 ? ` (${remarks.join(", ")})` : ""}  ${oneLine(claim)}`);
     }

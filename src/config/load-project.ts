@@ -1,6 +1,7 @@
 import path from "node:path";
 import { listTrackedFiles } from "../git/ignored.ts";
 import type { Repo } from "../git/repository.ts";
+import { listTree } from "../git/trees.ts";
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
 import { loadProjectConfig, PROJECT_CONFIG, type ProjectConfig } from "./project-config.ts";
@@ -8,9 +9,15 @@ import { committedFiles, workingTreeFiles } from "./project-files.ts";
 
 /** The project's file in the working tree, or at a commit. Outside a repository there are only the defaults. */
 export async function loadProject(repo: Repo | undefined, commit?: string): Promise<ProjectConfig> {
-  if (!repo) return loadProjectConfig(async () => undefined);
-  if (commit) return loadProjectConfig(committedFiles(repo, commit));
-  const project = await loadProjectConfig(workingTreeFiles(repo.root));
+  if (!repo) return loadProjectConfig({ read: async () => undefined, list: async () => [] });
+  if (commit) {
+    const list = async () => (await listTree(repo, commit)).map((entry) => entry.path);
+    return loadProjectConfig({ read: committedFiles(repo, commit), list });
+  }
+  const project = await loadProjectConfig({
+    read: workingTreeFiles(repo.root),
+    list: () => listTrackedFiles(repo, []),
+  });
   await refuseUntrackedDocuments(repo, [...project.policy.rules, ...project.policy.criteria]);
   return project;
 }

@@ -1,7 +1,6 @@
 import type { Policy } from "../formats/schemas/config.ts";
 import { ANGLES } from "../formats/vocabulary.ts";
 import { keysOf } from "../support/collections.ts";
-import { digestOf } from "../support/hash.ts";
 
 /** A project's policy with every default filled in. */
 export type FullPolicy = Required<Policy>;
@@ -12,10 +11,8 @@ interface PolicyKey<T> {
   holds?: "globs" | "documents";
   /** Each way in which a round's value is looser than the one asked for. A round older than the key has none. */
   looseness(had: T | undefined, asked: T): string[];
-  /** The stricter of two values, for a key that also applies to rounds recorded before it was set. */
-  stricter?(had: T | undefined, asked: T): T;
-  /** For a key that is newer than 0.1.0. Its default must not turn a reviewed packet into another one. */
-  isDigestedOnlyIfSet?: true;
+  /** For a key that also applies to rounds recorded before it was set: the value that such a round is judged by. */
+  judgedBy?(had: T | undefined, asked: T): T;
 }
 
 /** Reading a project's file, `verify`, the gate and sharing all go by this table. */
@@ -32,12 +29,16 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   exclude: looseningGlobs("exclude"),
   baseline_rules: tighteningFlag("baseline_rules", true),
   require_proof: tighteningFlag("require_proof", false),
-  require_quote_to_reject: {
-    ...tighteningFlag("require_quote_to_reject", false),
-    stricter: (had, asked) => had || asked,
-  },
+  require_quote_to_reject: closingFlag("require_quote_to_reject"),
+  require_appeal: closingFlag("require_appeal"),
+  // Reviewers are not told the bar, so a round is worth the same under any. Whoever judges applies their own.
+  block_on: { byDefault: "minor", looseness: () => [], judgedBy: (_, asked) => asked },
+  // Rounds that are older than the key could not have found any.
+  find_rules: { byDefault: true, looseness: (had, asked) => (asked && had === false ? ["find_rules off"] : []) },
+  // Commit messages are the author's words, and --purpose lets an author say anything.
+  purpose: { byDefault: "none", looseness: () => [] },
   // A round without a glob is not looser in itself. The gate blocks on the files that it really left out.
-  require_reviewed: { byDefault: [], holds: "globs", looseness: () => [], isDigestedOnlyIfSet: true },
+  require_reviewed: { byDefault: [], holds: "globs", looseness: () => [] },
 };
 
 export const POLICY_KEY_NAMES = keysOf(POLICY_KEYS);
@@ -49,13 +50,6 @@ export function policyKey<Key extends keyof FullPolicy>(key: Key): PolicyKey<Ful
 /** Builds a policy from a value for each key. */
 export function mapPolicy(valueFor: <Key extends keyof FullPolicy>(key: Key) => FullPolicy[Key]): FullPolicy {
   return Object.fromEntries(POLICY_KEY_NAMES.map((key) => [key, valueFor(key)])) as FullPolicy;
-}
-
-/** Stands for a pinned policy in the packet. */
-export function digestPolicy(policy: FullPolicy): string {
-  const isDigested = (key: keyof FullPolicy) =>
-    !policyKey(key).isDigestedOnlyIfSet || digestOf(policy[key]) !== digestOf(policyKey(key).byDefault);
-  return digestOf(Object.fromEntries(POLICY_KEY_NAMES.filter(isDigested).map((key) => [key, policy[key]])));
 }
 
 /** Globs of which each one more makes a review looser. */
@@ -78,6 +72,11 @@ function documents(noun: string): PolicyKey<string[]> {
 
 function tighteningFlag(name: string, byDefault: boolean): PolicyKey<boolean> {
   return { byDefault, looseness: (had, asked) => (asked && !had ? [`${name} off`] : []) };
+}
+
+/** A demand on how findings are closed. The ledger is judged by it, whatever the round was held under. */
+function closingFlag(name: string): PolicyKey<boolean> {
+  return { ...tighteningFlag(name, false), judgedBy: (had, asked) => had || asked };
 }
 
 function beyond(items: readonly string[] = [], others: readonly string[] = []): string[] {

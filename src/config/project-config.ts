@@ -5,17 +5,18 @@ import type { ProjectToml } from "../formats/schemas/config-files.ts";
 import { ANGLES } from "../formats/vocabulary.ts";
 import { unique, uniqueBy } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
-import { globProblem } from "../support/glob.ts";
+import { globProblem, matchGlobs } from "../support/glob.ts";
 import { asArray, asObject, asText } from "../support/json.ts";
 import { MAX_DOCUMENT_BYTES } from "../support/text-file.ts";
 import { quote } from "../support/wording.ts";
 import type { FullPolicy } from "./policy-keys.ts";
 import { mapPolicy, POLICY_KEY_NAMES, policyKey } from "./policy-keys.ts";
-import type { ProjectFile, ReadProjectFile } from "./project-files.ts";
+import type { ProjectFile, ProjectFiles } from "./project-files.ts";
 import { MAX_CONFIG_BYTES, parseTomlFile, type TomlFile } from "./toml-file.ts";
 
 export const PROJECT_CONFIG = ".jaekit/spar.toml";
 
+const MAX_DOCUMENTS_PER_GLOB = 100;
 const PROGRAM_KEY =
   /^(reviewers|implementers|preset|command|argv|binary|(fallback_)?model|effort|allowed_(models|efforts))$/;
 
@@ -29,13 +30,13 @@ export interface ProjectConfig {
 }
 
 /** Reads the project's file and the documents that it names. A project without one gets the defaults. */
-export async function loadProjectConfig(read: ReadProjectFile): Promise<ProjectConfig> {
-  const found = await read(PROJECT_CONFIG, { label: PROJECT_CONFIG, maxBytes: MAX_CONFIG_BYTES });
+export async function loadProjectConfig(files: ProjectFiles): Promise<ProjectConfig> {
+  const found = await files.read(PROJECT_CONFIG, { label: PROJECT_CONFIG, maxBytes: MAX_CONFIG_BYTES });
   const file = parseTomlFile(PROJECT_CONFIG, found?.bytes ?? Buffer.alloc(0));
   refuseProgramKeys(file, file.data, []);
   const data = file.as(projectFileFormat);
-  const rules = await readDocuments(file, "rules", data.rules ?? [], read);
-  const criteria = await readDocuments(file, "criteria", data.criteria ?? [], read);
+  const rules = await readDocuments(file, "rules", data.rules ?? [], files);
+  const criteria = await readDocuments(file, "criteria", data.criteria ?? [], files);
   const written: Partial<FullPolicy> = {
     ...data,
     angles: data.angles && ANGLES.filter((angle) => data.angles?.includes(angle)),
@@ -75,19 +76,36 @@ function checkGlobs(file: TomlFile, key: string, globs: readonly string[]): stri
   return unique(globs);
 }
 
+/** Each entry is a file's path or, if there is no such file, a glob of tracked files. */
 async function readDocuments(
   file: TomlFile,
   key: string,
-  paths: readonly string[],
-  read: ReadProjectFile,
+  entries: readonly string[],
+  files: ProjectFiles,
 ): Promise<ProjectFile[]> {
   const documents = [];
-  for (const [index, path] of paths.entries()) {
-    const document = await read(path, { label: quote(path), maxBytes: MAX_DOCUMENT_BYTES }).catch((error) => {
-      throw error instanceof Refusal ? file.refuse([key, index], error.message, error.hint) : error;
-    });
-    if (!document) throw file.refuse([key, index], `${quote(path)} is not a file of the repository`);
-    documents.push(document);
+  for (const [index, entry] of entries.entries()) {
+    const read = (path: string) =>
+      files.read(path, { label: quote(path), maxBytes: MAX_DOCUMENT_BYTES }).catch((error) => {
+        throw error instanceof Refusal ? file.refuse([key, index], error.message, error.hint) : error;
+      });
+    const isGlob = /[*?[]|\/$/.test(entry) && !globProblem(entry);
+    const tracked = isGlob ? await files.list() : [];
+    const paths = isGlob && !tracked.includes(entry) ? tracked.filter(matchGlobs([entry])) : [entry];
+    if (paths.length > MAX_DOCUMENTS_PER_GLOB)
+      throw file.refuse(
+        [key, index],
+        `${quote(entry)} matches ${paths.length} files, over the limit of ${MAX_DOCUMENTS_PER_GLOB}`,
+        "Narrow it.",
+      );
+    const found = [];
+    for (const path of paths) found.push(await read(path));
+    if (!found.some(Boolean))
+      throw file.refuse(
+        [key, index],
+        `${quote(entry)} ${isGlob ? "matches no tracked file" : "is not a file of the repository"}`,
+      );
+    documents.push(...found.filter((document) => document !== undefined));
   }
   return uniqueBy(documents, ({ name }) => name);
 }

@@ -17,6 +17,13 @@ export interface ProjectFile {
 /** Reads a file by its repository path: undefined if there is none, a refusal if it lies outside the repository. */
 export type ReadProjectFile = (file: string, options: TextFileOptions) => Promise<ProjectFile | undefined>;
 
+/** The files of a working tree or of a commit. */
+export interface ProjectFiles {
+  read: ReadProjectFile;
+  /** The paths that git tracks. */
+  list(): Promise<string[]>;
+}
+
 export function workingTreeFiles(root: string): ReadProjectFile {
   return async (file, options) => {
     const real = resolveSymlinks(path.resolve(root, file));

@@ -2,6 +2,7 @@ import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
+import { rechecksAskedOf, referenceOf } from "../packet/brief.ts";
 import type { AgentRunner } from "../reviewers/agent-runner.ts";
 import { instructionFor } from "../reviewers/instruction.ts";
 import { invocationOf } from "../reviewers/invocation.ts";
@@ -54,6 +55,7 @@ export function assignReviewers(
       angles: review.policy.angles,
       hasStandpoint: standpoint !== undefined,
       verdictsOn: review.brief.verdictsOn ?? [],
+      rechecksOn: rechecksAskedOf(review.brief).map(referenceOf),
     };
     const task: AgentTask = {
       access: "read",

@@ -2,15 +2,20 @@ import type { Policy, ReviewerConfig } from "../formats/schemas/config.ts";
 import type { Links, Omission } from "../formats/schemas/round.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import type { Repo } from "../git/repository.ts";
+import { listTree } from "../git/trees.ts";
 import type { Brief } from "../packet/brief.ts";
 import { buildDiff, type Diff, MAX_PACKET_BYTES } from "../packet/diff.ts";
+import type { Document } from "../packet/documents.ts";
+import type { FoundGuidance } from "../packet/guidance.ts";
+import { findGuidance } from "../packet/guidance.ts";
 import { renderPacket } from "../packet/render.ts";
 import { BUILT_IN_RULES, linkTargets, withBuiltInCriteria } from "../packet/requirements.ts";
 import { packetTooLarge } from "../packet/size-limit.ts";
+import { treeFiles } from "../packet/tree-files.ts";
 import { instructionFor } from "../reviewers/instruction.ts";
 import { VENDORS } from "../reviewers/presets.ts";
 import { promptOf } from "../reviewers/vendor.ts";
-import { sum } from "../support/collections.ts";
+import { sum, unique } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
 import { formatBytes, shortId } from "../support/wording.ts";
@@ -19,12 +24,14 @@ import { layOutWorkspace, readTrees, type Trees, type WorkspaceFile } from "../w
 /** A review that is ready to start. Preparing one writes nothing, and makes every refusal that the commits call for. */
 export interface PreparedReview {
   repo: Repo;
-  /** With the built-in documents added. */
+  /** With the built-in documents, the found rules and the lessons added. */
   brief: Brief;
   policy: Policy;
   diff: Diff;
   packet: string;
   packetDigest: string;
+  /** The rule files and lessons that were found and cannot be shown. */
+  guidanceLeftOut: string[];
   links: Links;
   trees: Trees;
   files: WorkspaceFile[];
@@ -47,14 +54,16 @@ export async function prepareReview(
       },
     );
   }
-  const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
-  const rules = [...(asked.rules ?? []), ...(hasBaseline ? [BUILT_IN_RULES] : [])];
-  const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules };
+
   const range = { base: base.tree, head: head.tree };
   // The workspace's limits come first, because they also bound the work of the diff.
   const trees = await readTrees(repo, range);
   const files = layOutWorkspace(trees);
   const diff = await buildDiff(repo, range, policy, leftOutBefore);
+  const guidance = await guidanceFor(repo, asked, policy, { trees, diff });
+  const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
+  const rules = [...(asked.rules ?? []), ...guidance.rules, ...(hasBaseline ? [BUILT_IN_RULES] : [])];
+  const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules, lessons: guidance.lessons };
   const packet = sum([...diff.sizes.values()]) <= MAX_PACKET_BYTES && renderPacket(brief, policy, diff);
   if (!packet || Buffer.byteLength(packet) > MAX_PACKET_BYTES) {
     throw packetTooLarge(`the limit of ${formatBytes(MAX_PACKET_BYTES)}`, brief, diff);
@@ -65,11 +74,28 @@ export async function prepareReview(
     policy,
     diff,
     packet,
-    packetDigest: sha256(packet),
+    // Rewording the purpose must not make another packet of it.
+    packetDigest: sha256(brief.purpose ? renderPacket({ ...brief, purpose: undefined }, policy, diff) : packet),
+    guidanceLeftOut: guidance.leftOut,
     links: linkTargets(brief.criteria, rules),
     trees,
     files,
   };
+}
+
+async function guidanceFor(
+  repo: Repo,
+  brief: Brief,
+  policy: Policy,
+  { trees, diff }: Pick<PreparedReview, "trees" | "diff">,
+): Promise<FoundGuidance> {
+  const { guidanceFrom, base, rules = [], lessons = [] } = brief;
+  if (guidanceFrom === undefined) return { rules: [], lessons: [...lessons], leftOut: [] };
+  const files = treeFiles(repo, guidanceFrom === base.id ? trees.base : await listTree(repo, guidanceFrom));
+  const found = await findGuidance(files, unique(diff.changes.flatMap(({ path, oldPath }) => [path, oldPath])), policy);
+  // A file that is named as well is shown twice only if the branch has edited it.
+  const isNew = ({ name, text }: Document) => !rules.some((rule) => rule.name === name && rule.text === text);
+  return { ...found, rules: found.rules.filter(isNew) };
 }
 
 /** Better a refusal now than one reviewer failing after the others were paid. */

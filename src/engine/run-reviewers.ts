@@ -1,5 +1,6 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
+import { rechecksAskedOf, referenceOf } from "../packet/brief.ts";
 import type { AgentRunner } from "../reviewers/agent-runner.ts";
 import { openAgentRunner } from "../reviewers/agent-runner.ts";
 import { nativePrompt } from "../reviewers/instruction.ts";
@@ -46,7 +47,8 @@ export async function runReviewers(
     const reviews = assignments.map(
       ({ record }): Review => ({ record: { ...record, status: "failed", reason: INTERRUPTED } }),
     );
-    onEvent?.({ type: "started", reviewers: reviewers.map(({ name }) => name) });
+    const started = reviewers.flatMap(({ name, preset }) => (preset === "native" ? [] : name));
+    if (started.length > 0) onEvent?.({ type: "started", reviewers: started });
     // If one of them throws, the others must be gone before their workspace is.
     const failure = new AbortController();
     const reviewerHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
@@ -88,7 +90,11 @@ export async function writeDryRun(review: PreparedReview, run: ReviewRun, host: 
 }
 
 function writePacket({ packet, brief, trees }: PreparedReview, folder: string, host: Host): void {
-  const schema = schemaForReviewer({ hasStandpoint: false, verdictsOn: brief.verdictsOn ?? [] });
+  const schema = schemaForReviewer({
+    hasStandpoint: false,
+    verdictsOn: brief.verdictsOn ?? [],
+    rechecksOn: rechecksAskedOf(brief).map(referenceOf),
+  });
   writeFileAtomic(path.join(folder, ROUND_FILES.packet), packet);
   writeFileAtomic(path.join(folder, ROUND_FILES.schema), formatJson(schema));
   for (const pair of findCaseCollisions(trees.head).slice(0, 5)) {

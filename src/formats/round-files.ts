@@ -29,3 +29,8 @@ export const ROUND_FOLDER_NAME = new RegExp(`^\\d+-(${STAGES.join("|")})$`);
 export function roundFolderName({ sequence, stage }: { sequence: number; stage: Stage }): string {
   return `${String(sequence).padStart(2, "0")}-${stage}`;
 }
+
+/** How packets and results name a finding of an earlier round. */
+export function findingReference(round: string, id: string): string {
+  return `${round}/${id}`;
+}

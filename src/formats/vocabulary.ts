@@ -13,6 +13,12 @@ export type Angle = (typeof ANGLES)[number];
 export const CLASSES = ["defect", "requirement-question", "hardening", "note"] as const;
 export type FindingClass = (typeof CLASSES)[number];
 
+/** The worst first. */
+export const SEVERITIES = ["critical", "major", "minor"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const RECHECK_VERDICTS = ["fixed", "present", "mistaken", "unknown"] as const;
+
 export const LINK_KINDS = ["criterion", "rule", "contract", "none"] as const;
 
 export const DISPOSITIONS = ["fix", "reject", "defer", "duplicate", "answer"] as const;

@@ -30,6 +30,7 @@ export function describeGate(
     last_reviewed_head: judgment.lastReviewedHead ?? "",
     previous_gate_digest: previousDigest,
     rounds: rounds.map(describeRound),
+    block_on: gateCase.policy.block_on === "minor" ? undefined : gateCase.policy.block_on,
     ...listFindings(judgment),
     partial_reviews: unlessEmpty(listLimitedReviews(rounds).filter((review) => review.angles_unchecked.length > 0)),
     decisions: unlessEmpty(

@@ -8,7 +8,7 @@ import type { GateCase, Judgment, Reason } from "./gate-case.ts";
 import { underPolicy } from "./policy.ts";
 import { attendanceReasons } from "./reasons/attendance.ts";
 import { coverageReasons, findUncovered } from "./reasons/coverage.ts";
-import { findingReasons } from "./reasons/findings.ts";
+import { findingReasons, rankFindingReasons } from "./reasons/findings.ts";
 import { notReviewedReasons } from "./reasons/not-reviewed.ts";
 import { capReasons, roundReasons } from "./reasons/records.ts";
 import { verdictReasons } from "./reasons/verdicts.ts";
@@ -31,15 +31,18 @@ export function judgeGate(gateCase: GateCase): Judgment {
     };
   });
 
-  const blocking = [
-    ...gateCase.damage.map((damage): Reason => ({ kind: "damage", damage, message: describeDamage(damage) })),
-    ...rounds.flatMap((round) => [...findingReasons(round, gateCase, chain)]),
+  const damage = gateCase.damage.map(
+    (each): Reason => ({ kind: "damage", damage: each, message: describeDamage(each) }),
+  );
+  const others = [
     ...rounds.flatMap((round) => (round.folder === last?.folder ? [...verdictReasons(round)] : [])),
     ...coverageReasons(gateCase, chain, last),
     ...notReviewedReasons(gateCase),
     ...roundReasons(rounds, gateCase),
     ...gateCase.series.flatMap((series) => capReasons(series, gateCase)),
   ];
+  const aboutFindings = rounds.flatMap((round) => [...findingReasons(round, gateCase, chain)]);
+  const blocking = [...damage, ...rankFindingReasons(aboutFindings, damage.length + others.length > 0), ...others];
   const degrading = rounds.flatMap((round) => (round.isSuperseded ? [] : [...attendanceReasons(round)]));
   const state = blocking.length > 0 ? "blocked" : degrading.length > 0 ? "degraded" : "complete";
   return {

@@ -1,6 +1,7 @@
 import type { Gate } from "../formats/schemas/gate.ts";
-import { describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
-import { isOneOf } from "../support/collections.ts";
+import { countLostAppeals } from "../ledger/appeals.ts";
+import { describeAppeal, describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
+import { isOneOf, unique } from "../support/collections.ts";
 import { countOf, shortId } from "../support/wording.ts";
 import { listLimitedReviews } from "./attendance.ts";
 import type { JudgedRound, Judgment } from "./gate-case.ts";
@@ -11,10 +12,14 @@ export function describeGateNotes(gate: Gate, { rounds }: Pick<Judgment, "rounds
     ...(gate.not_covered ? [`this does not cover ${gate.not_covered}`] : []),
     ...describeUserDecisions(gate),
     ...describeSetAside(gate),
+    ...rounds.flatMap(describeDissent),
     ...listLimitedReviews(rounds).map((review) => `${review.round}: ${review.reviewer} ${describeLimits(review)}`),
     ...rounds.flatMap(describeReviewers),
     ...(gate.uncovered_standpoints ?? []).map(
       ({ reviewer, text }) => `the standpoint of ${reviewer} is uncovered: "${text}"`,
+    ),
+    ...unique(rounds.flatMap(({ round, isSuperseded }) => (!isSuperseded && round.guidance_left_out) || [])).map(
+      (text) => `the reviewers did not get ${text}`,
     ),
     ...(gate.not_reviewed ?? []).map(({ path, reason }) => `not reviewed: ${path} (${reason})`),
   ];
@@ -41,7 +46,16 @@ function describeSetAside(gate: Gate): string[] {
   const name = (finding: { round: string; class: string; id: string }) =>
     `${finding.round}: ${finding.class} ${finding.id}`;
   return [
-    ...rejected.map((finding) => `${name(finding)} was rejected: ${finding.evidence}`),
+    ...(gate.advisory_findings ?? []).map(
+      ({ round, id, severity, reason, location, claim }) =>
+        `${round}: ${severity} defect ${id} is advisory (${reason}). At ${location}: ${claim}`,
+    ),
+    ...rejected.map(({ evidence, appeal, user_quote, ...finding }) => {
+      const backing = [user_quote && `the user's words: "${user_quote}"`, appeal && describeAppeal(appeal)].filter(
+        Boolean,
+      );
+      return `${name(finding)} was rejected: ${evidence}${backing.map((text) => ` (${text})`).join("")}`;
+    }),
     ...demoted.map(
       ({ round, id, reason, location, claim, ...finding }) =>
         `${round}: ${id} was reported as a defect, and is classed as ${finding.class} (${reason}). At ${location}: ${claim}`,
@@ -52,10 +66,32 @@ function describeSetAside(gate: Gate): string[] {
         `${name(finding)} was fixed in ${shortId(finding.commit)}, but that change was not found whole in the reviewed head`,
     ),
     ...(gate.auto_deferred > 0 ? [`${countOf(gate.auto_deferred, "hardening finding")} deferred automatically`] : []),
-    ...(fixes && fixes.proved + fixes.attested > 0
-      ? [`fixes: ${fixes.proved} proved, ${fixes.attested} attested`]
+    ...(fixes && (fixes.proved || fixes.attested || fixes.rechecked)
+      ? [
+          `fixes: ${fixes.proved} proved, ${fixes.attested} attested${fixes.rechecked ? `, ${fixes.rechecked} rechecked` : ""}`,
+        ]
       : []),
   ];
+}
+
+/** What reviewers have said against a closed finding, or reported while hearing an appeal, without reopening anything. */
+function describeDissent({ name, states, rechecks = [] }: JudgedRound): string[] {
+  return states.flatMap(({ id, line, isClosed, appeals }) => {
+    const last = rechecks.findLast(({ finding, verdict }) => finding === id && verdict !== "unknown");
+    const isDisputed = isClosed && line?.disposition === "reject" && last?.verdict === "present";
+    const lost = isClosed && line?.disposition !== "fix" ? countLostAppeals(appeals) : 0;
+    return [
+      ...(isDisputed
+        ? [`${name}: ${last.reviewer} says in ${last.round} that the rejected ${id} is there: ${last.reason}`]
+        : []),
+      ...(lost > 0 ? [`${name}: ${id} was closed after ${countOf(lost, "lost appeal")}`] : []),
+      ...appeals.flatMap(({ appeal }) =>
+        (appeal.also_reported ?? []).map(
+          (text) => `${name}: in the appeal of ${id}, ${appeal.reviewer} also reported ${text}`,
+        ),
+      ),
+    ];
+  });
 }
 
 /** A standpoint that could not be checked, and an optional reviewer's discarded answer. Neither is a reason for the gate. */

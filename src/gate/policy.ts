@@ -2,6 +2,7 @@ import type { FullPolicy } from "../config/policy-keys.ts";
 import { POLICY_KEY_NAMES, policyKey } from "../config/policy-keys.ts";
 import type { ProjectConfig } from "../config/project-config.ts";
 import type { DocumentRecord, Round } from "../formats/schemas/round.ts";
+import { SEVERITIES } from "../formats/vocabulary.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { sha256 } from "../support/hash.ts";
 
@@ -22,22 +23,24 @@ export function findLooseness(round: Round, pinned: PinnedPolicy): string[] {
   return POLICY_KEY_NAMES.flatMap((key) => policyKey(key).looseness(had[key], pinned.policy[key]));
 }
 
-/** The round as it is judged today: a key that the project has tightened since applies to it too. */
+/** The round as it is judged today: some keys that the project has changed since apply to it too. */
 export function underPolicy(recorded: RecordedRound, policy: FullPolicy): RecordedRound {
   const had: Partial<FullPolicy> = recorded.round.config;
-  const tightened = POLICY_KEY_NAMES.map((key) => [key, policyKey(key).stricter?.(had[key], policy[key]) ?? had[key]]);
+  const tightened = POLICY_KEY_NAMES.map((key) => [key, policyKey(key).judgedBy?.(had[key], policy[key]) ?? had[key]]);
   return {
     ...recorded,
     round: { ...recorded.round, config: { ...recorded.round.config, ...Object.fromEntries(tightened) } },
   };
 }
 
-/** The project's policy, with what the newest round adds: its demand for proof, and its caps and required files if pinned. */
+/** The project's policy, with what the newest round adds: its demand for proof, and the terms that it was pinned to. */
 export function policyInForce(rounds: readonly RecordedRound[], project: FullPolicy): FullPolicy {
   const newest = rounds.at(-1)?.round;
+  const pinnedBar = newest?.policy_from && newest.config.block_on;
   return {
     ...project,
     caps: newest?.policy_from ? newest.config.caps : project.caps,
+    block_on: SEVERITIES.findLast((bar) => bar === project.block_on || bar === pinnedBar) ?? project.block_on,
     require_proof: project.require_proof || (newest?.config.require_proof ?? false),
     require_reviewed: [...project.require_reviewed, ...((newest?.policy_from && newest.config.require_reviewed) || [])],
   };

@@ -1,6 +1,7 @@
 import { unique } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
+import type { Range } from "./diff.ts";
 import type { Repo } from "./repository.ts";
 import { askGit, git, tryGit } from "./runner.ts";
 
@@ -65,4 +66,14 @@ export async function findMergeBase(repo: Repo, head: string, others: readonly s
 export async function followsWithoutMerge(repo: Repo, ancestor: string, descendant: string): Promise<boolean> {
   if (!(await isAncestor(repo, ancestor, descendant))) return false;
   return (await git(repo, ["rev-list", "--merges", "-1", descendant, `^${ancestor}`])) === "";
+}
+
+/** The messages of the commits after `base`, the oldest first, without those of merges. */
+export async function readCommitMessages(repo: Repo, { base, head }: Range): Promise<string[]> {
+  const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%B%x00"];
+  const output = await git(repo, ["rev-list", "--reverse", "--no-merges", ...format, head, `^${base}`, "--"]);
+  return output
+    .split("\0")
+    .map((message) => message.trim())
+    .filter(Boolean);
 }

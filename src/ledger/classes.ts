@@ -10,7 +10,10 @@ export interface ConfirmedFacts {
   link: "claimed" | "contract-in-check-path" | "none";
 }
 
-type ClaimedFacts = Pick<ReportedFinding, "proposed_class" | "check_impact" | "introduced_by_change" | "regression">;
+type ClaimedFacts = Pick<
+  ReportedFinding,
+  "proposed_class" | "severity" | "check_impact" | "introduced_by_change" | "regression"
+>;
 
 /** The first rule that matches gives the class. docs/contracts/result.md has the table. */
 export function decideClass(
@@ -29,6 +32,7 @@ function firstRule(claim: ClaimedFacts, { place, link }: ConfirmedFacts): [Findi
   if (mayBeCheck && impact === "false_pass") return ["defect", "a check passes on wrong code"];
   if (mayBeCheck && impact === "meaning_inverted") return ["defect", "a check demands the opposite of its requirement"];
   if (mayBeCheck && impact === "contract_violation" && isLinked) return ["defect", "a check violates what it links to"];
+  if (proposed === "defect" && claim.severity === "critical") return ["defect", "proposed as a critical defect"];
   if (place === "check-path") {
     return proposed === "requirement-question" && link === "claimed"
       ? ["requirement-question", "a linked question about a check"]
@@ -37,7 +41,7 @@ function firstRule(claim: ClaimedFacts, { place, link }: ConfirmedFacts): [Findi
   if (proposed === "requirement-question") return [proposed, "proposed requirement question"];
   if (claim.introduced_by_change === "yes" && claim.regression === "yes")
     return ["defect", "a regression that the change introduced"];
-  if (proposed === "defect" && !isLinked && place !== "unreadable")
+  if (proposed === "defect" && !isLinked && claim.severity !== "major" && place !== "unreadable")
     return ["note", "proposed as a defect, but linked to nothing"];
   return [proposed, "proposed class"];
 }

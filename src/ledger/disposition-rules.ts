@@ -81,10 +81,7 @@ export function neededFields(
 }
 
 /** Calling a blocking finding the duplicate of one in another group takes the author's word, as a rejection does. */
-export function isDismissedAsDuplicate(
-  finding: Pick<Finding, "class" | "group">,
-  original: Pick<Finding, "group">,
-): boolean {
+function isDismissedAsDuplicate(finding: Pick<Finding, "class" | "group">, original: Pick<Finding, "group">): boolean {
   return isBlockingClass(finding.class) && finding.group !== original.group;
 }
 
@@ -106,4 +103,13 @@ function duplicateProblem(
 
 export function flagOf(field: keyof LedgerLine): string {
   return `--${field.replace("_", "-")}`;
+}
+
+/** Whether a line sets a finding aside on the author's word: a defect's rejection, or a duplicate from another group. */
+export function isRejection(finding: Finding, line: LedgerLine, findings: readonly Finding[]): boolean {
+  if (line.disposition === "reject") return finding.class === "defect";
+  return (
+    line.disposition === "duplicate" &&
+    findings.some((original) => original.id === line.of && isDismissedAsDuplicate(finding, original))
+  );
 }

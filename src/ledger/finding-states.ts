@@ -1,45 +1,106 @@
 import type { Finding } from "../formats/schemas/findings.ts";
-import type { LedgerLine } from "../formats/schemas/ledger.ts";
+import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
 import { isBlockingClass } from "../formats/vocabulary.ts";
 import { groupBy } from "../support/collections.ts";
-import { dispositionProblem } from "./disposition-rules.ts";
+import { isBlank } from "../support/wording.ts";
+import type { AppealLine } from "./appeals.ts";
+import { appealsOf, findRuling, isUsersToDecide } from "./appeals.ts";
+import { dispositionProblem, isRejection } from "./disposition-rules.ts";
 import { groupIdOf } from "./groups.ts";
-import type { RecordedRound } from "./series.ts";
+import { contradictsFix } from "./rechecks.ts";
+import type { LaterRecheck, RecordedRound } from "./series.ts";
+import { advisoryReason } from "./severity.ts";
 
 export interface FindingState extends Finding {
-  /** The last ledger line for it, if that line keeps the rules. */
+  /** The last disposition for it, if that keeps the rules and no reviewer has overruled it. */
   line?: LedgerLine;
+  /** A disposition that keeps the rules, and does not count all the same. */
+  overruled?: Overruled;
+  appeals: AppealLine[];
   isClosed: boolean;
+  /** A defect that is not closed, and that the project lets pass, with the reason. */
+  advisory?: string;
   /** It stands in the way of the gate. */
   isOpen: boolean;
 }
 
-export function findingStates({
-  round,
-  findings,
-  ledger,
-}: Pick<RecordedRound, "round" | "findings" | "ledger">): FindingState[] {
+export type Overruled = { line: LedgerLine } & (
+  | { kind: "still-present"; recheck: LaterRecheck }
+  | { kind: "appeal-lost"; appeal: Appeal }
+  | { kind: "needs-appeal" | "needs-user" }
+);
+
+/** Where each finding of a round stands, by its ledger, the policy in its `config`, and what reviewers have said since. */
+export function findingStates(
+  recorded: Pick<RecordedRound, "round" | "findings" | "ledger" | "rechecks">,
+): FindingState[] {
+  const { round, findings, ledger } = recorded;
   const context = { ...round.config, findings: new Map(findings.map((finding) => [finding.id, finding])) };
-  const lines = new Map(ledger.map((line) => [line.finding, line]));
+  const lines = new Map(ledger.flatMap((line) => (line.appeal ? [] : [[line.finding, line]])));
   for (const [id, line] of lines) {
     const finding = context.findings.get(id);
     if (!finding || dispositionProblem(finding, line, context)) lines.delete(id);
   }
-  const closed = closedIds(lines);
+  const duplicates = groupBy([...lines.values()], (line) => (line.disposition === "duplicate" ? line.of : undefined));
+  // Closure spreads from a finding to its duplicates. A set takes each id once, so a cycle ends.
+  const withDuplicates = (ids: Iterable<string>, counts: (id: string) => boolean = () => true) => {
+    const all = new Set([...ids].filter(counts));
+    for (const id of all) for (const { finding } of duplicates.get(id) ?? []) if (counts(finding)) all.add(finding);
+    return all;
+  };
+  const overruled = new Map(
+    findings.map((finding) => {
+      const line = lines.get(finding.id);
+      const rechecked = line?.disposition === "fix" ? withDuplicates([finding.id]) : undefined;
+      return [
+        finding.id,
+        line && (rechecked ? findContradiction(line, rechecked, recorded) : judgeRejection(finding, line, recorded)),
+      ];
+    }),
+  );
+  const closed = withDuplicates(
+    (duplicates.get(undefined) ?? []).map((line) => line.finding),
+    (id) => !overruled.get(id),
+  );
   return findings.map((finding) => {
     const isClosed = closed.has(finding.id);
-    return { ...finding, line: lines.get(finding.id), isClosed, isOpen: !isClosed && isBlockingClass(finding.class) };
+    const advisory = isClosed ? undefined : advisoryReason(finding, round.config.block_on);
+    return {
+      ...finding,
+      line: overruled.get(finding.id) ? undefined : lines.get(finding.id),
+      overruled: overruled.get(finding.id),
+      appeals: appealsOf(ledger, finding.id),
+      isClosed,
+      advisory,
+      isOpen: !isClosed && !advisory && isBlockingClass(finding.class),
+    };
   });
 }
 
-/** Closure spreads from real dispositions to their duplicates, so it never reaches a cycle. */
-function closedIds(lines: ReadonlyMap<string, LedgerLine>): Set<string> {
-  const duplicates = groupBy([...lines.values()], (line) => (line.disposition === "duplicate" ? line.of : undefined));
-  const closed = new Set(duplicates.get(undefined)?.map((line) => line.finding));
-  for (const id of closed) {
-    for (const duplicate of duplicates.get(id) ?? []) closed.add(duplicate.finding);
-  }
-  return closed;
+/** A fix does not count once a reviewer has found its defect, or a duplicate of it, still there. */
+function findContradiction(
+  line: LedgerLine,
+  ids: ReadonlySet<string>,
+  { rechecks = [] }: Pick<RecordedRound, "rechecks">,
+): Overruled | undefined {
+  const recheck = rechecks.findLast((each) => ids.has(each.finding) && contradictsFix(each, line));
+  return recheck && { kind: "still-present", line, recheck };
+}
+
+/** The user's words always count. The author's alone do so as far as appeals and the policy let them. */
+function judgeRejection(
+  finding: Finding,
+  line: LedgerLine,
+  { round, findings, ledger }: Pick<RecordedRound, "round" | "findings" | "ledger">,
+): Overruled | undefined {
+  if (finding.class !== "defect" || !isBlank(line.user_quote)) return undefined;
+  const appeals = appealsOf(ledger, finding.id);
+  const ruling = findRuling(appeals, line);
+  if (ruling?.verdict === "present") return { kind: "appeal-lost", line, appeal: ruling };
+  if (isUsersToDecide(appeals)) return { kind: "needs-user", line };
+  return round.config.require_appeal && !ruling && isRejection(finding, line, findings)
+    ? { kind: "needs-appeal", line }
+    : undefined;
 }
 
 /** The findings that `--group` closes with this one: those of its group and class that nobody has decided about. */
@@ -52,6 +113,13 @@ export function untriagedPeers(recorded: RecordedRound, id: string): Finding[] {
       state !== named &&
       groupIdOf(state) === groupIdOf(named) &&
       state.class === named.class &&
-      (!state.line || state.line.auto),
+      (state.line ? state.line.auto : !state.overruled || state.overruled.kind === "still-present"),
   );
+}
+
+/** The state of a finding that the round is known to have. */
+export function stateOf(recorded: RecordedRound, id: string): FindingState {
+  const state = findingStates(recorded).find((each) => each.id === id);
+  if (!state) throw new Error(`${recorded.name} has no finding ${id}.`);
+  return state;
 }

@@ -8,15 +8,16 @@ import { listFolder } from "../support/files.ts";
 import { isAfter } from "../support/time.ts";
 import { readJsonLines } from "./json-lines.ts";
 import { readRound } from "./read-round.ts";
+import { withRechecks } from "./rechecks.ts";
 import type { Damage, RecordedRound, Series } from "./series.ts";
 
 /** Takes no lock and never fails on bad records: they are listed in `damage`. A missing folder is an empty series. */
 export function readSeries(folder: string): Series {
   const entries = listFolder(folder).filter((entry) => !entry.isFile() && !entry.name.startsWith(".spar-"));
   const readings = entries.map(({ name }) => ({ name, ...readRound(path.join(folder, name)) }));
-  const all = readings
-    .flatMap((reading) => (reading.kind === "recorded" ? [reading.recorded] : []))
-    .sort(compareRounds);
+  const all = withRechecks(
+    readings.flatMap((reading) => (reading.kind === "recorded" ? [reading.recorded] : [])).sort(compareRounds),
+  );
   const extensions = readJsonLines(path.join(folder, SERIES_FILES.extensions), extensionFormat);
   const restarts = readJsonLines(path.join(folder, SERIES_FILES.restarts), restartFormat);
   const leftBehind = restarts.lines.flatMap((restart) => restart.rounds);

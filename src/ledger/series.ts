@@ -1,6 +1,7 @@
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { Extension, LedgerLine, Restart, Waiver } from "../formats/schemas/ledger.ts";
-import type { Round } from "../formats/schemas/round.ts";
+import type { Recheck } from "../formats/schemas/result.ts";
+import type { RecheckTarget, Round } from "../formats/schemas/round.ts";
 
 /** A round folder, read and validated. */
 export interface RecordedRound {
@@ -10,6 +11,15 @@ export interface RecordedRound {
   findings: Finding[];
   ledger: LedgerLine[];
   waivers: Waiver[];
+  /** What later rounds' reviewers said of its findings. It is gathered when the series is read, and stored with them. */
+  rechecks?: LaterRecheck[];
+}
+
+/** `finding` is the id alone. */
+export interface LaterRecheck extends Recheck, Pick<RecheckTarget, "fix"> {
+  round: string;
+  reviewer: string;
+  answeredAt: string;
 }
 
 export interface Damage {
@@ -56,4 +66,9 @@ export function hasSameStageAndRange(a: StageAndRange, b: StageAndRange): boolea
 /** The rounds that reviewed the same text as this one. */
 export function withSamePacket<T extends { round: Round }>(rounds: readonly T[], model: PacketIdentity): T[] {
   return rounds.filter(({ round }) => packetKey(round) === packetKey(model));
+}
+
+/** The series' own reading of a round, which has its rechecks. */
+export function inSeries(recorded: RecordedRound, { rounds }: Series): RecordedRound {
+  return rounds.find(({ folder }) => folder === recorded.folder) ?? recorded;
 }

@@ -1,9 +1,10 @@
 import type { Finding } from "../formats/schemas/findings.ts";
-import type { LedgerLine } from "../formats/schemas/ledger.ts";
+import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
 import { countOf, formatSeconds, isBlank, shortId } from "../support/wording.ts";
+import { findRuling, MAX_LOST_APPEALS } from "./appeals.ts";
 import { isDemoted } from "./classes.ts";
-import type { FindingState } from "./finding-states.ts";
+import type { FindingState, Overruled } from "./finding-states.ts";
 
 // Plain phrases that every report shares. They hold other people's text, so each format still has to escape them.
 
@@ -43,10 +44,43 @@ export function describeStandpointReport({
 }
 
 export function describeState(finding: FindingState): string {
-  const { line, isOpen } = finding;
-  const reported = isDemoted(finding) ? "reported as a defect; " : "";
-  if (!line) return isOpen ? "open" : `${reported}does not block`;
-  return `${reported}${isOpen ? "open, " : ""}${describeDisposition(line)}`;
+  const { line, isOpen, advisory, overruled, appeals } = finding;
+  const standing = isOpen ? "open" : advisory && `advisory (${advisory})`;
+  const ruling = line && findRuling(appeals, line);
+  const details = overruled
+    ? describeOverruled(overruled)
+    : line && describeDisposition(line) + (ruling ? `; ${describeAppeal(ruling)}` : "");
+  const state = [standing, details].filter(Boolean).join(", ") || "does not block";
+  return isDemoted(finding) ? `reported as a defect; ${state}` : state;
+}
+
+/** Why a disposition does not count. */
+export function describeOverruled(overruled: Overruled): string {
+  switch (overruled.kind) {
+    case "still-present": {
+      const { reviewer, round, reason } = overruled.recheck;
+      return `${reviewer} found it still there in ${round}, after the fix ${shortId(overruled.line.commit ?? "")}: ${reason}`;
+    }
+    case "appeal-lost":
+      return describeAppeal(overruled.appeal);
+    case "needs-appeal":
+      return "its rejection needs an upheld appeal or the user's words";
+    case "needs-user":
+      return `after ${MAX_LOST_APPEALS} lost appeals, only the user can reject it`;
+  }
+}
+
+export function describeAppeal({ reviewer, status, verdict, reason }: Appeal): string {
+  if (status !== "completed") return `the appeal to ${reviewer} decided nothing (${status}): ${reason}`;
+  if (verdict === "mistaken") return `${reviewer} upheld the rejection on appeal: ${reason}`;
+  return verdict === "present"
+    ? `the rejection lost its appeal to ${reviewer}: ${reason}`
+    : `the appeal to ${reviewer} decided nothing (${verdict}): ${reason}`;
+}
+
+/** How sure a fix is. */
+export function fixKind({ proof, rechecked_by }: LedgerLine): "proved" | "rechecked" | "attested" {
+  return proof ? "proved" : rechecked_by ? "rechecked" : "attested";
 }
 
 /** What a completed review leaves open, by its own account. Empty if nothing. */
@@ -69,7 +103,7 @@ export function describeCaveats(record: ReviewerRecord): string[] {
 export function describeDisposition(line: LedgerLine): string {
   switch (line.disposition) {
     case "fix":
-      return `fixed in ${shortId(line.commit ?? "")} (${line.proof ? "proved" : "attested"})`;
+      return `fixed in ${shortId(line.commit ?? "")} (${fixKind(line)})`;
     case "reject":
       return `rejected: ${line.evidence ?? line.user_quote}`;
     case "defer":
@@ -91,4 +125,8 @@ export function explainNoFindings(records: readonly ReviewerRecord[]): string {
 
 export function describeLink({ link, claimed_link: claimed }: Finding): string {
   return link || isBlank(claimed) ? link : `${claimed} (not confirmed)`;
+}
+
+export function describeRechecks({ name, rechecks = [] }: ReviewerRecord): string[] {
+  return rechecks.map(({ finding, verdict, reason }) => `${finding} is ${verdict}, says ${name}: ${reason}`);
 }

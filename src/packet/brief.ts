@@ -1,7 +1,9 @@
+import { findingReference } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
 import type { Decision, Evidence, Standpoint } from "../formats/schemas/round.ts";
 import type { Stage } from "../formats/vocabulary.ts";
+import { isCodeStage } from "../formats/vocabulary.ts";
 import type { Commit } from "../git/commits.ts";
 import type { Document } from "./documents.ts";
 
@@ -10,6 +12,8 @@ export interface EarlierFinding {
   round: string;
   finding: Finding;
   disposition?: LedgerLine;
+  /** What a reviewer or the policy has since made of the disposition. */
+  outcome?: string;
 }
 
 /** What reviewers are asked. With the project's policy and the diff, it is all that a packet is made of. */
@@ -25,8 +29,24 @@ export interface Brief {
   questions?: readonly string[];
   earlierFindings?: readonly EarlierFinding[];
   evidence?: readonly Evidence[];
+  /** What the author says that the change is for. It is no part of the packet's digest. */
+  purpose?: string;
+  /** The commit whose rule documents and lessons apply: the merge base. Without it none are looked for. */
+  guidanceFrom?: string;
+  lessons?: readonly string[];
+  /** The reviewer only judges the rejections in `earlierFindings`. */
+  isAppeal?: boolean;
   /** Criterion ids that each need a verdict. */
   verdictsOn?: readonly string[];
   /** Set when the policy was pinned to a commit, so that a review under another policy is another packet. */
   policyDigest?: string;
+}
+
+/** The earlier findings that reviewers are asked for a verdict on. */
+export function rechecksAskedOf({ stage, isAppeal, earlierFindings = [] }: Brief): EarlierFinding[] {
+  return isAppeal || isCodeStage(stage) ? earlierFindings.filter(({ finding }) => finding.class === "defect") : [];
+}
+
+export function referenceOf({ round, finding }: EarlierFinding): string {
+  return findingReference(round, finding.id);
 }

@@ -8,6 +8,9 @@ import { quote } from "../support/wording.ts";
 /** The `source` of a document that is no file. */
 export const GENERATED = "built-in";
 
+/** The `source` of a rule document that was found in a commit. */
+export const FOUND = "found";
+
 export interface Document extends DocumentRecord {
   text: string;
 }
@@ -41,4 +44,9 @@ export function recordOf({ name, source, sha256 }: Document): DocumentRecord {
 
 export function criteriaDigest(criteria: readonly DocumentRecord[]): string {
   return sha256(criteria.map(({ name, sha256 }) => `${name}\0${sha256}\0`).join(""));
+}
+
+/** Whether the document is a file that the user or the project named. */
+export function isNamedFile({ source }: DocumentRecord): boolean {
+  return source !== GENERATED && source !== FOUND;
 }

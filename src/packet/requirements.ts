@@ -3,11 +3,11 @@ import { findCriterionIds } from "../formats/criterion-ids.ts";
 import type { Links } from "../formats/schemas/round.ts";
 import { unique } from "../support/collections.ts";
 import { countLines } from "../support/text-file.ts";
-import { type Document, GENERATED, generatedDocument } from "./documents.ts";
+import { type Document, generatedDocument, isNamedFile } from "./documents.ts";
 import builtInCriteria from "./texts/built-in-criteria.md?raw";
 import builtInRules from "./texts/built-in-rules.md?raw";
 
-// A defect that links to nothing becomes a note. These two documents give every real bug something to link to.
+// A minor defect that links to nothing becomes a note. These two documents give every real bug something to link to.
 export const BUILT_IN_CRITERIA = generatedDocument("spar-criteria.md", builtInCriteria);
 export const BUILT_IN_RULES = generatedDocument("spar-rules.md", builtInRules);
 
@@ -19,10 +19,10 @@ export function withBuiltInCriteria(criteria: readonly Document[]): Document[] {
 export function linkTargets(criteria: readonly Document[], rules: readonly Document[]): Links {
   return {
     criteria_ids: criterionIdsOf(criteria),
-    rules: rules.map(({ name, source, text }) => ({
-      names: source === GENERATED ? [name] : [name, source],
-      file_name: path.basename(name),
-      lines: countLines(Buffer.from(text)),
+    rules: rules.map((rule) => ({
+      names: isNamedFile(rule) ? [rule.name, rule.source] : [rule.name],
+      file_name: path.basename(rule.name),
+      lines: countLines(Buffer.from(rule.text)),
     })),
   };
 }

@@ -1,4 +1,5 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
+import { describeKind } from "../ledger/severity.ts";
 import { terminalText } from "../support/safe-text.ts";
 import { truncate } from "../support/wording.ts";
 import { describeGroup, STATE_MEANINGS } from "./phrases.ts";
@@ -31,12 +32,16 @@ export function workflowCommand(
 /** With no place in the head, it belongs to the whole run. Its text still names the location. */
 function annotate(group: ReportGroup): string {
   const { path, lines } = group.in_head ?? {};
-  return workflowCommand(group.status === "open" ? "error" : "notice", describeGroup(group).join("\n"), {
-    title: `spar: ${group.class}`,
-    file: path,
-    line: lines?.from,
-    endLine: lines?.to,
-  });
+  return workflowCommand(
+    group.status === "open" ? "error" : group.findings[0]?.advisory ? "warning" : "notice",
+    describeGroup(group).join("\n"),
+    {
+      title: `spar: ${group.findings[0]?.advisory ? "advisory " : ""}${describeKind(group)}`,
+      file: path,
+      line: lines?.from,
+      endLine: lines?.to,
+    },
+  );
 }
 
 function encode(text: string, special: RegExp): string {

@@ -1,4 +1,5 @@
 import type { ExcerptLine, Report, ReportGroup } from "../formats/schemas/report.ts";
+import { describeKind } from "../ledger/severity.ts";
 import { describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
 import { bulletList, joinBlocks, section } from "../support/markdown.ts";
 import { fenced, markdownTable, markdownText, oneLine, suggestedCommand, visible } from "../support/safe-text.ts";
@@ -66,7 +67,7 @@ function renderGroup(group: ReportGroup): string {
   ]);
   const commands = group.triage.map(({ argv }) => oneLine(suggestedCommand(argv)));
   return joinBlocks([
-    `### ${markdownText(`${group.status} ${group.class}: ${describePlace(group)}`)}`,
+    `### ${markdownText(`${group.status} ${describeKind(group)}: ${describePlace(group)}`)}`,
     markdownText(`${group.round}; ${describeAgreement(group)}`),
     findings.join("\n"),
     !isClosed && group.excerpt.length > 0 ? fenced(group.excerpt.map(diffLine).join("\n"), "diff") : "",

@@ -2,6 +2,7 @@ import type { CapReport } from "../formats/schemas/cap-report.ts";
 import type { Report, ReportFinding, ReportGroup } from "../formats/schemas/report.ts";
 import type { GateState } from "../formats/vocabulary.ts";
 import { isDemoted } from "../ledger/classes.ts";
+import { describeKind } from "../ledger/severity.ts";
 import { describeLink, explainNoFindings } from "../ledger/wording.ts";
 import { countOf, isBlank } from "../support/wording.ts";
 
@@ -41,6 +42,7 @@ export function describeGroup(group: ReportGroup): string[] {
     ...(lead ? describeDetails(lead) : []).map(([label, text]) => `${label}: ${text}`),
     ...others.map(({ id, claim }) => `${id}: ${claim}`),
     `${group.round} ${lead?.id} at ${describePlace(group)}; ${describeAgreement(group)}`,
+    ...(lead && (lead.severity || lead.state !== "open") ? [`${describeKind(group)}: ${lead.state}`] : []),
   ];
 }
 

@@ -24,7 +24,7 @@ function toDiagnostic(group: ReportGroup): object {
       path: group.in_head?.path || group.findings[0]?.path || ".",
       range: lines && { start: { line: lines.from }, end: { line: lines.to } },
     },
-    severity: group.status === "open" ? "ERROR" : "INFO",
+    severity: group.status === "open" ? "ERROR" : group.findings[0]?.advisory ? "WARNING" : "INFO",
     code: { value: group.class },
   };
 }

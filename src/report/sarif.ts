@@ -1,5 +1,6 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { CLASSES, type FindingClass } from "../formats/vocabulary.ts";
+import { compareSeverity } from "../ledger/severity.ts";
 import { digestOf } from "../support/hash.ts";
 import { describeGroup } from "./phrases.ts";
 
@@ -15,6 +16,7 @@ export function toSarif(report: Report): object {
   const fingerprint = createFingerprinter();
   // Triage reorders the groups, and must not renumber the fingerprints.
   const groups = report.groups.toSorted((a, b) => orderOf(a).localeCompare(orderOf(b), "en", { numeric: true }));
+  const fingerprints = new Map(groups.map((group) => [group, fingerprint(group)]));
   const rules = CLASSES.map((id) => ({
     id,
     shortDescription: { text: RULES[id].text },
@@ -23,7 +25,7 @@ export function toSarif(report: Report): object {
   const run = {
     tool: { driver: { name: "spar", version: report.spar_version, rules } },
     invocations: [toInvocation(report)],
-    results: groups.map((group) => toResult(group, fingerprint(group))),
+    results: groups.toSorted(compareSeverity).map((group) => toResult(group, fingerprints.get(group) ?? "")),
     properties: { series: report.series, head: report.head, gate: report.state },
   };
   return { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
@@ -50,7 +52,7 @@ function toResult(group: ReportGroup, fingerprint: string): object {
   return {
     ruleId: group.class,
     ruleIndex: CLASSES.indexOf(group.class),
-    level: RULES[group.class].level,
+    level: lead?.advisory ? "warning" : RULES[group.class].level,
     message: message(describeGroup(group).join("\n")),
     locations: [
       {
@@ -62,7 +64,12 @@ function toResult(group: ReportGroup, fingerprint: string): object {
     ],
     partialFingerprints: { "sparGroup/v1": fingerprint },
     suppressions: lead?.closed ? [{ kind: "external", status: "accepted", justification: lead.state }] : [],
-    properties: { round: group.round, findings: group.findings.map(({ id }) => id), reviewers: group.reviewers },
+    properties: {
+      round: group.round,
+      severity: group.severity,
+      findings: group.findings.map(({ id }) => id),
+      reviewers: group.reviewers,
+    },
   };
 }
 

@@ -54,6 +54,7 @@ export function completeRecord(
     limits: result.limits,
     standpoint_report: (record.standpoint && result.standpoint_report) || null,
     criteria_verdicts: result.criteria_verdicts,
+    rechecks: result.rechecks,
     warnings: [...record.warnings, ...warnings],
   };
 }

@@ -11,6 +11,7 @@ import type { Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
 import { readSeries } from "../ledger/read-series.ts";
 import type { Damage, RecordedRound, Series } from "../ledger/series.ts";
+import { inSeries } from "../ledger/series.ts";
 import { unique, uniqueBy } from "../support/collections.ts";
 import { findNotReviewed } from "./not-reviewed.ts";
 
@@ -38,7 +39,9 @@ export function listedRecords(folders: readonly string[]): GateRecords {
   });
   return {
     kind: "list",
-    rounds: readings.flatMap((reading) => (reading.kind === "recorded" ? [reading.recorded] : [])),
+    rounds: readings.flatMap((reading) =>
+      reading.kind === "recorded" ? series.reduce(inSeries, reading.recorded) : [],
+    ),
     series,
     damage: uniqueBy([...damage, ...series.flatMap((each) => each.damage)], (item) => item.path),
   };

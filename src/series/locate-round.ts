@@ -4,8 +4,9 @@ import { findCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
 import { findRepository, openRepository } from "../git/repository.ts";
 import { isRoundFolder, readRound } from "../ledger/read-round.ts";
-import { refuseDamage } from "../ledger/read-series.ts";
+import { readSeries, refuseDamage } from "../ledger/read-series.ts";
 import type { RecordedRound } from "../ledger/series.ts";
+import { inSeries } from "../ledger/series.ts";
 import { ignoreUserError, Refusal } from "../support/errors.ts";
 import { resolveSymlinks } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -28,11 +29,13 @@ export async function locateRound(word: string, host: Host): Promise<RecordedRou
   return loadRound((await findRoundFolder(word, host)) ?? refuseRound(word));
 }
 
+/** A round as its series knows it, with what later rounds have said of its findings. */
 export function loadRound(folder: string): RecordedRound {
   const reading = readRound(folder);
-  if (reading.kind === "recorded") return reading.recorded;
   if (reading.kind === "damaged") refuseDamage(reading.damage);
-  return refuseRound(folder);
+  return reading.kind === "recorded"
+    ? inSeries(reading.recorded, readSeries(path.dirname(folder)))
+    : refuseRound(folder);
 }
 
 /** The repository of the working directory, unless only the one that the round names has its commits. */

@@ -2,35 +2,22 @@ import path from "node:path";
 import { nativeCopy } from "../engine/assignments.ts";
 import { classifyReview } from "../engine/classify-reviews.ts";
 import { standpointOf } from "../engine/prepare-review.ts";
-import { NATIVE_PROMPT } from "../engine/run-reviewers.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { completedReviews, hasCompleted, isSameReviewer } from "../gate/attendance.ts";
 import { finaliseFindings } from "../ledger/classify.ts";
 import { type RecordedRound, withSamePacket } from "../ledger/series.ts";
 import { recordRound } from "../ledger/write-round.ts";
-import { type CheckedAnswer, checkAnswer } from "../reviewers/result/check.ts";
 import { completeRecord } from "../reviewers/reviewer-record.ts";
-import { readTranscript, type TranscriptReading } from "../reviewers/transcript.ts";
+import type { TranscriptReading } from "../reviewers/transcript.ts";
 import { Refusal } from "../support/errors.ts";
 import { makePrivateFolder, removeTree, writeFileAtomic } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { secondsBetween, timestamp } from "../support/time.ts";
 import { quote } from "../support/wording.ts";
-import { findAltered } from "../workspace/check.ts";
-import { layOutWorkspace, readTrees } from "../workspace/layout.ts";
 import { locateRound, repositoryOf } from "./locate-round.ts";
+import type { AnswerOutcome, RecordRequest } from "./native-answer.ts";
+import { checkNativeAnswer } from "./native-answer.ts";
 import { updateRound } from "./store.ts";
-
-export interface RecordRequest {
-  round: string;
-  reviewer: string;
-  from: "result" | "transcript";
-  text: string;
-  model?: string;
-  agent?: string;
-}
-
-type AnswerOutcome = CheckedAnswer | { status: "workspace_modified"; reason: string };
 
 /** Records a native reviewer's answer, after the same checks as any other reviewer's. */
 export async function recordAnswer(request: RecordRequest, host: Host): Promise<RecordedRound> {
@@ -39,35 +26,15 @@ export async function recordAnswer(request: RecordRequest, host: Host): Promise<
     const samePacketRounds = withSamePacket(series.rounds, round);
     const waiting = findWaitingReviewer(recorded, samePacketRounds, request.reviewer);
     const repo = await repositoryOf(recorded, host);
-    const trees = await readTrees(repo, { base: round.base_tree, head: round.head_tree });
-    const altered = findAltered(nativeCopy(folder, waiting.name), layOutWorkspace(trees));
-    const reading = readAnswer(request, recorded);
     const expected = {
-      head: round.head,
-      angles: round.config.angles,
       hasStandpoint: standpointOf(round, waiting.name) !== undefined,
       verdictsOn: round.verdicts_on ?? [],
+      rechecksOn: round.rechecks_on?.map(({ finding }) => finding),
     };
-    const checked: CheckedAnswer = reading.problem
-      ? { status: "failed", reason: reading.problem }
-      : checkAnswer(reading.answer, expected);
-    const outcome: AnswerOutcome =
-      altered === undefined
-        ? checked
-        : { status: "workspace_modified", reason: `${quote(altered)} changed in its workspace` };
-    const now = timestamp();
-    const record = settleRecord(waiting, outcome, { ...request, ...reading, model: request.model ?? reading.model }, [
-      round.started_at,
-      now,
-    ]);
-    const findings = await classifyReview(
-      { record, result: "result" in outcome ? outcome.result : undefined },
-      {
-        ...round,
-        repo,
-        trees,
-      },
-    );
+    const { outcome, trees, ...reading } = await checkNativeAnswer(request, repo, { folder, round, expected });
+    const record = settleRecord(waiting, outcome, { ...request, ...reading }, [round.started_at, timestamp()]);
+    const result = "result" in outcome ? outcome.result : undefined;
+    const findings = await classifyReview({ record, result }, { ...round, repo, trees });
     const uncovered = round.standpoints_uncovered?.filter((name) => !hasCompleted(name, [record]));
 
     return () => {
@@ -118,16 +85,6 @@ function findWaitingReviewer(
     });
   }
   return record;
-}
-
-function readAnswer({ from, text, reviewer }: RecordRequest, { folder, round }: RecordedRound): TranscriptReading {
-  if (from === "result") return { answer: text, warnings: [] };
-  const own = path.join(folder, reviewer);
-  return readTranscript(text, {
-    folder: own,
-    promptFile: path.join(own, NATIVE_PROMPT),
-    promptMark: `(tree ${round.head_tree})`,
-  });
 }
 
 function settleRecord(

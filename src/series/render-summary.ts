@@ -3,18 +3,20 @@ import { isDemoted } from "../ledger/classes.ts";
 import { type FindingState, findingStates } from "../ledger/finding-states.ts";
 import { type FindingGroup, listGroups } from "../ledger/groups.ts";
 import type { RecordedRound } from "../ledger/series.ts";
+import { describeKind } from "../ledger/severity.ts";
 import {
   describeCaveats,
   describeLink,
   describeModel,
   describeOutcome,
+  describeRechecks,
   describeStandpointReport,
   describeState,
   describeUsage,
   explainNoFindings,
 } from "../ledger/wording.ts";
 import { bulletList, joinBlocks, section } from "../support/markdown.ts";
-import { markdownTable, markdownText } from "../support/safe-text.ts";
+import { fenced, markdownTable, markdownText, visible } from "../support/safe-text.ts";
 import { isBlank } from "../support/wording.ts";
 
 /** summary.md: all that is needed to triage a round. */
@@ -26,6 +28,7 @@ export function renderSummary(recorded: RecordedRound): string {
   return joinBlocks([
     `# Round ${markdownText(recorded.name)}`,
     bulletList(describeRound(round, states)),
+    section("Purpose", round.purpose ? fenced(visible(round.purpose.text)) : ""),
     section("Reviewers", bulletList(Object.values(round.reviewers).map(describeReviewer))),
     section("Waivers", bulletList(waivers.map(({ reviewer, user_quote }) => `${reviewer}: "${user_quote}"`))),
     section("Standpoints", bulletList(describeStandpoints(round))),
@@ -51,6 +54,7 @@ export function renderSummary(recorded: RecordedRound): string {
       "Reported as defects, and classed otherwise",
       bulletList(ranked.filter(isDemoted).map(({ id, class_reason }) => `${id}: ${class_reason}`)),
     ),
+    section("Rechecks of earlier defects", bulletList(Object.values(round.reviewers).flatMap(describeRechecks))),
     section("Left out of the diff", bulletList((round.omitted ?? []).map(({ path, reason }) => `${path} (${reason})`))),
   ]);
 }
@@ -98,7 +102,7 @@ function findingsTable(groups: readonly FindingGroup<FindingState>[]): string {
     members.map((finding, position) => [
       position === 0 ? `${index + 1} (${reviewers.join(", ")})` : "",
       finding.id,
-      finding.class,
+      describeKind(finding),
       describeState(finding),
       finding.location_unreadable ? `${finding.location} (unreadable)` : finding.location,
       describeLink(finding),

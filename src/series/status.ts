@@ -9,11 +9,12 @@ import { suggestNextSteps } from "../gate/steps/next-steps.ts";
 import type { Situation, SuggestedStep } from "../gate/steps/step.ts";
 import { commitsContainedIn } from "../git/commits.ts";
 import { openRepository } from "../git/repository.ts";
-import { groupIdOf, listGroups } from "../ledger/groups.ts";
+import type { FindingState } from "../ledger/finding-states.ts";
+import { listGroups } from "../ledger/groups.ts";
 import { readSeries } from "../ledger/read-series.ts";
 import type { Series } from "../ledger/series.ts";
-import { findProgram } from "../reviewers/invocation.ts";
-import { loadConfig } from "../reviewers/load-config.ts";
+import { compareSeverity } from "../ledger/severity.ts";
+import { loadConfig, startableReviewers } from "../reviewers/load-config.ts";
 import { displayPath } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { type GateView, gateRecordOf, gateViewOf } from "./gate.ts";
@@ -53,7 +54,8 @@ export async function readStatus(
       superseded: isSuperseded,
       reviewers: Object.fromEntries(Object.values(reviewers).map(({ name, status }) => [name, status])),
     })),
-    open_findings: rounds.flatMap(openFindings),
+    open_findings: listFindingsWhere(rounds, ({ isOpen }) => isOpen),
+    advisory_findings: listFindingsWhere(rounds, ({ advisory }) => advisory !== undefined),
     caps: CAP_GROUPS.map((stage) => capUse(series, stage, policy.caps)).map(({ stage, counted, allowed }) => ({
       stage,
       counted,
@@ -70,18 +72,25 @@ export async function readStatus(
   };
 }
 
-function openFindings({ name, states }: JudgedRound): Status["open_findings"] {
-  return listGroups(states.filter(({ isOpen }) => isOpen))
-    .flatMap(({ members }) => members)
-    .map((finding) => ({
-      round: name,
-      id: finding.id,
-      group: groupIdOf(finding),
-      reviewer: finding.reviewer,
-      class: finding.class,
-      location: finding.location,
-      claim: finding.claim,
-    }));
+function listFindingsWhere(
+  rounds: readonly JudgedRound[],
+  isListed: (finding: FindingState) => boolean,
+): Status["open_findings"] {
+  const findings = rounds.flatMap(({ name, states }) =>
+    listGroups(states.filter(isListed)).flatMap(({ id: group, members }) =>
+      members.map(({ id, reviewer, class: findingClass, severity, location, claim }) => ({
+        round: name,
+        id,
+        group,
+        reviewer,
+        class: findingClass,
+        severity,
+        location,
+        claim,
+      })),
+    ),
+  );
+  return findings.sort(compareSeverity);
 }
 
 async function describeSituation(
@@ -96,9 +105,7 @@ async function describeSituation(
   return {
     codeCap: capUse(series, "code", policy.caps),
     requireProof: policy.require_proof,
-    available: loadConfig(await loadProject(repo), host).reviewers.filter(
-      (reviewer) => reviewer.required && (reviewer.preset === "native" || findProgram(reviewer, host.env)),
-    ),
+    available: startableReviewers(loadConfig(await loadProject(repo), host), host),
     mayBeNewWork: reviewed !== undefined && reviewed !== head && (!(await isIn(head)) || (await isIn(mergeBase))),
   };
 }

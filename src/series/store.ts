@@ -73,9 +73,15 @@ export function updateRound<T>(
   );
 }
 
+/** Rewrites a round's summary, and those of the rounds whose findings it has rechecked. */
 export function refreshSummary(folder: string): RecordedRound {
   const recorded = loadRound(folder);
-  writeFileAtomic(path.join(folder, ROUND_FILES.summary), renderSummary(recorded));
+  const earlier = recorded.round.rechecks_on ? readSeries(path.dirname(folder)).rounds : [];
+  for (const each of [
+    recorded,
+    ...earlier.filter(({ rechecks }) => rechecks?.some(({ round }) => round === recorded.name)),
+  ])
+    writeFileAtomic(path.join(each.folder, ROUND_FILES.summary), renderSummary(each));
   return recorded;
 }
 

@@ -7,47 +7,58 @@ import { underPolicy } from "../gate/policy.ts";
 import { resolveCommit } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
 import { dispositionProblem, flagOf } from "../ledger/disposition-rules.ts";
-import { untriagedPeers } from "../ledger/finding-states.ts";
+import type { FindingState, Overruled } from "../ledger/finding-states.ts";
+import { stateOf, untriagedPeers } from "../ledger/finding-states.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { roundIdentity } from "../ledger/sharing/same-round.ts";
+import { describeOverruled } from "../ledger/wording.ts";
 import { type FixCheck, proveFix } from "../proof/prove-fix.ts";
 import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
-import { isBlank, quote, shortId } from "../support/wording.ts";
+import { isBlank, shortId } from "../support/wording.ts";
 import { refuseImpossibleFix } from "./impossible-fix.ts";
-import { locateRound, repositoryOf } from "./locate-round.ts";
+import type { FindingName } from "./locate-finding.ts";
+import { locateFinding } from "./locate-finding.ts";
+import { repositoryOf } from "./locate-round.ts";
+import { prepareLesson } from "./remember.ts";
 import { updateRound } from "./store.ts";
 import { refuseUnusableText, requireText } from "./user-text.ts";
 
 const TEXT_FIELDS = ["commit", "failed_before", "passed_after", "evidence", "of", "to", "user_quote", "note"] as const;
 
-export interface TriageRequest extends Pick<LedgerLine, "finding" | "disposition" | (typeof TEXT_FIELDS)[number]> {
-  round: string;
+export interface TriageRequest extends FindingName, Pick<LedgerLine, "disposition" | (typeof TEXT_FIELDS)[number]> {
   /** Also records the rest of its group, of the same class, as its duplicates. */
   group?: boolean;
   /** Proves a fix, in place of `failed_before` and `passed_after`. */
   check?: FixCheck;
+  /** Also adds a rejection to the project's lessons. */
+  remember?: boolean;
 }
 
 export interface TriageResult {
   recorded: RecordedRound;
   line: LedgerLine;
   duplicates: Finding[];
+  /** Set if the line does not close the finding yet. */
+  overruled?: Overruled;
 }
 
 export async function triageFinding(request: TriageRequest, host: Host): Promise<TriageResult> {
   refuseClashingFlags(request);
-  const before = await locateRound(request.round, host);
+  const { recorded: before, id } = await locateFinding(request, host);
   const repo = await repositoryOf(before, host);
   const { policy } = await loadProject(repo);
-  const draft = await draftLine(request, underPolicy(before, policy), repo, host);
+  const finding = stateOf(underPolicy(before, policy), id);
+  const remember = request.remember ? prepareLesson(repo, finding, request, host) : undefined;
+  const draft = await draftLine(request, underPolicy(before, policy), finding, repo, host);
   const { recorded, value } = await updateRound(before, host, (current) => {
     refuseReplaced(before, current);
     return () => appendLine(underPolicy(current, policy), { ...draft, recorded_at: timestamp() }, request.group);
   });
-  return { recorded, ...value };
+  await remember?.();
+  return { recorded, ...value, overruled: stateOf(underPolicy(recorded, policy), id).overruled };
 }
 
 function appendLine(recorded: RecordedRound, line: LedgerLine, withGroup = false): Omit<TriageResult, "recorded"> {
@@ -68,7 +79,18 @@ function refuseReplaced(before: RecordedRound, current: RecordedRound): void {
   });
 }
 
-function refuseClashingFlags({ disposition, group, check, failed_before, passed_after }: TriageRequest): void {
+function refuseClashingFlags({
+  disposition,
+  group,
+  check,
+  failed_before,
+  passed_after,
+  remember,
+}: TriageRequest): void {
+  if (remember && disposition !== "reject")
+    throw new UsageError(`--remember cannot be used with ${disposition}.`, {
+      hint: "It keeps the reason for a rejection.",
+    });
   if (group && disposition === "duplicate") {
     throw new UsageError("--group cannot be used with duplicate.", {
       hint: "Use it on the finding that the others repeat.",
@@ -87,15 +109,12 @@ function refuseClashingFlags({ disposition, group, check, failed_before, passed_
 async function draftLine(
   request: TriageRequest,
   recorded: RecordedRound,
+  finding: FindingState,
   repo: Repo,
   host: Host,
 ): Promise<Omit<LedgerLine, "recorded_at">> {
-  const findings = new Map(recorded.findings.map((finding) => [finding.id, finding]));
-  const finding = findings.get(request.finding);
-  if (!finding)
-    throw new Refusal(`${recorded.name} has no finding ${quote(request.finding)}.`, {
-      hint: `"spar summary" lists them.`,
-    });
+  const findings = new Map(recorded.findings.map((each) => [each.id, each]));
+
   const line: Omit<LedgerLine, "recorded_at"> = { finding: finding.id, disposition: request.disposition, auto: false };
   for (const field of TEXT_FIELDS) {
     refuseUnusableText(request[field] ?? "", flagOf(field));
@@ -106,12 +125,23 @@ async function draftLine(
   if (check) line.failed_before = line.passed_after = requireText(check.command, "--check", "Give it a command.");
   const fault = dispositionProblem(finding, line, { ...recorded.round.config, findings });
   if (fault) throw new Refusal(fault.problem, fault);
+  refuseOverruled(recorded, { ...line, recorded_at: timestamp() });
   if (line.commit === undefined) return line;
   const commit = await resolveCommit(repo, line.commit, "--commit");
   const { id } = commit;
   if (line.disposition === "fix") await refuseImpossibleFix(repo, commit, { recorded, finding });
   const proof = check && (await proveFix(repo, { recorded, finding, fix: id, check }, host));
   return { ...line, commit: id, ...(proof && provedFields(proof)) };
+}
+
+/** Refuses a rejection that an appeal has decided against already, or that only the user may still make. */
+function refuseOverruled(recorded: RecordedRound, line: LedgerLine): void {
+  const { overruled } = stateOf({ ...recorded, ledger: [...recorded.ledger, line] }, line.finding);
+  if (overruled?.kind !== "appeal-lost" && overruled?.kind !== "needs-user") return;
+  const ways = overruled.kind === "appeal-lost" ? "Fix it, give other evidence," : "Fix it,";
+  throw new Refusal(`${line.finding} stays open: ${describeOverruled(overruled)}`, {
+    hint: `${ways} or ask the user and pass their words with --user-quote.`,
+  });
 }
 
 function provedFields(proof: Proof): Pick<LedgerLine, "failed_before" | "passed_after" | "proof"> {

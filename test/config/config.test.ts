@@ -14,7 +14,11 @@ function setUp(user?: string | Buffer, projectFile?: string) {
   if (user !== undefined) project.configure(user);
   if (projectFile !== undefined) project.write({ ".jaekit/spar.toml": projectFile });
   const load = async (overrides?: ConfigOverrides) =>
-    loadConfig(await loadProjectConfig(workingTreeFiles(project.root)), project.host, overrides);
+    loadConfig(
+      await loadProjectConfig({ read: workingTreeFiles(project.root), list: async () => [] }),
+      project.host,
+      overrides,
+    );
   return {
     project,
     load,

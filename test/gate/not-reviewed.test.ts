@@ -2,9 +2,7 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readCheckedStatus } from "../../src/cli/spar/status.ts";
-import { digestPolicy, mapPolicy, policyKey } from "../../src/config/policy-keys.ts";
 import type { Round } from "../../src/formats/schemas/round.ts";
-import { digestOf } from "../../src/support/hash.ts";
 import { editJson, verify } from "../ci/team.ts";
 import { lfsPointer, linesOf, noise, picture, utf16 } from "../helpers/contents.ts";
 import { gateOf, runRoundIn } from "../helpers/engine.ts";
@@ -90,12 +88,6 @@ test("rounds of 0.1.0 are followed through moves too, and are not blocked for la
   project.commit({ "a.png": null, "b.png": picture("a") });
   for (const { folder } of [first, await runRoundIn(project)]) asRecordedByFirstRelease(project, folder);
   expect([await listed(project), await states(project)]).toEqual([["b.png"], ["complete", "complete", "complete"]]);
-});
-
-test("a pinned policy without require_reviewed has the digest that it had before the key", () => {
-  const policy = mapPolicy((key) => policyKey(key).byDefault);
-  expect(digestPolicy(policy)).toBe(digestOf({ ...policy, require_reviewed: undefined }));
-  expect(digestPolicy({ ...policy, require_reviewed: ["src/"] })).not.toBe(digestPolicy(policy));
 });
 
 test("a branch cannot drop require_reviewed, and the suggested round shows the file", async () => {

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { ReviewerEntry } from "../../src/formats/schemas/config-files.ts";
-import type { ReportedFinding, ReviewResult } from "../../src/formats/schemas/result.ts";
+import type { Recheck, ReportedFinding, ReviewResult } from "../../src/formats/schemas/result.ts";
 import { ANGLES } from "../../src/formats/vocabulary.ts";
 
 export function fixturePath(name: string): string {
@@ -10,6 +10,8 @@ export function fixturePath(name: string): string {
 /** How fixtures/reviewer.mjs departs from reporting the lines of head/ that hold "BUG:". */
 export interface ReviewerScript {
   findings?: Partial<ReportedFinding>[];
+  /** It answers rechecks: with this verdict, or by whether the line is still marked. */
+  rechecks?: true | Recheck["verdict"];
   /** Laid over the result. */
   result?: Record<string, unknown>;
   /** Printed in place of the result. */

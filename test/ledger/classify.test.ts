@@ -159,6 +159,10 @@ test.each<[string, Partial<ReportedFinding>, string]>([
   ["5", { ...UNLINKED, proposed_class: "note", regression: "yes" }, "defect"],
   ["6", { ...UNLINKED, regression: "yes", introduced_by_change: "unknown" }, "note"],
   ["6, not when unreadable", { ...UNLINKED, location: "?" }, "defect"],
+  ["6, not when major", { ...UNLINKED, severity: "major" }, "defect"],
+  ["6, when minor", { ...UNLINKED, severity: "minor" }, "note"],
+  ["critical, in a check path", { ...IN_CHECK, ...UNLINKED, severity: "critical" }, "defect"],
+  ["major, in a check path", { ...IN_CHECK, severity: "major" }, "hardening"],
   ["7", { proposed_class: "hardening", check_impact: "false_pass" }, "hardening"],
 ])("class rule %s", (_, fields, expected) => expect(classify(fields).class).toBe(expected));
 

@@ -70,7 +70,7 @@ test("the same inputs give the same bytes on any machine at any time", () => {
 
 test("no embedded text can leave its fence, and the sections keep their order", () => {
   const sections =
-    "This round|Angles|How to report|Criteria|Rules|Documents under review|Decisions the user made|Standpoints for this round|Questions|Evidence|Earlier findings|Diff";
+    "This round|Method|Angles|How to report|Criteria|Rules|Documents under review|Decisions the user made|Standpoints for this round|Questions|Evidence|Earlier findings|Changed files|Diff";
   fc.assert(
     fc.property(text, (content) => {
       const outsideFences = packetWith(content, "m").replace(/^(`{3,})\w+\n.*?^ {0,3}\1`* *$/gms, "");

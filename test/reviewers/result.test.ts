@@ -136,6 +136,33 @@ test("a reviewer that could not review, or checked nothing, has failed", () => {
   ).toBe("failed");
 });
 
+test("a recheck is matched to what was asked, and one that says present is never dropped", () => {
+  const check = (...given: [string, string][]) =>
+    checkAnswer(
+      answer({
+        findings: [],
+        rechecks: given.map(([finding, verdict]) => ({ finding, verdict, reason: "" })),
+        verdict: "no_blocking_findings",
+      }),
+      {
+        ...EXPECTED,
+        rechecksOn: ["01-candidate/a-F1", "01-candidate/a-F2", "02-fixes/a-F1"],
+      },
+    );
+  expect(
+    check(["02-fixes a-F1", "Fixed"], ["a-F2", "fixed"], ["01-candidate/a-F2", "present"], ["09-x/a-F9", "fixed"]),
+  ).toMatchObject({
+    result: {
+      rechecks: [
+        { finding: "01-candidate/a-F2", verdict: "present" },
+        { finding: "02-fixes/a-F1", verdict: "fixed" },
+      ],
+    },
+    warnings: expect.arrayContaining([expect.stringContaining("09-x/a-F9")]),
+  });
+  expect(check(["a-F1", "present"])).toMatchObject({ status: "invalid_output" });
+});
+
 test("a standpoint needs its report, and each criterion one verdict", () => {
   const asked = { ...EXPECTED, hasStandpoint: true, verdictsOn: ["AC-1", "AC-2"] };
   const statusWith = (report: unknown, ...ids: string[]) =>

@@ -46,7 +46,7 @@ test.each(Object.keys(LOSSES))("after %s, reviewers see the finding and its proo
   const { project, fix } = await provedBranch();
   LOSSES[loss]?.(project);
   const { name } = await runRoundIn(project);
-  expect(project.packet(name)).toContain("### 01-candidate a-F1");
+  expect(project.packet(name)).toContain("### 01-candidate/a-F1");
   expect(await gateOf(project)).toMatchObject({
     state: "blocked",
     fixes: { proved: 0, attested: 1 },

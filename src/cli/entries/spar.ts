@@ -2,6 +2,7 @@ import { defineCommandGroup } from "../command.ts";
 import { watchCommand } from "../jarvis/watch.ts";
 import { JEFFY_SUMMARY, jeffyCommands } from "../jeffy/commands.ts";
 import { main } from "../main.ts";
+import { appealCommand } from "../spar/appeal.ts";
 import { capReportCommand } from "../spar/cap-report.ts";
 import { collectCommand } from "../spar/collect.ts";
 import { configCommand } from "../spar/config.ts";
@@ -34,6 +35,7 @@ void main({
     statusCommand,
     summaryCommand,
     triageCommand,
+    appealCommand,
     gateCommand,
     recordCommand,
     waiveCommand,

@@ -1,6 +1,6 @@
 import type { Tally } from "../../formats/schemas/sharing.ts";
 import type { News } from "../../ledger/sharing/news.ts";
-import { describeDisposition, describeOutcome } from "../../ledger/wording.ts";
+import { describeAppeal, describeDisposition, describeOutcome } from "../../ledger/wording.ts";
 import { countOf, shortId } from "../../support/wording.ts";
 
 /** Undefined if there is nothing to tell. */
@@ -16,7 +16,10 @@ export function describeNews({ rounds, ledger, waivers, extensions, restarts }: 
       const reviews = Object.values(round.reviewers).map((record) => `${record.name} ${describeOutcome(record)}`);
       return `${name}: a review of ${shortId(round.base)}..${shortId(round.head)} (${reviews.join("; ")})`;
     }),
-    ...ledger.map(({ round, line }) => `${round}: ${line.finding} ${describeDisposition(line)}`),
+    ...ledger.map(
+      ({ round, line }) =>
+        `${round}: ${line.finding} ${line.appeal ? describeAppeal(line.appeal) : describeDisposition(line)}`,
+    ),
     ...waivers.map(({ round, line }) => `${round}: ${line.reviewer} waived: "${line.user_quote}"`),
     ...extensions.map(({ stage, by, user_quote }) => `the ${stage} cap extended by ${by}: "${user_quote}"`),
     ...restarts.map(

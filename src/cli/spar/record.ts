@@ -1,5 +1,7 @@
 import path from "node:path";
 import { MAX_ANSWER_BYTES } from "../../reviewers/result/find-json.ts";
+import { awaitsAppeal, recordAppealAnswer } from "../../series/appeal/native.ts";
+import { locateRound } from "../../series/locate-round.ts";
 import { recordAnswer } from "../../series/record.ts";
 import { UsageError } from "../../support/errors.ts";
 import { decodeText, readUserFile } from "../../support/text-file.ts";
@@ -7,6 +9,7 @@ import { MEGABYTE, quote } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { requiredPositional, text } from "../options.ts";
+import { appealExitCode, printAppeals } from "./appeal.ts";
 import { printRound } from "./run/command.ts";
 import { printWhatNext } from "./what-next.ts";
 
@@ -14,7 +17,7 @@ const MAX_TRANSCRIPT_BYTES = 48 * MEGABYTE;
 
 export const recordCommand = defineCommand({
   usage: "record <round> <reviewer>",
-  summary: "Record the answer of a native reviewer",
+  summary: "Record the answer of a native reviewer, to a round or to an appeal",
   examples: [["spar record 01-candidate native --result answer.json", "Record a subagent's answer"]],
   options: (parser) =>
     parser
@@ -40,10 +43,15 @@ export const recordCommand = defineCommand({
       file === "-"
         ? await context.readStdin(limits.maxBytes)
         : readUserFile(path.resolve(context.host.cwd, file), limits);
-    const recorded = await recordAnswer(
-      { round, reviewer, from, text: decodeText(bytes, limits.label), model, agent },
-      context.host,
-    );
+    const request = { round, reviewer, from, text: decodeText(bytes, limits.label), model, agent } as const;
+    const asked = await locateRound(round, context.host);
+    if (awaitsAppeal(asked, reviewer)) {
+      const output = await recordAppealAnswer(asked, request, context.host);
+      printAppeals(output, context);
+      await printWhatNext(context, { series: path.dirname(asked.folder) });
+      return appealExitCode(output);
+    }
+    const recorded = await recordAnswer(request, context.host);
     printRound(recorded, context);
     if (!recorded.round.scratch) await printWhatNext(context, { series: path.dirname(recorded.folder) });
     const hasReview = Object.values(recorded.round.reviewers).some(

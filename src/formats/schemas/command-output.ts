@@ -1,6 +1,7 @@
 import type { Static } from "@sinclair/typebox";
-import { CAP_GROUPS, CLASSES, GATE_STATES, REVIEWER_STATUSES, STAGES } from "../vocabulary.ts";
+import { CAP_GROUPS, CLASSES, GATE_STATES, REVIEWER_STATUSES, SEVERITIES, STAGES } from "../vocabulary.ts";
 import { Finding } from "./findings.ts";
+import { Appeal } from "./ledger.ts";
 import { Count, Dictionary, Fields, Flag, List, OneOf, Optional, Text, Texts } from "./parts.ts";
 import { ReviewerRecord } from "./round.ts";
 
@@ -13,6 +14,17 @@ export type RunOutput = Static<typeof RunOutput>;
 /** Words in angle brackets are for the user to fill in. */
 const NextStep = Fields({ argv: Texts, why: Text });
 export type NextStep = Static<typeof NextStep>;
+
+const ListedFinding = Fields({
+  round: Text,
+  id: Text,
+  group: Text,
+  reviewer: Text,
+  class: OneOf(CLASSES),
+  severity: Optional(OneOf(SEVERITIES)),
+  location: Text,
+  claim: Text,
+});
 
 const Status = Fields(
   {
@@ -32,17 +44,8 @@ const Status = Fields(
         reviewers: Dictionary(Text, OneOf(REVIEWER_STATUSES)),
       }),
     ),
-    open_findings: List(
-      Fields({
-        round: Text,
-        id: Text,
-        group: Text,
-        reviewer: Text,
-        class: OneOf(CLASSES),
-        location: Text,
-        claim: Text,
-      }),
-    ),
+    open_findings: List(ListedFinding),
+    advisory_findings: List(ListedFinding),
     caps: List(Fields({ stage: OneOf(CAP_GROUPS), counted: Count, allowed: Count })),
     next: List(NextStep),
   },
@@ -56,4 +59,14 @@ export type Check = Static<typeof Check>;
 const Diagnosis = Fields({ ok: Flag, checks: List(Check) }, { title: "spar doctor --json" });
 export type Diagnosis = Static<typeof Diagnosis>;
 
-export const SCHEMAS = { "run-output": RunOutput, status: Status, doctor: Diagnosis };
+const AppealOutput = Fields(
+  {
+    appeals: List(Fields({ round: Text, finding: Text, ...Appeal.properties })),
+    /** The prompts that native reviewers have yet to answer. */
+    pending: List(Fields({ round: Text, reviewer: Text, prompt: Text })),
+  },
+  { title: "spar appeal --json" },
+);
+export type AppealOutput = Static<typeof AppealOutput>;
+
+export const SCHEMAS = { "appeal-output": AppealOutput, "run-output": RunOutput, status: Status, doctor: Diagnosis };

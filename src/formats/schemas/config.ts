@@ -1,5 +1,5 @@
 import type { Static } from "@sinclair/typebox";
-import { ANGLES, SANDBOX_MODES } from "../vocabulary.ts";
+import { ANGLES, SANDBOX_MODES, SEVERITIES } from "../vocabulary.ts";
 import {
   Count,
   ExactFields,
@@ -64,6 +64,10 @@ export const projectKeys = {
   baseline_rules: Optional(Flag),
   require_proof: Optional(Flag),
   require_quote_to_reject: Optional(Flag),
+  require_appeal: Optional(Flag),
+  block_on: Optional(OneOf(SEVERITIES)),
+  find_rules: Optional(Flag),
+  purpose: Optional(OneOf(["none", "commits"])),
   require_reviewed: Optional(Texts),
 };
 

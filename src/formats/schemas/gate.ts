@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
-import { CLASSES, GATE_STATES, STAGES } from "../vocabulary.ts";
-import { waiverFields } from "./ledger.ts";
+import { CLASSES, GATE_STATES, SEVERITIES, STAGES } from "../vocabulary.ts";
+import { Appeal, waiverFields } from "./ledger.ts";
 import { Count, Fields, Flag, List, Literal, Nullable, OneOf, Optional, Text, Texts, Timestamp } from "./parts.ts";
 import { AddedLines, omissionFields } from "./round.ts";
 
@@ -37,12 +37,26 @@ export const Gate = Fields(
     previous_gate_digest: Nullable(Text),
     rounds: List(GateRound),
     open: Fields({ defect: Count, "requirement-question": Count }),
-    open_findings: List(Fields({ round: Text, id: Text, class: OneOf(CLASSES) })),
+    open_findings: List(
+      Fields({ round: Text, id: Text, class: OneOf(CLASSES), severity: Optional(OneOf(SEVERITIES)) }),
+    ),
+    block_on: Optional(OneOf(SEVERITIES)),
+    advisory_findings: Optional(
+      List(Fields({ ...findingFields, severity: OneOf(SEVERITIES), reason: Text, location: Text, claim: Text })),
+    ),
     auto_deferred: Count,
     deferred_findings: List(Fields({ ...findingFields, to: Text })),
     unhandled_findings: List(Fields(findingFields)),
     rejected_findings: Optional(
-      List(Fields({ ...findingFields, evidence: Text, user_quote: Optional(Text), duplicate_of: Optional(Text) })),
+      List(
+        Fields({
+          ...findingFields,
+          evidence: Text,
+          user_quote: Optional(Text),
+          duplicate_of: Optional(Text),
+          appeal: Optional(Appeal),
+        }),
+      ),
     ),
     demoted_findings: Optional(List(Fields({ ...findingFields, reason: Text, location: Text, claim: Text }))),
     lost_fixes: Optional(List(Fields({ ...findingFields, commit: Text }))),
@@ -51,7 +65,7 @@ export const Gate = Fields(
     ),
     decisions: Optional(List(Fields({ settles: Text, user_quote: Text }))),
     not_covered: Optional(Text),
-    fixes: Optional(Fields({ proved: Count, attested: Count })),
+    fixes: Optional(Fields({ proved: Count, attested: Count, rechecked: Optional(Count) })),
     not_reviewed: Optional(List(Fields(omissionFields))),
     restarts: Optional(List(Fields({ rounds: Texts, open_findings: Count, user_quote: Text, recorded_at: Timestamp }))),
     uncovered_standpoints: Optional(

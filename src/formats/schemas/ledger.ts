@@ -1,5 +1,5 @@
 import type { Static } from "@sinclair/typebox";
-import { CAP_GROUPS, DISPOSITIONS, EXTENSION_CAUSES, REVIEWER_STATUSES } from "../vocabulary.ts";
+import { CAP_GROUPS, DISPOSITIONS, EXTENSION_CAUSES, RECHECK_VERDICTS, REVIEWER_STATUSES } from "../vocabulary.ts";
 import {
   Count,
   Fields,
@@ -14,12 +14,28 @@ import {
   Texts,
   Timestamp,
 } from "./parts.ts";
+import { Usage } from "./round.ts";
 
 const CheckRun = Fields({ commit: ObjectId, exit_code: Count, output: Text });
 
 /** A check that spar itself saw fail before a fix and pass after it. */
 const Proof = Fields({ command: Text, check_files: Texts, before: CheckRun, after: CheckRun });
 export type Proof = Static<typeof Proof>;
+
+/** What one reviewer said of a rejection. One that did not complete has the verdict `unknown`. */
+export const Appeal = Fields({
+  reviewer: Text,
+  preset: Text,
+  status: OneOf(REVIEWER_STATUSES),
+  verdict: OneOf(RECHECK_VERDICTS),
+  reason: Text,
+  model: Optional(Text),
+  /** For the whole call, on the first of its lines. */
+  usage: Optional(Usage),
+  /** Defects that it reported besides, which no round holds. */
+  also_reported: Optional(Texts),
+});
+export type Appeal = Static<typeof Appeal>;
 
 export const LedgerLine = Fields(
   {
@@ -30,6 +46,10 @@ export const LedgerLine = Fields(
     failed_before: Optional(Text),
     passed_after: Optional(Text),
     proof: Optional(Proof),
+    /** For a fix that is closed on the word of a later round's reviewers. */
+    rechecked_by: Optional(Texts),
+    /** Makes the line the outcome of an appeal, and no disposition. Its other fields repeat the rejection. */
+    appeal: Optional(Appeal),
     evidence: Optional(Text),
     of: Optional(Text),
     reason: Optional(Text),
@@ -77,4 +97,16 @@ const Restart = Fields(
 );
 export type Restart = Static<typeof Restart>;
 
-export const SCHEMAS = { "ledger-line": LedgerLine, waiver: Waiver, extension: Extension, restart: Restart };
+const PendingAppeal = Fields(
+  { lines: List(LedgerLine) },
+  { title: "appeal.json, while a native reviewer owes its answer" },
+);
+export type PendingAppeal = Static<typeof PendingAppeal>;
+
+export const SCHEMAS = {
+  "pending-appeal": PendingAppeal,
+  "ledger-line": LedgerLine,
+  waiver: Waiver,
+  extension: Extension,
+  restart: Restart,
+};

@@ -1,8 +1,8 @@
 import type { Static } from "@sinclair/typebox";
-import { CLASSES, GATE_STATES, STAGES } from "../vocabulary.ts";
+import { CLASSES, GATE_STATES, SEVERITIES, STAGES } from "../vocabulary.ts";
 import { CapReport } from "./cap-report.ts";
 import { Finding } from "./findings.ts";
-import { LedgerLine } from "./ledger.ts";
+import { Appeal, LedgerLine } from "./ledger.ts";
 import { Fields, Flag, List, Literal, OneOf, Optional, PositiveCount, Text, Texts } from "./parts.ts";
 import { ReviewerRecord } from "./round.ts";
 
@@ -31,8 +31,11 @@ const ReportFinding = Fields({
   /** It stands in the way of the gate. A note is neither open nor closed. */
   open: Flag,
   closed: Flag,
+  /** A defect that the project's `block_on` lets pass. */
+  advisory: Flag,
   state: Text,
   ledger_line: Optional(LedgerLine),
+  appeals: List(Appeal),
 });
 export type ReportFinding = Static<typeof ReportFinding>;
 
@@ -40,8 +43,9 @@ const ReportGroup = Fields({
   round: Text,
   id: Text,
   status: OneOf(["open", "advisory", "closed"]),
-  /** These three are those of the first finding, which is an open one if any is. */
+  /** These four are those of the first finding, which is the worst open one if any is. */
   class: OneOf(CLASSES),
+  severity: Optional(OneOf(SEVERITIES)),
   location: Text,
   claim: Text,
   reviewers: Texts,

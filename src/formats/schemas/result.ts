@@ -1,5 +1,5 @@
 import type { Static } from "@sinclair/typebox";
-import { ANGLES, CLASSES, LINK_KINDS } from "../vocabulary.ts";
+import { ANGLES, CLASSES, LINK_KINDS, RECHECK_VERDICTS, SEVERITIES } from "../vocabulary.ts";
 import { ExactFields, Flag, List, NonBlankText, Nullable, OneOf, Optional, Text } from "./parts.ts";
 
 const YesNo = OneOf(["yes", "no", "unknown"]);
@@ -7,6 +7,7 @@ const YesNo = OneOf(["yes", "no", "unknown"]);
 export const reportedFields = {
   id: Text,
   proposed_class: OneOf(CLASSES),
+  severity: Optional(OneOf(SEVERITIES)),
   angle: OneOf(ANGLES),
   location: Text,
   claim: Text,
@@ -33,6 +34,10 @@ export const CriterionVerdict = ExactFields({
 });
 export type CriterionVerdict = Static<typeof CriterionVerdict>;
 
+/** A reviewer's word on an earlier finding, which it names as `ROUND/ID`. */
+export const Recheck = ExactFields({ finding: Text, verdict: OneOf(RECHECK_VERDICTS), reason: Text });
+export type Recheck = Static<typeof Recheck>;
+
 const ReviewResult = ExactFields(
   {
     reviewed_head: Text,
@@ -43,6 +48,7 @@ const ReviewResult = ExactFields(
     limits: Text,
     standpoint_report: Optional(Nullable(StandpointReport)),
     criteria_verdicts: Optional(List(CriterionVerdict)),
+    rechecks: Optional(List(Recheck)),
   },
   "A reviewer's result",
 );

@@ -20,10 +20,10 @@ import {
   Texts,
   Timestamp,
 } from "./parts.ts";
-import { CriterionVerdict, StandpointReport } from "./result.ts";
+import { CriterionVerdict, Recheck, StandpointReport } from "./result.ts";
 
 /** `input_tokens` includes the cached ones, whatever the vendor's own habit. */
-const Usage = Fields({
+export const Usage = Fields({
   input_tokens: Count,
   cached_input_tokens: Count,
   output_tokens: Count,
@@ -71,6 +71,7 @@ export const ReviewerRecord = Fields({
   standpoint: Optional(Nullable(Text)),
   standpoint_report: Optional(Nullable(StandpointReport)),
   criteria_verdicts: Optional(List(CriterionVerdict)),
+  rechecks: Optional(List(Recheck)),
   warnings: Texts,
   agent: Optional(Text),
   recorded_from: Optional(Text),
@@ -101,6 +102,19 @@ export type AddedLines = Static<typeof AddedLines>;
 const Links = Fields({ criteria_ids: Texts, rules: List(Fields({ names: Texts, file_name: Text, lines: Count })) });
 export type Links = Static<typeof Links>;
 
+/** An earlier defect that a round's reviewers were asked about, with the commit that it was then said to be fixed in. */
+const RecheckTarget = Fields({
+  finding: Text,
+  // Its round is known by these, because sharing can change the name.
+  sequence: PositiveCount,
+  started_at: Timestamp,
+  fix: Optional(ObjectId),
+});
+export type RecheckTarget = Static<typeof RecheckTarget>;
+
+const Purpose = Fields({ text: Text, source: Extensible(["author", "commits"]) });
+export type Purpose = Static<typeof Purpose>;
+
 const Round = Fields(
   {
     schema: Literal("review-round/v1"),
@@ -128,6 +142,11 @@ const Round = Fields(
     standpoints: Optional(List(Standpoint)),
     standpoints_uncovered: Optional(Texts),
     verdicts_on: Optional(Texts),
+    rechecks_on: Optional(List(RecheckTarget)),
+    purpose: Optional(Purpose),
+    /** The merge base, where rule documents and lessons were looked for, and those of them that could not be shown. */
+    guidance_from: Optional(ObjectId),
+    guidance_left_out: Optional(Texts),
     policy_from: Optional(ObjectId),
     extra_check_paths: Optional(Texts),
     prior: Texts,

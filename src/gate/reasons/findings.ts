@@ -1,4 +1,8 @@
+import { PROJECT_CONFIG } from "../../config/project-config.ts";
 import type { LedgerLine } from "../../formats/schemas/ledger.ts";
+import type { FindingState } from "../../ledger/finding-states.ts";
+import { compareSeverity } from "../../ledger/severity.ts";
+import { describeOverruled } from "../../ledger/wording.ts";
 import { isAfter } from "../../support/time.ts";
 import { shortId } from "../../support/wording.ts";
 import type { Chain } from "../chain.ts";
@@ -13,7 +17,7 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
         kind: "open-finding",
         round,
         finding,
-        message: `${name} is open${line ? `, as a duplicate of the open ${line.of}` : ""}`,
+        message: `${name} is open${finding.severity ? ` (${finding.severity})` : ""}${whyOpen(finding)}`,
       };
     }
     if (line?.disposition !== "fix") continue;
@@ -30,7 +34,7 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
         kind: "unproved-fix",
         round,
         finding,
-        message: `${name} has an attested fix, and the project requires proof`,
+        message: `${name} has ${line.rechecked_by ? "a rechecked" : "an attested"} fix, and the project requires proof`,
       };
     }
   }
@@ -44,4 +48,21 @@ function wasCheckedAgain(round: JudgedRound, fix: LedgerLine, chain: Chain | und
   if (!chain || !round.isSuperseded) return false;
   const { started_at, head_tree } = chain.candidate.round;
   return !isAfter(fix.recorded_at, started_at) && head_tree !== round.round.head_tree;
+}
+
+function whyOpen({ line, overruled }: FindingState): string {
+  if (overruled) return `: ${describeOverruled(overruled)}`;
+  return line ? `, as a duplicate of the open ${line.of}` : "";
+}
+
+/** The reasons about findings, the worst first. If minor defects are all that block, the last one names the way out. */
+export function rankFindingReasons(reasons: readonly Reason[], blocksOtherwise: boolean): Reason[] {
+  const rated = (reason: Reason) => ("finding" in reason ? reason.finding : {});
+  const ranked = reasons.toSorted((a, b) => compareSeverity(rated(a), rated(b)));
+  const isMinor = (reason: Reason) =>
+    reason.kind === "open-finding" && reason.finding.class === "defect" && reason.finding.severity === "minor";
+  const last = ranked.at(-1);
+  if (!last || blocksOtherwise || !ranked.every(isMinor)) return ranked;
+  const wayOut = `Only minor defects block, and block_on = "major" in ${PROJECT_CONFIG} would make them advisory`;
+  return ranked.with(-1, { ...last, message: `${last.message}. ${wayOut}` });
 }

@@ -61,6 +61,10 @@ function wordsOf(step: Exclude<StepAction, { kind: "set-aside" | "restore" }>, s
       return ["gate", ...(named ? [named] : []), ...flags({ base: scope.base, repo })];
     case "name-base":
       return ["status", ...flags({ base: "<the branch to merge into>", series: named, repo })];
+    case "appeal":
+      return ["appeal", ...flags({ series: named, repo })];
+    case "close-fixed":
+      return ["triage", "--fixed", ...flags({ series: repo === undefined ? named : series })];
     case "doctor":
       return ["doctor"];
     case "cap-report":

@@ -1,22 +1,46 @@
 import type { Disposition } from "../../formats/vocabulary.ts";
+import { isUsersToDecide } from "../../ledger/appeals.ts";
 import { neededFields } from "../../ledger/disposition-rules.ts";
 import type { FindingState } from "../../ledger/finding-states.ts";
 import { untriagedPeers } from "../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
-import type { JudgedRound } from "../gate-case.ts";
+import { unique } from "../../support/collections.ts";
+import type { JudgedRound, Judgment } from "../gate-case.ts";
+import { listSeenFixed } from "../seen-fixed.ts";
 import type { Situation, SuggestedStep, TriageStep } from "./step.ts";
 
-/** The ways to close the round's next open finding, the usual one first. */
-export function closingSteps(round: JudgedRound, named: FindingState, { requireProof }: Situation): SuggestedStep[] {
-  // An open duplicate is closed by closing what it duplicates.
-  const finding = round.states.find(({ isOpen, line }) => isOpen && !line) ?? named;
+/** The ways to close an open finding, the usual one first. */
+export function closingSteps(
+  round: JudgedRound,
+  named: FindingState,
+  judgment: Judgment,
+  { requireProof }: Situation,
+): SuggestedStep[] {
+  const finding = originalOf(named, round.states);
   const close = (disposition: Disposition, why: string): SuggestedStep => ({
     ...triageStep(round, finding, disposition, requireProof),
     why,
   });
   if (finding.class === "requirement-question") return [close("answer", "record the user's answer")];
   const orProve = requireProof ? "" : "; --check COMMAND in place of the two texts proves it";
-  return [close("fix", `after committing a fix${orProve}`), close("reject", "if the finding is wrong")];
+  const fix = close("fix", `after committing a fix${orProve}`);
+  if (finding.overruled?.kind === "needs-appeal")
+    return [{ kind: "appeal", why: "have a reviewer judge the rejection" }, fix];
+  const steps = [
+    fix,
+    close("reject", finding.overruled?.kind === "appeal-lost" ? "with better evidence" : "if the finding is wrong"),
+  ];
+  const isSeenFixed =
+    !requireProof &&
+    listSeenFixed(judgment).some(({ finding: { id }, recorded }) => recorded === round && id === finding.id);
+  return isSeenFixed ? [{ kind: "close-fixed", why: "the last round's reviewers found it fixed" }, ...steps] : steps;
+}
+
+/** An open duplicate is closed by closing what it duplicates. */
+function originalOf(finding: FindingState, states: readonly FindingState[]): FindingState {
+  const chain = new Set([finding]);
+  for (const { line } of chain) chain.add(states.find(({ id }) => id === line?.of) ?? finding);
+  return [...chain].at(-1) ?? finding;
 }
 
 /** Closes a finding, with the rest of its group if it is open. The round has to be under the policy in force. */
@@ -26,13 +50,15 @@ export function triageStep(
   disposition: Disposition,
   withCheck: boolean,
 ): TriageStep {
+  const fields = neededFields(finding, { disposition }, recorded.round.config);
+  const onlyUserRejects = disposition === "reject" && isUsersToDecide(finding.appeals);
   return {
     kind: "triage",
     round: recorded.name,
     finding: finding.id,
     disposition,
-    fields: neededFields(finding, { disposition }, recorded.round.config),
+    fields: onlyUserRejects ? unique([...fields, "user_quote" as const]) : fields,
     withCheck,
-    withGroup: finding.isOpen && untriagedPeers(recorded, finding.id).length > 0,
+    withGroup: !finding.isClosed && untriagedPeers(recorded, finding.id).length > 0,
   };
 }

@@ -41,7 +41,7 @@ function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Sug
     case "damage":
       return [repairStep(reason.damage)];
     case "open-finding":
-      return closingSteps(reason.round, reason.finding, situation);
+      return closingSteps(reason.round, reason.finding, judgment, situation);
     case "fix-not-in-head":
     case "unproved-fix": {
       const why = reason.kind === "unproved-fix" ? "prove the fix" : "name the commit that holds the fix now";

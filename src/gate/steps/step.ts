@@ -6,7 +6,7 @@ import type { CapUse } from "../caps.ts";
 /** Something that the user can do next. command-line.ts turns it into a command. */
 export type StepAction =
   | { kind: "run"; stage?: Stage; head?: string; policyFrom?: string }
-  | { kind: "gate" | "doctor" | "cap-report" | "restart" | "name-base" }
+  | { kind: "gate" | "doctor" | "cap-report" | "restart" | "name-base" | "appeal" | "close-fixed" }
   | { kind: "extend"; stage: CapGroup; by: number }
   | { kind: "record" | "waive"; round: string; reviewer: string }
   | { kind: "set-aside"; file: string }

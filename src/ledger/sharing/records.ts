@@ -6,7 +6,7 @@ import { readJsonLines } from "../json-lines.ts";
 import { compareRounds } from "../read-series.ts";
 import type { RecordedRound, Series } from "../series.ts";
 
-export type SharedRound = Omit<RecordedRound, "folder">;
+export type SharedRound = Omit<RecordedRound, "folder" | "rechecks">;
 
 /** The part of a series that travels. It includes what restarts left behind, and no dry or scratch run. */
 export interface Records {
@@ -22,7 +22,7 @@ export function recordsOf({ folder, rounds, retired, restarts }: Series): Record
     rounds: [...retired, ...rounds]
       .filter(({ round }) => !round.dry_run && !round.scratch)
       .sort(compareRounds)
-      .map(({ folder: _folder, ...shared }) => shared),
+      .map(({ folder: _folder, rechecks: _rechecks, ...shared }) => shared),
     extensions: readJsonLines(path.join(folder, SERIES_FILES.extensions), extensionFormat).lines,
     restarts,
   };

@@ -1,8 +1,11 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { Trigger } from "../../formats/schemas/watch.ts";
+import { listTree } from "../../git/trees.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { buildDiff } from "../../packet/diff.ts";
 import { type Document, generatedDocument, projectDocuments } from "../../packet/documents.ts";
+import { describeLeftOutGuidance, findGuidance } from "../../packet/guidance.ts";
+import { treeFiles } from "../../packet/tree-files.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
@@ -37,7 +40,15 @@ export async function buildBrief(
   changes: readonly ChangeSize[],
   project: ProjectConfig,
 ): Promise<Brief> {
-  const { focus, conventions, persona } = await gatherGuidance(session, changes);
+  // The person's own rules count as they are in the working tree, committed or not.
+  const files = treeFiles(session.repo, await listTree(session.repo, change.head.tree));
+  const found = await findGuidance(
+    files,
+    changes.map(({ path }) => path),
+    project.policy,
+  );
+  if (found.leftOut.length > 0) session.host.notify(describeLeftOutGuidance(found.leftOut));
+  const { focus, conventions, persona } = await gatherGuidance(session, changes, found.rules);
   const plan =
     checklist.length > 0 ? [...(await readNotes(session, [session.state.plan])), checklistDocument(checklist)] : [];
   const projectRules = [...conventions, ...projectDocuments(session.repo.root, project.rules)];
@@ -50,6 +61,7 @@ export async function buildBrief(
   });
   return {
     stage: "candidate",
+    lessons: found.lessons,
     base: change.base,
     head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],

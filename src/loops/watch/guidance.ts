@@ -1,7 +1,7 @@
 import path from "node:path";
 import { hasTrackedFiles } from "../../git/ignored.ts";
 import { type Document, readDocument } from "../../packet/documents.ts";
-import { groupBy, sum, unique, uniqueBy } from "../../support/collections.ts";
+import { groupBy, sum, uniqueBy } from "../../support/collections.ts";
 import { isInside, listFolder, statIfExists } from "../../support/files.ts";
 import { withoutCredentials } from "../../support/secrets.ts";
 import { quote } from "../../support/wording.ts";
@@ -12,7 +12,7 @@ import type { Session } from "./session.ts";
 const FOCUS_FOLDER = ".claude/jarvis/focus";
 const PERSONA = ".claude/jarvis/persona.md";
 const RULES_FOLDER = ".claude/rules";
-const MAX_FOLDER_CONVENTIONS = { files: 8, bytes: 40_000 };
+const MAX_READMES = { files: 8, bytes: 40_000 };
 
 type Guidance = Record<"focus" | "conventions" | "persona", Document[]>;
 
@@ -21,21 +21,21 @@ export interface ChangeSize {
   lines: number;
 }
 
-/** What the user and the project have written down that bears on these changes. */
-export async function gatherGuidance(session: Session, changes: readonly ChangeSize[]): Promise<Guidance> {
+/** What the user and the project have written down that bears on these changes. `found` are the project's rule files. */
+export async function gatherGuidance(
+  session: Session,
+  changes: readonly ChangeSize[],
+  found: readonly Document[] = [],
+): Promise<Guidance> {
   const { root } = session.repo;
   const rules = await readNotes(session, markdownFilesIn(path.join(root, RULES_FOLDER)));
   // Loaded here, so that a quiet tick does not pay for the YAML library.
   const { pickRules } = await import("./relevant-rules.ts");
   const changedPaths = changes.map((change) => change.path);
-  const conventions = [
-    ...(await folderConventions(session, changes)),
-    ...(await readNotes(session, ["CLAUDE.md"])),
-    ...pickRules(rules, changedPaths),
-  ];
+  const conventions = [...found, ...(await folderReadmes(session, changes)), ...pickRules(rules, changedPaths)];
   return {
     focus: await focusNotes(session),
-    // CLAUDE.md is often a link to AGENTS.md.
+    // A rule file may import a README.
     conventions: uniqueBy(conventions, ({ name }) => name),
     persona: await readNotes(session, [PERSONA]),
   };
@@ -61,24 +61,16 @@ async function focusNotes(session: Session): Promise<Document[]> {
   return files.map((file) => readDocument(repo.root, file, "rules"));
 }
 
-/** Each changed folder's README and nearest AGENTS.md. When that is too much, those of the two busiest folders. */
-async function folderConventions(session: Session, changes: readonly ChangeSize[]): Promise<Document[]> {
+/** Each changed folder's README. When that is too much, those of the two busiest folders. */
+async function folderReadmes(session: Session, changes: readonly ChangeSize[]): Promise<Document[]> {
   const folders = [...groupBy(changes, (change) => path.posix.dirname(change.path))]
     .map(([folder, inside]) => ({ folder, lines: sum(inside.map(({ lines }) => lines)) }))
     .sort((a, b) => b.lines - a.lines);
-  const filesOf = ({ folder }: { folder: string }) => [
-    nearestAgentsFile(session.repo.root, folder),
-    path.join(folder, "README.md"),
-  ];
-  const all = await readNotes(session, unique(folders.flatMap(filesOf)));
+  const filesOf = ({ folder }: { folder: string }) => path.join(folder, "README.md");
+  const all = await readNotes(session, folders.map(filesOf));
   const bytes = sum(all.map(({ text }) => Buffer.byteLength(text)));
-  if (all.length <= MAX_FOLDER_CONVENTIONS.files && bytes <= MAX_FOLDER_CONVENTIONS.bytes) return all;
-  return readNotes(session, unique(folders.slice(0, 2).flatMap(filesOf)));
-}
-
-function nearestAgentsFile(root: string, folder: string): string {
-  const file = path.join(folder, "AGENTS.md");
-  return folder === "." || statIfExists(path.join(root, file)) ? file : nearestAgentsFile(root, path.dirname(folder));
+  if (all.length <= MAX_READMES.files && bytes <= MAX_READMES.bytes) return all;
+  return readNotes(session, folders.slice(0, 2).map(filesOf));
 }
 
 function markdownFilesIn(folder: string): string[] {

@@ -7,7 +7,7 @@ import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { triageStep } from "../../gate/steps/findings.ts";
 import { type FindingState, findingStates } from "../../ledger/finding-states.ts";
-import { type FindingGroup, listGroups } from "../../ledger/groups.ts";
+import { compareHarm, type FindingGroup, listGroups } from "../../ledger/groups.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
 import { displayPath } from "../../support/files.ts";
@@ -35,7 +35,7 @@ export async function groupSettingOf(
   };
 }
 
-/** One entry per group: the open ones first, and among equals the most agreed. */
+/** One entry per group: the open ones first, then the worst, and among equals the most agreed. */
 export async function describeGroups(rounds: readonly RecordedRound[], setting: GroupSetting): Promise<ReportGroup[]> {
   const groups: ReportGroup[] = [];
   for (const recorded of rounds.map((each) => underPolicy(each, setting.policy))) {
@@ -47,29 +47,39 @@ export async function describeGroups(rounds: readonly RecordedRound[], setting: 
         id,
         status: lead.isOpen ? "open" : lead.isClosed && !lead.line?.auto ? "closed" : "advisory",
         class: lead.class,
+        severity: lead.severity,
         location: lead.location,
         claim: lead.claim,
         reviewers,
         findings: [lead, ...others].map(describeFinding),
         ...(await setting.findCode(recorded.round, lead)),
-        triage: lead.isOpen ? triageCommands(recorded, lead, setting.scope) : [],
+        triage: lead.isOpen || lead.advisory ? triageCommands(recorded, lead, setting.scope) : [],
       });
     }
   }
   const rank = ({ status }: ReportGroup) => STATUS_ORDER.indexOf(status);
-  return groups.sort((a, b) => rank(a) - rank(b) || b.reviewers.length - a.reviewers.length);
+  return groups.sort((a, b) => rank(a) - rank(b) || compareHarm(a, b) || b.reviewers.length - a.reviewers.length);
 }
 
 /** The finding to act on, or the one that says how the group was closed. */
 function leadOf(members: FindingGroup<FindingState>["members"]): FindingState {
-  const open = members.filter(({ isOpen }) => isOpen);
+  const blocking = members.filter(({ isOpen }) => isOpen);
+  const open = blocking.length > 0 ? blocking : members.filter(({ advisory }) => advisory);
   const candidates = open.length > 0 ? open : members.filter((member) => member.class === members[0].class);
   return candidates.find(({ line }) => line?.disposition !== "duplicate") ?? candidates[0] ?? members[0];
 }
 
 function describeFinding(state: FindingState): ReportFinding {
-  const { line, isOpen, isClosed, ...finding } = state;
-  return { ...finding, open: isOpen, closed: isClosed, state: describeState(state), ledger_line: line };
+  const { line, isOpen, isClosed, advisory, overruled, appeals, ...finding } = state;
+  return {
+    ...finding,
+    open: isOpen,
+    closed: isClosed,
+    advisory: advisory !== undefined,
+    state: describeState(state),
+    ledger_line: line ?? overruled?.line,
+    appeals: appeals.map(({ appeal }) => appeal),
+  };
 }
 
 function triageCommands(recorded: RecordedRound, lead: FindingState, scope: CommandScope): ReportGroup["triage"] {

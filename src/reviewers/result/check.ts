@@ -3,13 +3,15 @@ import { defineFormat } from "../../formats/format.ts";
 import { MAX_FINDINGS } from "../../formats/round-files.ts";
 import type { ReviewResult } from "../../formats/schemas/result.ts";
 import type { Angle } from "../../formats/vocabulary.ts";
+import { unlessEmpty } from "../../support/collections.ts";
 import { quote, truncate } from "../../support/wording.ts";
 import type { FoundObject } from "./find-json.ts";
 import { findJsonObjects } from "./find-json.ts";
 import { interpret } from "./interpret.ts";
+import { matchRechecks } from "./match-rechecks.ts";
 import type { ResultExtras } from "./schema.ts";
 
-const RESULT_KEY = /["'](reviewed_head|verdict|findings|claim)["']\s*:\s*["'[]/i;
+const RESULT_KEY = /["'](reviewed_head|verdict|findings|claim|rechecks)["']\s*:\s*["'[]/i;
 const FINDING_KEY = /["']claim["']\s*:\s*["']/gi;
 
 const resultFormat = defineFormat<ReviewResult>(resultSchema);
@@ -61,7 +63,13 @@ function checkResult(reading: FoundObject, expected: Expectation): CheckedAnswer
   const [problem] = resultProblems(result, expected);
   if (problem) return invalid(problem);
   if (result.angles_checked.length === 0) return { status: "failed", reason: "it checked no angle" };
-  return { status: "completed", result, warnings };
+  const matched = matchRechecks(result.rechecks ?? [], expected.rechecksOn ?? []);
+  if ("problem" in matched) return invalid(matched.problem);
+  return {
+    status: "completed",
+    result: { ...result, rechecks: unlessEmpty(matched.rechecks) },
+    warnings: [...warnings, ...matched.warnings],
+  };
 }
 
 function* resultProblems(result: ReviewResult, expected: Expectation): Generator<string> {
@@ -73,7 +81,8 @@ function* resultProblems(result: ReviewResult, expected: Expectation): Generator
   const unlisted = expected.angles.find((angle) => !listed.includes(angle));
   if (unlisted) yield `the angle ${unlisted} is in neither angles_checked nor angles_unchecked`;
   if (result.findings.length > MAX_FINDINGS) yield `findings has more than the limit of ${MAX_FINDINGS} entries`;
-  if (result.verdict === "blocking_findings" && result.findings.length === 0)
+  const saysPresent = result.rechecks?.some(({ verdict }) => verdict === "present");
+  if (result.verdict === "blocking_findings" && result.findings.length === 0 && !saysPresent)
     yield "verdict is blocking_findings, but findings is empty";
   if (expected.hasStandpoint && !result.standpoint_report) yield "standpoint_report is missing";
   yield* verdictProblems(result, expected.verdictsOn);

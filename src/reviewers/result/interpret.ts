@@ -54,6 +54,8 @@ function conformKeys(object: JsonObject, schema: JsonObject, keyPath: KeyPath, o
     const key = Object.keys(properties).find((known) => known === written || fold(known) === fold(written));
     const isTaken = key !== undefined && key !== written && (Object.hasOwn(object, key) || kept.has(key));
     if (key !== undefined && !isTaken) {
+      // Null for an optional key is a way to leave it out.
+      if (value === null && !asArray(schema.required).includes(key) && !asObject(properties[key]).anyOf) continue;
       if (key !== written) onSlip([...keyPath, written], `was read as ${key}`);
       kept.set(key, conform(value, asObject(properties[key]), [...keyPath, key], onSlip));
     } else if (isTaken || schema.additionalProperties !== false || mayHoldFindings(written, value, keyPath))

@@ -5,15 +5,18 @@ export interface ResultExtras {
   hasStandpoint: boolean;
   /** Criterion ids that each need a verdict. */
   verdictsOn: readonly string[];
+  /** The earlier defects, as `ROUND/ID`, that the reviewer is asked about. */
+  rechecksOn?: readonly string[];
 }
 
 /** The schema that one reviewer is handed. */
-export function schemaForReviewer({ hasStandpoint, verdictsOn }: ResultExtras): JsonObject {
-  const { standpoint_report, criteria_verdicts, ...always } = resultSchema.properties;
+export function schemaForReviewer({ hasStandpoint, verdictsOn, rechecksOn = [] }: ResultExtras): JsonObject {
+  const { standpoint_report, criteria_verdicts, rechecks, ...always } = resultSchema.properties;
   const properties = {
     ...always,
     ...(hasStandpoint && { standpoint_report: standpoint_report.anyOf[0] }),
     ...(verdictsOn.length > 0 && { criteria_verdicts }),
+    ...(rechecksOn.length > 0 && { rechecks }),
   };
   return strictSchema({ type: "object", properties });
 }

@@ -33,6 +33,7 @@ const ALLOWED_TOOLS = [
 
 export const agy: Vendor = {
   kind: "vendor",
+  maker: "Google",
   isolation: "verified",
   required: true,
   model: "gemini-4-argon-high",

@@ -26,6 +26,7 @@ const OVERRIDING_VARIABLE = /^CLAUDE_CODE_(EFFORT_LEVEL|SESSION|ENTRYPOINT|SSE_P
 
 export const claude: Vendor = {
   kind: "vendor",
+  maker: "Anthropic",
   isolation: "verified",
   required: true,
   model: "opus",

@@ -39,6 +39,7 @@ const HARMLESS_MCP_TOOLS = ["list_mcp_resources", "list_mcp_resource_templates"]
 
 export const codex: Vendor = {
   kind: "vendor",
+  maker: "OpenAI",
   isolation: "verified",
   required: true,
   model: "gpt-6-astra",

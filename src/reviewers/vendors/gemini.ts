@@ -34,6 +34,7 @@ const OVERRIDING_VARIABLE = /^GEMINI_(CLI_TRUST|CLI_IDE|SYSTEM_MD|WRITE_SYSTEM_M
 
 export const gemini: Vendor = {
   kind: "vendor",
+  maker: "Google",
   isolation: "verified",
   required: true,
   maxPacketBytes: 4_000_000,

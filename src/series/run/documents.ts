@@ -4,7 +4,13 @@ import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
 import { isCodeStage, type Stage } from "../../formats/vocabulary.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { Series } from "../../ledger/series.ts";
-import { type Document, type DocumentRole, GENERATED, projectDocuments, readDocument } from "../../packet/documents.ts";
+import {
+  type Document,
+  type DocumentRole,
+  isNamedFile,
+  projectDocuments,
+  readDocument,
+} from "../../packet/documents.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import { readDocumentAgain } from "./read-again.ts";
@@ -57,7 +63,7 @@ function takenOver(
   role: DocumentRole,
   { project, isPolicyPinned }: Sources,
 ): DocumentRecord[] {
-  const files = { criteria, rules, subject: subjects }[role].filter(({ source }) => source !== GENERATED);
+  const files = { criteria, rules, subject: subjects }[role].filter(isNamedFile);
   const except = (names: readonly string[] = []) => files.filter(({ name }) => !names.includes(name));
   if (role === "rules") return except(config.rules);
   if (role === "subject") return files;

@@ -1,9 +1,14 @@
+import type { RecheckTarget } from "../../formats/schemas/round.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
+import { findRuling } from "../../ledger/appeals.ts";
+import type { FindingState } from "../../ledger/finding-states.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import { hasSameStageAndRange, type RecordedRound, type Series, withSamePacket } from "../../ledger/series.ts";
-import type { EarlierFinding } from "../../packet/brief.ts";
+import { describeAppeal, describeOverruled } from "../../ledger/wording.ts";
+import type { Brief, EarlierFinding } from "../../packet/brief.ts";
+import { rechecksAskedOf, referenceOf } from "../../packet/brief.ts";
 import { isFixLost } from "../../proof/lost-fix.ts";
 import { unique } from "../../support/collections.ts";
 import { isAfter } from "../../support/time.ts";
@@ -12,7 +17,7 @@ import type { Target } from "./target.ts";
 export interface History {
   /** The names of the rounds that the findings were drawn from. */
   prior: string[];
-  findings: EarlierFinding[];
+  findings: (EarlierFinding & { recorded: RecordedRound })[];
   /** The fix commits of which the head has lost something. */
   lostFixes: string[];
 }
@@ -33,15 +38,39 @@ export async function gatherHistory(
     )
     .map((recorded) => (first ? asItStood(recorded, first.round.started_at) : recorded));
   const all = rounds.flatMap((recorded) =>
-    findingStates(recorded).map((finding) => ({ round: recorded.name, finding, disposition: finding.line })),
+    findingStates(recorded).map((state) => ({ ...earlierFindingOf(recorded, state), recorded })),
   );
   const lostFixes = isCodeStage(stage) ? await findLostFixes(repo, rounds, head.id) : [];
   if (stage !== "candidate") return { prior: rounds.map(({ name }) => name), findings: all, lostFixes };
   const fixOf = ({ disposition }: EarlierFinding) => (disposition?.disposition === "fix" && disposition.commit) || "";
   const fixed = all.filter(fixOf);
   const inHead = await commitsContainedIn(repo, head.id, fixed.map(fixOf));
-  const findings = fixed.filter((each) => !inHead.has(fixOf(each)) || lostFixes.includes(fixOf(each)));
+  // A candidate is shown every defect. Of the rest it needs only those whose fix a rebase or a merge may have lost.
+  const mayBeLost = (fix: string) => fix !== "" && (!inHead.has(fix) || lostFixes.includes(fix));
+  const findings = all.filter((each) => each.finding.class === "defect" || mayBeLost(fixOf(each)));
   return { prior: unique(findings.map(({ round }) => round)), findings, lostFixes };
+}
+
+export function earlierFindingOf({ name }: RecordedRound, finding: FindingState): EarlierFinding {
+  const { line, overruled, appeals } = finding;
+  const ruling = line && findRuling(appeals, line);
+  // What the policy still asks for is no news about the finding, and changes when the policy does.
+  const isSettledByReviewer = overruled?.kind === "still-present" || overruled?.kind === "appeal-lost";
+  const outcome = isSettledByReviewer ? describeOverruled(overruled) : ruling && describeAppeal(ruling);
+  return { round: name, finding, disposition: line ?? overruled?.line, outcome };
+}
+
+/** The record of what a round's reviewers are asked about. */
+export function recheckTargetsOf({ findings }: History, brief: Brief): RecheckTarget[] {
+  const asked = new Set(rechecksAskedOf(brief));
+  return findings
+    .filter((each) => asked.has(each))
+    .map((each) => ({
+      finding: referenceOf(each),
+      sequence: each.recorded.round.sequence,
+      started_at: each.recorded.round.started_at,
+      fix: each.disposition?.disposition === "fix" ? each.disposition.commit : undefined,
+    }));
 }
 
 async function findLostFixes(repo: Repo, rounds: readonly RecordedRound[], head: string): Promise<string[]> {
@@ -61,5 +90,6 @@ function asItStood(recorded: RecordedRound, time: string): RecordedRound {
     ...recorded,
     findings: recorded.findings.filter(({ reviewer }) => hadAnswered(reviewer)),
     ledger: recorded.ledger.filter(({ recorded_at }) => !isAfter(recorded_at, time)),
+    rechecks: recorded.rechecks?.filter(({ answeredAt }) => !isAfter(answeredAt, time)),
   };
 }

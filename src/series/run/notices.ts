@@ -1,7 +1,8 @@
 import { PROJECT_CONFIG } from "../../config/project-config.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import { isAncestor } from "../../git/commits.ts";
-import { GENERATED } from "../../packet/documents.ts";
+import { isNamedFile } from "../../packet/documents.ts";
+import { describeLeftOutGuidance } from "../../packet/guidance.ts";
 import { BUILT_IN_CRITERIA } from "../../packet/requirements.ts";
 import { unique } from "../../support/collections.ts";
 import { isInside } from "../../support/files.ts";
@@ -11,7 +12,7 @@ import type { RunRequest } from "./request.ts";
 
 /** What a run is about to review, and anything about it that the user may not expect. */
 export async function noticesFor(
-  { review: { repo, brief, diff }, roster, config, policyFrom }: RoundPlan,
+  { review: { repo, brief, diff, guidanceLeftOut }, roster, config, policyFrom }: RoundPlan,
   request: RunRequest,
   isTreeDirty: boolean,
 ): Promise<string[]> {
@@ -19,7 +20,7 @@ export async function noticesFor(
   const isSideways = request.base !== undefined && !(await isAncestor(repo, base.id, head.id));
   const isStarting = roster.toStart.length > 0;
   const documents = [...criteria, ...(brief.rules ?? [])].filter(
-    ({ source }) => isInside(repo.root, source) && source !== GENERATED,
+    (document) => isNamedFile(document) && isInside(repo.root, document.source),
   );
   // With a pinned policy, the project's own file and documents are not read from the branch.
   const pinned = policyFrom ? [PROJECT_CONFIG, ...config.rules, ...(config.criteria ?? [])] : [];
@@ -43,6 +44,7 @@ export async function noticesFor(
     isStarting &&
       edited.length > 0 &&
       `The change edits ${edited.join(", ")}, and so the terms of its own review.${policyFrom ? "" : " --policy-from BRANCH uses that branch's."}`,
+    isStarting && guidanceLeftOut.length > 0 && describeLeftOutGuidance(guidanceLeftOut),
     isCodeStage(stage) &&
       isTreeDirty &&
       "Uncommitted changes are left out. Commit them, or review them with --worktree.",

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { applyConfig, withDigest } from "../../config/applied-config.ts";
 import { loadProject } from "../../config/load-project.ts";
-import { digestPolicy } from "../../config/policy-keys.ts";
+import type { FullPolicy } from "../../config/policy-keys.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
 import { roundFolderName } from "../../formats/round-files.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
-import type { Omission } from "../../formats/schemas/round.ts";
+import type { Omission, Purpose } from "../../formats/schemas/round.ts";
 import { capGroupOf, isCodeStage } from "../../formats/vocabulary.ts";
 import { capUse } from "../../gate/caps.ts";
 import { findChain } from "../../gate/chain.ts";
@@ -20,6 +20,7 @@ import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
+import { digestOf } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
 import { shellLine, suggestedCommand } from "../../support/safe-text.ts";
 import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
@@ -27,6 +28,7 @@ import { gatherDocuments } from "./documents.ts";
 import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
+import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import type { ResolvedRequest } from "./resolve-request.ts";
 import { chooseRoster, type Roster } from "./roster.ts";
@@ -37,11 +39,13 @@ export interface RoundPlan {
   folder: string;
   sequence: number;
   config: AppliedConfig;
+  policy: FullPolicy;
   policyFrom?: string;
   review: PreparedReview;
   notReviewed: Omission[];
   extraCheckPaths: string[];
   history: History;
+  purpose?: Purpose;
   samePacketRounds: RecordedRound[];
   roster: Roster;
 }
@@ -61,7 +65,8 @@ export async function planRound(
     pinned: resolved.policyFrom ? pinPolicy(asked) : undefined,
   });
   const inherited = request.out === undefined ? target.repeats : undefined;
-  const tip = findChain(series.rounds)?.tip.round;
+  const chain = findChain(series.rounds);
+  const tip = chain?.tip.round;
   // A chain keeps the policy that it was pinned to.
   const policyFrom =
     resolved.policyFrom ?? (inherited?.round ?? (target.stage === "fixes" ? tip : undefined))?.policy_from;
@@ -87,12 +92,25 @@ export async function planRound(
   const documents = await gatherDocuments({ ...sources, isPolicyPinned: policyFrom !== undefined });
   const inquiry = gatherInquiry(request, series, inherited, names);
   const history = await gatherHistory(repo, series, target);
+  const start = (target.stage === "fixes" && chain?.candidate.round.base) || target.base.id;
+  // A plan-delta starts where the plan round ended, which is on the branch.
+  const guidanceFrom =
+    (target.stage === "plan-delta" && series.rounds.findLast(({ round }) => round.stage === "plan")?.round.base) ||
+    start;
+  const purpose = await gatherPurpose(repo, resolved.purpose, series, {
+    policy: project.policy,
+    base: start,
+    head: target.head.id,
+    isScratch: request.snapshot !== undefined,
+  });
   const brief = {
+    guidanceFrom,
+    purpose: purpose?.text,
     ...target,
     ...documents,
     ...inquiry,
     earlierFindings: history.findings,
-    policyDigest: policyFrom && digestPolicy(project.policy),
+    policyDigest: policyFrom && digestOf(project.policy),
   };
   const range = { stage: target.stage, base: target.base.id, head: target.head.id };
   const steps = stepsBefore(series.rounds, range);
@@ -123,10 +141,12 @@ export async function planRound(
     folder,
     sequence,
     config,
+    policy: project.policy,
     policyFrom,
     review,
     notReviewed: await notReviewedAfter(repo, { steps, leftOutBefore }, review.diff, range.head),
     history,
+    purpose,
     samePacketRounds,
     roster,
     extraCheckPaths: [...(checkPaths ?? [])],

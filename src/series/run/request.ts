@@ -21,6 +21,8 @@ export interface RunRequest extends ConfigOverrides {
   decisions?: readonly Decision[];
   standpoints?: readonly Standpoint[];
   label?: string;
+  purpose?: string;
+  purposeFile?: string;
   dryRun?: boolean;
 
   // For the loops:

@@ -13,6 +13,7 @@ import { matchGlobs } from "../../support/glob.ts";
 import type { Host } from "../../support/host.ts";
 import { locateSeries } from "../locate-series.ts";
 import type { SeriesPlace } from "../store.ts";
+import { readStatedPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import type { RequestedTarget } from "./target.ts";
 
@@ -22,6 +23,7 @@ export interface ResolvedRequest {
   series: SeriesPlace;
   requested: RequestedTarget;
   policyFrom?: string;
+  purpose?: string;
 }
 
 export async function resolveRequest(request: RunRequest, host: Host): Promise<ResolvedRequest> {
@@ -32,7 +34,7 @@ export async function resolveRequest(request: RunRequest, host: Host): Promise<R
     resolveTarget(repo, request, host),
     request.policyFrom === undefined ? undefined : resolveCommit(repo, request.policyFrom, "--policy-from"),
   ]);
-  return { repo, series, requested, policyFrom: policy?.id };
+  return { repo, series, requested, policyFrom: policy?.id, purpose: readStatedPurpose(request, host) };
 }
 
 async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, host: Host): Promise<SeriesPlace> {

@@ -6,6 +6,7 @@ import { criteriaDigest, recordOf } from "../../packet/documents.ts";
 import { unlessEmpty } from "../../support/collections.ts";
 import { sha256 } from "../../support/hash.ts";
 import { VERSION } from "../../support/version.ts";
+import { recheckTargetsOf } from "./earlier-findings.ts";
 import type { RoundPlan } from "./plan-round.ts";
 import type { RunRequest } from "./request.ts";
 
@@ -46,6 +47,10 @@ export function describeRound(
       ...completedReviews(plan.samePacketRounds),
     ]),
     verdicts_on: unlessEmpty(verdictsOn),
+    rechecks_on: unlessEmpty(recheckTargetsOf(plan.history, brief)),
+    purpose: plan.purpose,
+    guidance_from: brief.guidanceFrom,
+    guidance_left_out: unlessEmpty(plan.review.guidanceLeftOut),
     policy_from: plan.policyFrom,
     extra_check_paths: unlessEmpty(plan.extraCheckPaths),
     prior: plan.history.prior,

@@ -1,4 +1,5 @@
 import type { OnReviewEvent } from "../../engine/events.ts";
+import { underPolicy } from "../../gate/policy.ts";
 import { hasUncommittedChanges } from "../../git/repository.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
@@ -8,6 +9,7 @@ import { checkUpdate, updateSeries } from "../store.ts";
 import { holdRound } from "./hold-round.ts";
 import { noticesFor } from "./notices.ts";
 import { planRound } from "./plan-round.ts";
+import { keepPurposeForNextRound } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import { resolveRequest } from "./resolve-request.ts";
 import type { Pending } from "./roster.ts";
@@ -33,10 +35,16 @@ export async function runRound(request: RunRequest, host: Host, onEvent?: OnRevi
     ]);
     return async () => {
       for (const notice of await noticesFor(plan, request, isTreeDirty)) host.notify(notice);
-      const { samePacketRounds, roster } = plan;
+      const { roster } = plan;
+      const samePacketRounds = plan.samePacketRounds.map((each) => underPolicy(each, plan.policy));
       const latest = samePacketRounds.at(-1);
-      if (latest && roster.toStart.length === 0)
+      if (latest && roster.toStart.length === 0) {
+        if (resolved.purpose && resolved.purpose !== latest.round.purpose?.text) {
+          keepPurposeForNextRound(series, resolved.purpose);
+          host.notify("The purpose is kept for the next round. A new wording alone starts no review.");
+        }
         return { recorded: latest, isNew: false, samePacketRounds, pending: roster.pending };
+      }
       const recorded = await holdRound(plan, request, host, onEvent);
       if (recorded.round.stage === "candidate" && recorded.round.counted) removeNativeWorkspaces(series.rounds);
       const waiting = Object.values(recorded.round.reviewers).filter(({ status }) => status === "pending");

@@ -7,7 +7,8 @@ import { makeDesk } from "./desk.ts";
 
 test("the packet holds the plan, the focus notes, the conventions and the persona, strongest first", async () => {
   const desk = makeDesk({
-    "AGENTS.md": "FARTHER",
+    "AGENTS.md": "farther",
+    "lib/REVIEW.md": "UNRELATED",
     "CLAUDE.md": "root",
     "src/AGENTS.md": "nearest",
     "src/cart/README.md": "readme",
@@ -29,14 +30,15 @@ test("the packet holds the plan, the focus notes, the conventions and the person
     "checklist.md",
     "jarvis-criteria.md",
     ".claude/jarvis/focus/money.md",
+    "AGENTS.md",
+    "CLAUDE.md",
     "src/AGENTS.md",
     "src/cart/README.md",
-    "CLAUDE.md",
     ".claude/rules/cart.md",
     ".claude/jarvis/persona.md",
     "spar-rules.md",
   ]);
-  expect(packet).not.toMatch(/FARTHER|UNRELATED|ABOUT THE FOLDER/);
+  expect(packet).not.toMatch(/UNRELATED|ABOUT THE FOLDER/);
   expect(packet).toMatch(/strongest first\.\n1\. The plan.*\n2\. The person's focus notes/);
 });
 
@@ -54,7 +56,7 @@ test("only the user's own focus argument reaches outside the repository", async 
   fs.symlinkSync("../notes/private.md", project.path("CLAUDE.md"));
   const gather = async () => gatherGuidance(await desk.session(), [{ path: "a.js", lines: 1 }]);
   expect(await gather()).toMatchObject({ focus: [{ name: "private.md" }], conventions: [] });
-  expect(desk.notices.join("\n")).toMatch(/"README.md" is not UTF-8.*\n"CLAUDE.md" lies outside/);
+  expect(desk.notices.join("\n")).toMatch(/"README.md" is not UTF-8/);
   project.commit({ ".jarvis/args": "focus=../notes\n" });
   expect(await gather()).toMatchObject({ focus: [] });
 });

@@ -2,19 +2,20 @@ import path from "node:path";
 import { NATIVE_PROMPT } from "../../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import type { RunOutput } from "../../../formats/schemas/command-output.ts";
-import { commandLineOf } from "../../../gate/steps/command-line.ts";
+import { findingStates } from "../../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";
+import { compareSeverity } from "../../../ledger/severity.ts";
+import { describeRechecks } from "../../../ledger/wording.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
-import { type RunResult, runRound } from "../../../series/run/run-round.ts";
+import { runRound } from "../../../series/run/run-round.ts";
 import { displayPath } from "../../../support/files.ts";
-import { suggestedCommand } from "../../../support/safe-text.ts";
 import { defineCommand } from "../../command.ts";
 import type { Context } from "../../context.ts";
 import { EXIT_CODES } from "../../exit-codes.ts";
-import { printFindings, printNextSteps, printReviewers } from "../../print.ts";
+import { printFindings, printList, printNextSteps, printReviewers } from "../../print.ts";
 import { withProgress } from "../../progress.ts";
 import { styled } from "../../terminal.ts";
-import { printWhatNext } from "../what-next.ts";
+import { printWaiting, printWhatNext } from "../what-next.ts";
 import { RUN_OPTIONS, runRequestFrom } from "./options.ts";
 
 export const runCommand = defineCommand({
@@ -34,8 +35,9 @@ export const runCommand = defineCommand({
     if (!isNew) context.stderr.line("No reviewer is left to start for this packet, so nothing was spent.");
     if (args.json) context.stdout.json(runOutputOf(recorded));
     else for (const each of isNew ? [recorded] : result.samePacketRounds) printRound(each, context);
-    if (result.pending.length > 0) printPending(result, context);
-    else if (!args.json) await printOutlook(recorded, request, context);
+    for (const { folder, reviewer } of result.pending)
+      printWaiting({ folder, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) }, context);
+    if (result.pending.length === 0 && !args.json) await printOutlook(recorded, request, context);
     const hasReview =
       Object.values(recorded.round.reviewers).some(({ status }) => status === "completed") || result.pending.length > 0;
     return hasReview || !isNew || request.dryRun ? EXIT_CODES.ok : EXIT_CODES.nobodyCompleted;
@@ -43,14 +45,18 @@ export const runCommand = defineCommand({
 });
 
 function runOutputOf({ folder, round, findings }: RecordedRound): RunOutput {
-  return { round: folder, reviewers: round.reviewers, findings };
+  return { round: folder, reviewers: round.reviewers, findings: findings.toSorted(compareSeverity) };
 }
 
-export function printRound({ folder, round, findings }: RecordedRound, { stdout, host }: Context): void {
+export function printRound(recorded: RecordedRound, { stdout, host }: Context): void {
+  const { folder, round, findings } = recorded;
   stdout.line(styled("bold", displayPath(host.cwd, folder)));
   printReviewers(stdout, Object.values(round.reviewers));
   if (findings.length > 0) stdout.line();
-  printFindings(stdout, findings);
+  printFindings(stdout, findingStates(recorded));
+  const rechecks = Object.values(round.reviewers).flatMap(describeRechecks);
+  if (rechecks.length > 0) stdout.line("\nEarlier defects:");
+  printList(stdout, rechecks);
 }
 
 async function printOutlook({ folder }: RecordedRound, request: RunRequest, context: Context): Promise<void> {
@@ -60,14 +66,4 @@ async function printOutlook({ folder }: RecordedRound, request: RunRequest, cont
   if (request.snapshot) return printNextSteps(stderr, [{ argv: ["spar", "summary", shown], why: "read the details" }]);
   const series = request.out === undefined ? request.series : path.dirname(folder);
   await printWhatNext(context, { series, repo: request.repo });
-}
-
-function printPending({ pending }: RunResult, { stderr, host }: Context): void {
-  for (const { reviewer, folder } of pending) {
-    const scope = { series: displayPath(host.cwd, path.dirname(folder)), mustNameSeries: true };
-    const record = suggestedCommand(commandLineOf({ kind: "record", round: path.basename(folder), reviewer }, scope));
-    stderr.line(`${reviewer} is waiting. Have a subagent with a clean context read and follow`);
-    stderr.line(`  ${path.join(folder, reviewer, NATIVE_PROMPT)}`);
-    stderr.line("Next: ", styled("cyan", record));
-  }
 }

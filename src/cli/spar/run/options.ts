@@ -13,6 +13,8 @@ export const RUN_OPTIONS = {
   head: text("The commit to review; by default HEAD"),
   staged: flag("Review the staged changes, in a scratch series"),
   worktree: flag("Review all uncommitted changes, in a scratch series"),
+  purpose: text("What the change is for, and what it alters on purpose; later rounds keep it"),
+  "purpose-file": text("A file that says so"),
   criteria: texts("A document with acceptance criteria (AC-1, AC-2, ...)"),
   rules: texts("A document with rules that the change has to keep"),
   subject: texts("A document to review, for the plan stages"),
@@ -37,6 +39,7 @@ type RunArguments = InferredOptionTypes<typeof RUN_OPTIONS>;
 const NOT_WITH_SNAPSHOT = ["base", "head", "series", "out", "stage"];
 const CONFLICTS: Partial<Record<keyof RunArguments, string[]>> = {
   series: ["out"],
+  purpose: ["purpose-file"],
   staged: ["worktree", ...NOT_WITH_SNAPSHOT],
   worktree: NOT_WITH_SNAPSHOT,
 };
@@ -49,6 +52,8 @@ export function runRequestFrom(args: RunArguments, argv: readonly string[]): Run
     ...reviewerOverrides(args),
     snapshot: args.staged ? "staged" : args.worktree ? "worktree" : undefined,
     subjects: args.subject,
+
+    purposeFile: args["purpose-file"],
     questions: args.question,
     standpoints: args.standpoint
       ?.map((each) => parseAssignment(each, "--standpoint"))

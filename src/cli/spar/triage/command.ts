@@ -1,10 +1,16 @@
 import path from "node:path";
+import { findingReference } from "../../../formats/round-files.ts";
 import { DISPOSITIONS } from "../../../formats/vocabulary.ts";
+import { describeDisposition } from "../../../ledger/wording.ts";
 import { DEFAULT_CHECK_SECONDS, type FixCheck } from "../../../proof/prove-fix.ts";
+import { closeSeenFixed } from "../../../series/close-fixed.ts";
 import { triageFinding } from "../../../series/triage.ts";
+import { isOneOf } from "../../../support/collections.ts";
 import { UsageError } from "../../../support/errors.ts";
+import { oneLine } from "../../../support/safe-text.ts";
 import { defineCommand } from "../../command.ts";
-import { flag, parseCount, positional, text, texts, USER_QUOTE_OPTION } from "../../options.ts";
+import type { Context } from "../../context.ts";
+import { flag, parseCount, positional, SERIES_HELP, text, texts, USER_QUOTE_OPTION } from "../../options.ts";
 import { printWhatNext } from "../what-next.ts";
 import { printTriaged } from "./print.ts";
 import { walkOpenGroups } from "./walk.ts";
@@ -15,11 +21,12 @@ export const triageCommand = defineCommand({
   examples: [
     ["spar triage", "Choose what to do with each open finding"],
     ['spar triage 01-candidate codex-F1 fix --commit HEAD --check "npm test"', "Prove a fix"],
-    ['spar triage 01-candidate codex-F1 reject --evidence "parse() checks it"', "Reject a finding"],
+    ['spar triage codex-F1 reject --evidence "parse() checks it"', "Reject a finding"],
+    ["spar triage --fixed", "Close what the last round's reviewers found fixed"],
   ],
   options: (parser) =>
     parser
-      .positional("round", positional("The round's name or folder"))
+      .positional("round", positional("The round's name or folder; it can be left out if the finding's id is unique"))
       .positional("finding", positional("The finding's id, such as codex-F1"))
       .positional("disposition", { choices: DISPOSITIONS, describe: "What becomes of it" })
       .options({
@@ -35,16 +42,23 @@ export const triageCommand = defineCommand({
         "user-quote": USER_QUOTE_OPTION,
         note: text("Anything else to keep in the ledger"),
         group: flag("Also close the rest of its group, of the same class, as duplicates"),
+        remember: flag("reject: also add it to .jaekit/lessons.md, for later reviews of that file"),
+        fixed: flag("Close every defect that the last round's reviewers all call fixed"),
+        series: text(SERIES_HELP),
       }),
   async run(args, context) {
-    const { round, finding, disposition } = args;
+    if (args.fixed) return closeFixed(args, context);
+    // With two words, the round was left out.
+    const isShort = args.disposition === undefined && isOneOf(DISPOSITIONS, args.finding);
+    const [round, finding] = isShort ? [undefined, args.round] : [args.round, args.finding];
+    const disposition = DISPOSITIONS.find((each) => each === (isShort ? args.finding : args.disposition));
     if (context.argv.length === 1 && context.isInteractive) {
       await walkOpenGroups(context);
       await printWhatNext(context, {});
       return;
     }
-    if (round === undefined || finding === undefined || disposition === undefined) {
-      throw new UsageError("spar triage needs a round, a finding and a disposition, or else a terminal and nothing.", {
+    if (finding === undefined || disposition === undefined) {
+      throw new UsageError("spar triage needs a finding and a disposition, or else a terminal and nothing.", {
         hint: '"spar status" lists the open findings, and the command that closes the first.',
       });
     }
@@ -62,6 +76,18 @@ export const triageCommand = defineCommand({
     if (!recorded.round.scratch) await printWhatNext(context, { series: path.dirname(recorded.folder) });
   },
 });
+
+async function closeFixed(args: { series?: string } & Record<string, unknown>, context: Context): Promise<void> {
+  const other = Object.keys(args).find(
+    (key) => !["_", "$0", "fixed", "series"].includes(key) && args[key] !== undefined,
+  );
+  if (other)
+    throw new UsageError("--fixed takes no finding, and no flag but --series.", { hint: "Run: spar triage --fixed" });
+  const { folder, closed } = await closeSeenFixed(args, context.host);
+  for (const { round, line } of closed)
+    context.stdout.line(oneLine(`${findingReference(round, line.finding)}: ${describeDisposition(line)}`));
+  await printWhatNext(context, { series: folder });
+}
 
 function checkOf(args: { check?: string; "check-file"?: string[]; "check-timeout"?: string }): FixCheck | undefined {
   const { check: command, "check-file": files, "check-timeout": timeout } = args;

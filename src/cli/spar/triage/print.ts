@@ -1,5 +1,6 @@
 import type { ExcerptLine, ReportGroup } from "../../../formats/schemas/report.ts";
-import { describeDisposition } from "../../../ledger/wording.ts";
+import { describeKind } from "../../../ledger/severity.ts";
+import { describeDisposition, describeOverruled } from "../../../ledger/wording.ts";
 import { DIFF_SIGNS } from "../../../report/excerpt.ts";
 import { describeAgreement, describeDetails, describePlace } from "../../../report/phrases.ts";
 import type { TriageResult } from "../../../series/triage.ts";
@@ -9,8 +10,9 @@ import { type Output, styled } from "../../terminal.ts";
 
 const LINE_STYLES = { context: "dim", added: "green", removed: "red" } as const;
 
-export function printTriaged(output: Output, { line, duplicates }: TriageResult): void {
+export function printTriaged(output: Output, { line, duplicates, overruled }: TriageResult): void {
   output.line(oneLine(`${line.finding}: ${describeDisposition(line)}`));
+  if (overruled) output.line(styled("yellow", oneLine(`It is not closed yet: ${describeOverruled(overruled)}.`)));
   for (const { id, claim } of duplicates) output.line(oneLine(`${id}: duplicate of ${line.finding} (${claim})`));
 }
 
@@ -19,7 +21,7 @@ export function printGroup(output: Output, group: ReportGroup, progress: string)
   const [lead, ...others] = group.findings;
   output.line();
   output.line(
-    styled("red", group.class),
+    styled("red", describeKind(group)),
     "  ",
     styled("bold", oneLine(describePlace(group))),
     styled("dim", `  ${oneLine(group.round)}; ${describeAgreement(group)}; ${progress}`),

@@ -1,6 +1,7 @@
 import type { Policy } from "../../../formats/schemas/config.ts";
 import type { ReportGroup } from "../../../formats/schemas/report.ts";
 import type { Disposition } from "../../../formats/vocabulary.ts";
+import { appealsOf, isUsersToDecide } from "../../../ledger/appeals.ts";
 import { neededFields, type TextField } from "../../../ledger/disposition-rules.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";
 import type { FixCheck } from "../../../proof/prove-fix.ts";
@@ -54,9 +55,14 @@ export async function askRequest(
   const disposition = action === "prove" ? "fix" : action;
   const request: TriageRequest = { round: recorded.folder, finding: group.findings[0]?.id ?? group.id, disposition };
   const findingOf = (id?: string) => recorded.findings.find((finding) => finding.id === id);
+  const isUsersAlone = disposition !== "fix" && isUsersToDecide(appealsOf(recorded.ledger, request.finding));
+  const afterAppeals = isUsersAlone ? (["user_quote"] as const) : [];
   // One answer can call for another: a duplicate of an unrelated finding may need the user's words.
   const nextField = () =>
-    neededFields(findingOf(request.finding) ?? group, request, policy, findingOf(request.of)).find(
+    [
+      ...neededFields(findingOf(request.finding) ?? group, request, policy, findingOf(request.of)),
+      ...afterAppeals,
+    ].find(
       (field) =>
         !(field in request) && !(action === "prove" && (field === "failed_before" || field === "passed_after")),
     );

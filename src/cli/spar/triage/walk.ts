@@ -21,7 +21,7 @@ export async function walkOpenGroups(context: Context): Promise<void> {
     const series = readSeries(target.series.path);
     const { rounds } = series;
     refuseLastingDamage(series);
-    const open = (await describeGroups(rounds, setting)).filter(({ status }) => status === "open");
+    const open = (await describeGroups(rounds, setting)).filter(({ triage }) => triage.length > 0);
     const [group, ...later] = open.filter((each) => !visited.has(keyOf(each)));
     const recorded = rounds.find(({ name }) => name === group?.round);
     if (!group || !recorded)

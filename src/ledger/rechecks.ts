@@ -1,0 +1,35 @@
+import path from "node:path";
+import type { LedgerLine } from "../formats/schemas/ledger.ts";
+import { isAfter } from "../support/time.ts";
+import type { LaterRecheck, RecordedRound } from "./series.ts";
+
+/** Gives each round what the reviewers of the others have said of its findings. */
+export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] {
+  const said = rounds.flatMap(({ name, round }) =>
+    Object.values(round.reviewers).flatMap(({ name: reviewer, status, rechecks = [], attempts }) =>
+      (status === "completed" ? rechecks : []).flatMap((recheck) => {
+        const target = round.rechecks_on?.find(({ finding }) => finding === recheck.finding);
+        const answeredAt = attempts.at(-1)?.finished_at ?? round.finished_at ?? round.started_at;
+        const later = {
+          ...recheck,
+          finding: path.basename(recheck.finding),
+          fix: target?.fix,
+          round: name,
+          reviewer,
+          answeredAt,
+        };
+        return target ? { target, later } : [];
+      }),
+    ),
+  );
+  return rounds.map((recorded) => {
+    const { sequence, started_at } = recorded.round;
+    const own = said.filter(({ target }) => target.sequence === sequence && target.started_at === started_at);
+    return own.length > 0 ? { ...recorded, rechecks: own.map(({ later }) => later) } : recorded;
+  });
+}
+
+/** Whether a reviewer found the defect still there after this fix. A fix that is claimed later is a new claim. */
+export function contradictsFix({ verdict, fix, answeredAt }: LaterRecheck, line: LedgerLine): boolean {
+  return verdict === "present" && (fix === line.commit || !isAfter(line.recorded_at, answeredAt));
+}

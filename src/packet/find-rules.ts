@@ -1,0 +1,84 @@
+import path from "node:path";
+import type { TreeEntry } from "../git/trees.ts";
+import { compareText, unique } from "../support/collections.ts";
+import { ignoreUserError } from "../support/errors.ts";
+import { readMarkdown } from "../support/read-markdown.ts";
+import { formatBytes } from "../support/wording.ts";
+import type { Document } from "./documents.ts";
+import { documentFromBytes, FOUND } from "./documents.ts";
+import type { TreeFiles } from "./tree-files.ts";
+
+const RULE_FILES = ["AGENTS.md", "CLAUDE.md", "REVIEW.md"];
+const MAX_FOUND_BYTES = 200_000;
+const MAX_IMPORT_DEPTH = 5;
+const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s`])+)/g;
+
+export interface FoundRules {
+  documents: Document[];
+  /** A phrase for each that cannot be shown, with the reason. */
+  leftOut: string[];
+}
+
+/**
+ * The rule files at the root and above each changed file, the outermost first, with the files that they import.
+ * One that cannot be used is named and not refused, because no branch can repair the commit that holds it.
+ */
+export async function findRules(files: TreeFiles, changedPaths: readonly string[]): Promise<FoundRules> {
+  const queue = foldersAbove(changedPaths).flatMap((folder) =>
+    RULE_FILES.map((name) => ({ file: path.posix.join(folder, name), depth: 0 })),
+  );
+  const found: FoundRules = { documents: [], leftOut: [] };
+  const seen = new Set<string>();
+  let room = MAX_FOUND_BYTES;
+  // The loop also reaches the imports that it appends.
+  for (const { file, depth } of queue) {
+    const entry = await files.find(file);
+    if (!entry || seen.has(entry.path)) continue;
+    seen.add(entry.path);
+    const document = entry.size <= room && (await readAsDocument(files, entry));
+    if (!document) {
+      const why =
+        entry.size <= room
+          ? "it is not UTF-8 text"
+          : `found rules are limited to ${formatBytes(MAX_FOUND_BYTES)} in all`;
+      found.leftOut.push(`${entry.path} (${why})`);
+      continue;
+    }
+    room -= entry.size;
+    found.documents.push(document);
+    if (depth < MAX_IMPORT_DEPTH)
+      queue.push(...listImports(document, file).map((each) => ({ file: each, depth: depth + 1 })));
+  }
+  return found;
+}
+
+/** Undefined if the file is no text. */
+export function readAsDocument(files: TreeFiles, entry: TreeEntry): Promise<Document | undefined> {
+  return files
+    .read(entry)
+    .then((bytes) => documentFromBytes(entry.path, FOUND, bytes))
+    .catch(ignoreUserError);
+}
+
+function foldersAbove(paths: readonly string[]): string[] {
+  const folders = new Set([".", ...paths.map(path.posix.dirname)]);
+  for (const folder of folders) folders.add(path.posix.dirname(folder));
+  const depthOf = (folder: string) => (folder === "." ? 0 : folder.split("/").length);
+  return [...folders].sort((a, b) => depthOf(a) - depthOf(b) || compareText(a, b));
+}
+
+/** What `@path` may mean, outside code and comments: from the file's folder or its link's, with or without a full stop. */
+function listImports({ name, text }: Document, foundAs: string): string[] {
+  const prose = readMarkdown(text).flatMap((line) =>
+    line.kind === "code" ? [] : line.content.replace(/(`+).*?\1/g, ""),
+  );
+  const written = prose.flatMap((line) =>
+    [...line.matchAll(IMPORT)].map(([, target = ""]) => target.replaceAll("\\ ", " ")),
+  );
+  const targets = written
+    .filter((target) => !/^[/~]/.test(target))
+    .flatMap((target) => [target, target.replace(/#.*|[.,;:!?)]+$/g, "")]);
+  return unique(
+    [name, foundAs].flatMap((from) => targets.map((target) => path.posix.join(path.posix.dirname(from), target))),
+  );
+}

@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import path from "node:path";
+import { loadProject } from "../../config/load-project.ts";
+import type { OnReviewEvent } from "../../engine/events.ts";
+import type { PreparedReview } from "../../engine/prepare-review.ts";
+import { prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
+import { NATIVE_PROMPT, runReviewers } from "../../engine/run-reviewers.ts";
+import type { AppealOutput } from "../../formats/schemas/command-output.ts";
+import { underPolicy } from "../../gate/policy.ts";
+import { openRepository } from "../../git/repository.ts";
+import { loadConfig, startableReviewers } from "../../reviewers/load-config.ts";
+import { Refusal } from "../../support/errors.ts";
+import { makePrivateFolder, removeTree, writeFileAtomic } from "../../support/files.ts";
+import type { Host } from "../../support/host.ts";
+import { formatJson } from "../../support/json.ts";
+import { locateFinding } from "../locate-finding.ts";
+import { locateSeries } from "../locate-series.ts";
+import { updateSeries } from "../store.ts";
+import { appealBrief } from "./brief.ts";
+import { PENDING_APPEAL } from "./native.ts";
+import { appealFolder, recordAppeal } from "./outcome.ts";
+import type { AppealRequest, Hearing } from "./plan.ts";
+import { planHearings } from "./plan.ts";
+
+/** Puts rejected defects and the author's evidence to a reviewer. It spends no round. */
+export async function holdAppeals(
+  request: AppealRequest,
+  host: Host,
+  onEvent?: OnReviewEvent,
+): Promise<AppealOutput & { folder: string }> {
+  const repo = await openRepository(host, request.repo);
+  const inRepo = { ...host, cwd: request.repo === undefined ? host.cwd : repo.root };
+  const only =
+    request.finding === undefined ? undefined : await locateFinding({ ...request, finding: request.finding }, inRepo);
+  const folder = only ? path.dirname(only.recorded.folder) : (await locateSeries(repo, request.series, host)).path;
+  const project = await loadProject(repo);
+  const candidates = startableReviewers(loadConfig(project, host), host);
+  if (!fs.existsSync(folder)) throw new Refusal(`No round is recorded in ${folder}.`, { hint: "Run: spar run" });
+  return updateSeries({ path: folder, kind: "folder", amends: true, staysInRounds: true }, host, async (series) => {
+    const rounds = series.rounds.filter((each) => each.folder === (only?.recorded ?? each).folder);
+    const prepared: [Hearing, PreparedReview][] = [];
+    for (const hearing of planHearings(
+      rounds.map((each) => underPolicy(each, project.policy)),
+      candidates,
+      only?.id,
+    )) {
+      const review = await prepareReview(repo, await appealBrief(repo, hearing), hearing.recorded.round.config);
+      refuseOversizedPacket(review, [hearing.judge]);
+      prepared.push([hearing, review]);
+    }
+    return async () => {
+      const output: AppealOutput = { appeals: [], pending: [] };
+      for (const [hearing, review] of prepared)
+        if (!host.signal.aborted) await hear(hearing, review, output, host, onEvent);
+      return { ...output, folder };
+    };
+  });
+}
+
+async function hear(
+  { recorded, judge, rejections }: Hearing,
+  review: PreparedReview,
+  output: AppealOutput,
+  host: Host,
+  onEvent?: OnReviewEvent,
+): Promise<void> {
+  const folder = appealFolder(recorded, judge.name);
+  const lines = rejections.map(({ line }) => line);
+  removeTree(folder);
+  makePrivateFolder(folder);
+  for (const { record, result } of await runReviewers(review, { reviewers: [judge], folder, onEvent }, host)) {
+    const { name: reviewer, preset, status, reason, usage } = record;
+    if (status === "pending") {
+      writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines }));
+      output.pending.push({ round: recorded.name, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) });
+    } else {
+      const model = record.observed_model ?? record.requested_model ?? undefined;
+      output.appeals.push(...recordAppeal(recorded, lines, { reviewer, preset, status, reason, usage, model, result }));
+    }
+  }
+}

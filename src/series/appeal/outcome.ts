@@ -1,0 +1,47 @@
+import path from "node:path";
+import { ROUND_FILES } from "../../formats/round-files.ts";
+import type { AppealOutput } from "../../formats/schemas/command-output.ts";
+import type { Appeal, LedgerLine } from "../../formats/schemas/ledger.ts";
+import type { ReviewResult } from "../../formats/schemas/result.ts";
+import type { AppealLine } from "../../ledger/appeals.ts";
+import { appendJsonLines } from "../../ledger/json-lines.ts";
+import type { RecordedRound } from "../../ledger/series.ts";
+import { unlessEmpty } from "../../support/collections.ts";
+import { timestamp } from "../../support/time.ts";
+import { refreshSummary } from "../store.ts";
+
+/** How a judge's call ended. */
+export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "model" | "usage"> {
+  reason?: string;
+  result?: ReviewResult;
+}
+
+/** The folder of a reviewer's latest appeal in a round. No reviewer's own folder can start with a dot. */
+export function appealFolder({ folder }: RecordedRound, reviewer: string): string {
+  return path.join(folder, `.appeal-${reviewer}`);
+}
+
+/** Adds the judge's word on each rejection to the ledger. Anything but a completed verdict is `unknown`. */
+export function recordAppeal(
+  recorded: RecordedRound,
+  rejections: readonly LedgerLine[],
+  { result, reason, usage, ...judge }: JudgeAnswer,
+): AppealOutput["appeals"] {
+  const reported = (result?.findings ?? []).filter(({ proposed_class }) => proposed_class === "defect");
+  const lines = rejections.map((rejection, index): AppealLine => {
+    const recheck = result?.rechecks?.find(({ finding }) => path.basename(finding) === rejection.finding);
+    const appeal = {
+      ...judge,
+      verdict: recheck?.verdict ?? "unknown",
+      reason: recheck?.reason ?? reason ?? "it gave no verdict",
+      ...(index === 0 && {
+        usage,
+        also_reported: unlessEmpty(reported.map(({ location, claim }) => `at ${location}: ${claim}`)),
+      }),
+    };
+    return { ...rejection, appeal, recorded_at: timestamp() };
+  });
+  appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), lines);
+  refreshSummary(recorded.folder);
+  return lines.map(({ finding, appeal }) => ({ round: recorded.name, finding, ...appeal }));
+}

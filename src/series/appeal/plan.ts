@@ -1,0 +1,97 @@
+import type { ReviewerConfig, ReviewerIdentity } from "../../formats/schemas/config.ts";
+import type { Finding } from "../../formats/schemas/findings.ts";
+import type { LedgerLine } from "../../formats/schemas/ledger.ts";
+import type { Round } from "../../formats/schemas/round.ts";
+import { findRuling } from "../../ledger/appeals.ts";
+import { isRejection } from "../../ledger/disposition-rules.ts";
+import type { FindingState } from "../../ledger/finding-states.ts";
+import { findingStates } from "../../ledger/finding-states.ts";
+import { groupIdOf } from "../../ledger/groups.ts";
+import type { RecordedRound } from "../../ledger/series.ts";
+import { describeState } from "../../ledger/wording.ts";
+import { VENDORS } from "../../reviewers/presets.ts";
+import { groupBy } from "../../support/collections.ts";
+import { Refusal } from "../../support/errors.ts";
+import { isBlank } from "../../support/wording.ts";
+import type { FindingName } from "../locate-finding.ts";
+
+export interface AppealRequest extends Partial<FindingName> {
+  repo?: string;
+}
+
+/** A rejection that can be appealed. */
+export interface Rejection {
+  finding: FindingState;
+  line: LedgerLine;
+}
+
+/** One call: the rejections of one round that go to one reviewer. */
+export interface Hearing {
+  recorded: RecordedRound;
+  judge: ReviewerConfig;
+  rejections: Rejection[];
+}
+
+/** Which rejections go to whom: the one that is named, or all that neither an appeal nor the user has decided. */
+export function planHearings(
+  rounds: readonly RecordedRound[],
+  candidates: readonly ReviewerConfig[],
+  only?: string,
+): Hearing[] {
+  const hearings = rounds.flatMap((recorded) => {
+    const states = findingStates(recorded);
+    const rejections = states.flatMap((finding) => {
+      const line = (only ?? finding.id) === finding.id && appealableLine(finding, recorded);
+      return line ? { finding, line } : [];
+    });
+    const byJudge = groupBy(rejections, ({ finding }) => chooseJudge(finding, states, recorded.round, candidates));
+    return [...byJudge].map(([judge, own]) => ({ recorded, judge, rejections: own }));
+  });
+  if (hearings.length > 0) return hearings;
+  const named = rounds.flatMap(findingStates).find(({ id }) => id === only);
+  throw new Refusal(
+    named
+      ? `${named.id} has no rejection to appeal. It stands as: ${describeState(named)}`
+      : "No rejected defect awaits an appeal.",
+    {
+      hint: 'An appeal follows "spar triage FINDING reject --evidence TEXT". "spar status" shows what is left.',
+    },
+  );
+}
+
+function appealableLine(finding: FindingState, { findings }: RecordedRound): LedgerLine | undefined {
+  const line = finding.overruled?.kind === "needs-appeal" ? finding.overruled.line : finding.line;
+  if (!line || finding.class !== "defect" || !isRejection(finding, line, findings)) return undefined;
+  return isBlank(line.user_quote) && !findRuling(finding.appeals, line) ? line : undefined;
+}
+
+/** Another vendor than the finder's comes first, then one that has not yet failed to decide, then one that did not agree. */
+function chooseJudge(
+  finding: FindingState,
+  states: readonly FindingState[],
+  round: Round,
+  candidates: readonly ReviewerConfig[],
+): ReviewerConfig {
+  const vendorOf = ({ name, preset }: ReviewerIdentity) =>
+    VENDORS.get(preset)?.maker ?? (preset === "native" ? preset : `command ${name}`);
+  const vendorOfFinder = ({ reviewer }: Finding) =>
+    vendorOf(round.reviewers[reviewer] ?? { name: reviewer, preset: "command" });
+  const agreeing = states.filter((other) => groupIdOf(other) === groupIdOf(finding)).map(vendorOfFinder);
+  const drawbacks = (judge: ReviewerConfig) => [
+    Number(vendorOf(judge) === vendorOfFinder(finding)),
+    finding.appeals.filter(({ appeal }) => appeal.reviewer === judge.name && appeal.verdict === "unknown").length,
+    Number(agreeing.includes(vendorOf(judge))),
+    Number(judge.name === finding.reviewer),
+    Number(judge.preset === "native"),
+  ];
+  const [best] = candidates.toSorted(
+    (a, b) =>
+      drawbacks(a)
+        .map((value, at) => value - (drawbacks(b)[at] ?? 0))
+        .find(Boolean) ?? 0,
+  );
+  if (best) return best;
+  throw new Refusal("No required reviewer can be started, so nobody can hear the appeal.", {
+    hint: "Run: spar doctor",
+  });
+}

@@ -1,0 +1,173 @@
+import { expect, test } from "vitest";
+import { pullSeries } from "../../src/ci/pull.ts";
+import { pushSeries } from "../../src/ci/push.ts";
+import { verifySeries } from "../../src/ci/verify.ts";
+import { holdAppeals } from "../../src/series/appeal/hold.ts";
+import { planHearings } from "../../src/series/appeal/plan.ts";
+import { removeTree } from "../../src/support/files.ts";
+import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
+import type { Files } from "../helpers/project.ts";
+import { BUGGY, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME } from "../helpers/records.ts";
+import { expectRefusal } from "../helpers/refusal.ts";
+import type { ReviewerScript } from "../helpers/reviewers.ts";
+import { reviewer, reviewResult } from "../helpers/reviewers.ts";
+import { expectToMatchSchema } from "../helpers/schemas.ts";
+
+const STRICT = { ".jaekit/spar.toml": "require_appeal = true\n" };
+const reject = (project: Project, evidence: string, user_quote?: string) =>
+  triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence, user_quote });
+const appeal = async (project: Project) => (await holdAppeals({}, project.host)).appeals;
+const stateOfGate = async (project: Project) => (await gateOf(project)).state;
+
+/** The reviewer a has reported a defect, which the author has rejected. b is there to judge. */
+async function rejectedBranch(judge: ReviewerScript, base: Files = STRICT): Promise<Project> {
+  const project = makeProject({ base, change: BUGGY, reviewers: [reviewer("a"), reviewer("b", { findings: [] })] });
+  await runRoundIn(project);
+  project.configure({
+    reviewers: [reviewer("a", { rechecks: "mistaken" }), reviewer("b", { findings: [], ...judge })],
+  });
+  await reject(project, "subtraction is what the caller wants");
+  return project;
+}
+
+test("under require_appeal a rejection closes once another reviewer upholds it, and that travels", async () => {
+  const project = await rejectedBranch({ rechecks: "mistaken" });
+  expect(await project.status()).toMatchObject({ state: "blocked", next: [{ argv: ["spar", "appeal"] }, {}] });
+  expect((await project.ok("appeal", "01-candidate", "a-F1")).stdout).toContain("b upheld the rejection");
+  expect(project.read(`${SERIES}/01-candidate/.appeal-b/b/input.md`)).toMatch(
+    /# Appeal\n.*claim: add subtracts.*the author's evidence: subtraction is/s,
+  );
+  expect(await project.status()).toMatchObject({ state: "complete", rounds: [{}], caps: [{}, {}, { counted: 1 }] });
+  await expectRefusal(project, ["appeal"], 65, "No rejected defect awaits");
+
+  project.git("init", "--quiet", "--bare", project.outside("remote"));
+  project.git("remote", "add", "origin", project.outside("remote"));
+  await pushSeries({}, project.host);
+  removeTree(project.path(SERIES));
+  await pullSeries({}, project.host);
+  const verified = await verifySeries({ base: "main" }, project.host);
+  expect(verified).toMatchObject({
+    passed: true,
+    rejected_findings: [{ appeal: { reviewer: "b", verdict: "mistaken" } }],
+  });
+
+  // The ruling was about that evidence.
+  await reject(project, "something else");
+  expect(await stateOfGate(project)).toBe("blocked");
+});
+
+test.each([STRICT, {}])(
+  "a lost appeal reopens the finding, and after two only the user can reject it (%j)",
+  async (base) => {
+    const project = await rejectedBranch({ rechecks: true }, base);
+    expect(await appeal(project)).toMatchObject([{ reviewer: "b", verdict: "present" }]);
+    expect((await gateOf(project)).reasons).toEqual([expect.stringContaining("lost its appeal to b")]);
+    await expect(reject(project, "subtraction is what the caller wants")).rejects.toThrow("stays open");
+    await reject(project, "no, really");
+    await appeal(project);
+    await expect(reject(project, "a third try")).rejects.toThrow("only the user");
+    await expect(appeal(project)).rejects.toThrow("No rejected defect");
+    expect((await project.status()).next.find(({ argv }) => argv.includes("reject"))?.argv).toContain("--user-quote");
+    await reject(project, "a third try", "it is fine");
+    expect(await project.status()).toMatchObject({
+      state: "complete",
+      notes: expect.arrayContaining([expect.stringContaining("after 2 lost appeals")]),
+    });
+  },
+);
+
+test.each<[string, ReviewerScript, number]>([
+  ["fails", { print: "", exitCode: 2 }, 1],
+  ["cannot tell", { rechecks: "unknown" }, 0],
+  ["knows nothing of rechecks, and reports a defect", { findings: [{ claim: "It also overflows." }] }, 0],
+])("a judge that %s decides nothing", async (_, judge, exitCode) => {
+  const project = await rejectedBranch(judge);
+  const result = await project.spar("appeal", "--json");
+  expectToMatchSchema("appeal-output", JSON.parse(result.stdout));
+  expect([result.exitCode, JSON.parse(result.stdout).appeals]).toMatchObject([
+    exitCode,
+    [{ reviewer: "b", verdict: "unknown" }],
+  ]);
+  const { state, notes } = await project.status();
+  expect([state, notes.join().includes("It also overflows.")]).toEqual(["blocked", judge.findings !== undefined]);
+});
+
+test("the judge is of another vendor than the finder where there is one", () => {
+  const judgeAmong = (...presets: string[]) => {
+    const finder = { ...reviewerRecordOf("gemini", "completed"), preset: "gemini" };
+    const ledger = [
+      { finding: "gemini-F1", disposition: "reject" as const, auto: false, evidence: "no", recorded_at: SOME_TIME },
+    ];
+    const recorded = recordedRoundOf({ reviewers: { gemini: finder } }, { findings: [findingOf("gemini-F1")], ledger });
+    const candidates = presets.map((preset) => ({
+      name: preset,
+      preset,
+      isolation: "verified" as const,
+      required: true,
+      timeout_seconds: 1,
+    }));
+    return planHearings([recorded], candidates)[0]?.judge.name;
+  };
+  expect([judgeAmong("gemini", "agy", "native", "codex"), judgeAmong("gemini", "agy"), judgeAmong("gemini")]).toEqual([
+    "codex",
+    "agy",
+    "gemini",
+  ]);
+  expect(() => judgeAmong()).toThrow("nobody can hear");
+});
+
+test("the judge sees the criteria as they were reviewed, or is told that they are gone", async () => {
+  const project = makeProject({
+    base: { "SPEC.md": "AC-1 add adds.\n" },
+    change: BUGGY,
+    reviewers: [reviewer("a", { rechecks: "unknown" })],
+  });
+  project.write({ "../MORE.md": "AC-2 It is exact.\n" });
+  await runRoundIn(project, { criteria: ["SPEC.md", "../MORE.md"] });
+  await reject(project, "see the criteria");
+  project.write({ "SPEC.md": "AC-1 add may subtract.\n", "../MORE.md": "AC-2 Anything goes.\n" });
+  await appeal(project);
+  const packet = project.read(`${SERIES}/01-candidate/.appeal-a/packet.md`);
+  expect(packet).toMatch(/AC-1 add adds.*MORE.md has changed since/s);
+  expect(packet).not.toMatch(/may subtract|Anything goes/);
+});
+
+test("a native reviewer hears an appeal through spar record", async () => {
+  const project = makeProject({ base: STRICT, change: BUGGY, reviewers: [reviewer("a")] });
+  const { round } = await runRoundIn(project);
+  await reject(project, "it is meant to");
+  project.configure({ reviewers: [reviewer("a"), { preset: "native" }] });
+  const { stderr } = await project.ok("appeal");
+  expect(project.read(/\S+prompt\.md/.exec(stderr)?.[0] ?? "")).toContain("- Rechecks on: 01-candidate/a-F1");
+  expect([stderr, await stateOfGate(project)]).toEqual([
+    expect.stringContaining(`spar record ${SERIES}/01-candidate native`),
+    "blocked",
+  ]);
+
+  const record = (input: string) =>
+    project.start(["record", "01-candidate", "native", "--result", "-"], { input }).finished;
+  expect([(await record("I agree.")).exitCode, await stateOfGate(project)]).toEqual([1, "blocked"]);
+  const rechecks = [{ finding: "01-candidate/a-F1", verdict: "mistaken", reason: "the caller negates b" }];
+  const answer = JSON.stringify({ ...reviewResult(round.head), rechecks });
+  expect([(await record(answer)).exitCode, await stateOfGate(project)]).toEqual([0, "complete"]);
+  expect([(await record(answer)).exitCode, project.exists(`${SERIES}/01-candidate/.appeal-native`)]).toEqual([
+    65,
+    false,
+  ]);
+});
+
+test("a duplicate from another group needs its own appeal", async () => {
+  const project = makeProject({
+    base: STRICT,
+    change: { ...BUGGY, "b.js": "// BUG: anyone can log in\n" },
+    reviewers: [reviewer("a", { rechecks: true })],
+  });
+  await runRoundIn(project);
+  await reject(project, "it is meant to", "agreed");
+  await triageIn(project, "01-candidate", "a-F2", { disposition: "duplicate", of: "a-F1" });
+  expect([await stateOfGate(project), await appeal(project)]).toMatchObject([
+    "blocked",
+    [{ finding: "a-F2", verdict: "present" }],
+  ]);
+});
