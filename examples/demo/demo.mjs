@@ -1,6 +1,6 @@
 // Usage: npm run demo [-- --models]
-// Takes a small branch with a real bug through a review, its fix and the gate, with the real executable.
-// The reviewer is ../reviewer/run-examples.mjs, or with --models your own. Edit change/ to see another report.
+// Takes a small branch with two real bugs through a review, an appeal, a fix and the gate, with the real executable.
+// The reviewer is ../reviewer/run-examples.mjs, or with --models your own. Edit change/ or fix/ for another outcome.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -21,34 +21,27 @@ git("init", "--quiet", "--initial-branch=main");
 commit("base", "Charge for shipping");
 git("switch", "--quiet", "--create", "free-shipping");
 commit("change", "Make shipping free from 50 on");
-spar(["run", "--criteria", "SPEC.md"]);
+spar(["run", "--criteria", "SPEC.md", "--purpose", "Orders of 50 or more ship for free."]);
 
-say("The gate judges the review. An open defect blocks it.");
-if (spar(["gate"], [0, 4]) === 0) end("The reviewers found no defect, so there is nothing to fix.", 0);
+say('The gate judges the review. This project sets block_on = "major", so a minor defect is only advisory.');
+if (spar(["gate"], [0, 4]) === 0) end("The reviewers found nothing that blocks, so the branch may be merged.", 0);
+const defect = openFindings().find((finding) => finding.class === "defect");
+if (!defect) end('No defect is open, but something else blocks. Go on with "spar status".', 0);
 
-say("Commit a fix, and record which findings it closes.");
+say("The author waves the defect away. The project sets require_appeal, so a reviewer has the last word.");
+spar(["triage", defect.id, "reject", "--evidence", "works for me"]);
+spar(["appeal"], models ? [0, 1] : [0]);
+if (spar(["gate"], [0, 4]) === 0) end("The rejection was upheld, so the branch may be merged.", 0);
+
+say("Commit a fix. It is new code, so it is reviewed, and the reviewers check the earlier defects again.");
 commit("fix", "Include 50 itself");
-for (const { round, id, class: kind } of openFindings()) {
-  if (kind !== "defect") end(`${id} is a question, which only you can answer. Go on with "spar status".`, 0);
-  spar([
-    "triage",
-    round,
-    id,
-    "fix",
-    "--commit",
-    "HEAD",
-    "--failed-before",
-    `what ${id} describes`,
-    "--passed-after",
-    "the examples in SPEC.md",
-  ]);
-}
-
-say("The fix is new code, so it is reviewed too.");
 spar(["run"]);
-// Real models may find more than the one planted bug.
-const isComplete = spar(["gate"], models ? [0, 3, 4] : [0]) === 0;
-end(isComplete ? "The branch may be merged." : 'The reviewers want more. Go on with "spar status".', 0);
+
+say("Close what they found fixed.");
+// This is refused (65) if they found nothing fixed. Real models may also find more than the planted bugs.
+spar(["triage", "--fixed"], [0, 65]);
+if (spar(["gate"], [0, 3, 4]) === 0) end('The branch may be merged. "spar report --open" shows all this as a page.', 0);
+end('The reviewers want more. Go on with "spar status".', models ? 0 : 1);
 
 function writeOfflineConfig() {
   const file = path.join(folder, "spar.toml");
@@ -72,7 +65,7 @@ function spar(args, expectedCodes = [0]) {
   return status;
 }
 
-/** @returns {{ round: string, id: string, class: string }[]} */
+/** @returns {{ id: string, class: string }[]} */
 function openFindings() {
   return JSON.parse(runSpar(["status", "--json"], "pipe").stdout).open_findings;
 }

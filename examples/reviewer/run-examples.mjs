@@ -5,38 +5,64 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { inspect, isDeepStrictEqual } from "node:util";
 
-/** - **AC-2** ... `src/shipping.mjs`: `shipping(50)` gives `0` */
-const EXAMPLE = /^- \*\*(AC-\d+)\*\*.*`([^`]+)`: `(\w+)\((.*)\)` gives `(.*)`/gm;
+/** - **AC-2** Shipping MUST be free. In `src/shipping.mjs`: `shipping(50)` gives `0` */
+const EXAMPLE = /^- \*\*(AC-\d+)\*\*(.*)`([^`]+)`: `(\w+)\((.*)\)` gives `(.*)`/gm;
 const RUN_ANGLE = "requirement-counterexample";
 
-/** @typedef {{ criterion: string, file: string, name: string, args: string, expected: string }} Example */
+/** @typedef {Record<"criterion" | "severity" | "scenario" | "file" | "name" | "args" | "expected", string>} Example */
 
-// 1. Read the task. The packet names the head commit and the angles, and holds the criteria.
+// 1. Read the task. The packet names the head commit, the angles and the defects to check again, and holds the criteria.
 const prompt = readFileSync(process.argv[2] ?? "", "utf8");
+const isAppeal = sectionOf("# Appeal") !== "";
 const head = /^- Head commit: (\w+)/m.exec(prompt)?.[1];
-const angles = [...sectionOf("Angles").matchAll(/^- `(.+?)`/gm)].map(([, angle]) => angle);
-const examples = [...sectionOf("Criteria").matchAll(EXAMPLE)].map(
-  ([, criterion = "", file = "", name = "", args = "", expected = ""]) => ({ criterion, file, name, args, expected }),
+const angles = [...sectionOf("## Angles").matchAll(/^- `(.+?)`/gm)].map(([, angle]) => angle);
+const earlierDefects = /^- Rechecks on: (.+)/m.exec(sectionOf("## How to report"))?.[1]?.split(", ") ?? [];
+const examples = [...sectionOf("## Criteria").matchAll(EXAMPLE)].map(
+  ([, criterion = "", words = "", file = "", name = "", args = "", expected = ""]) => {
+    const severity = /\bSHOULD\b/.test(words) ? "minor" : "major";
+    return { criterion, severity, scenario: `Call ${name}(${args}) of ${file}.`, file, name, args, expected };
+  },
 );
 
-// 2. Review. Running the same example against base/ tells whether the change broke something that worked.
+// 2. Check each earlier defect by running its example again. An appeal shows the very files in which the defect was
+// reported, so there an example that passes means that the finding was mistaken.
+const rechecks = [];
+const known = new Set();
+for (const finding of earlierDefects) {
+  const lines = sectionOf(`### ${finding}`).split("\n");
+  const example = examples.find(
+    ({ criterion, scenario }) =>
+      lines.includes(`link: ${criterion}`) && lines.includes(`failure_scenario: ${scenario}`),
+  );
+  if (!example) {
+    rechecks.push({ finding, verdict: "unknown", reason: "No example in the criteria covers it." });
+    continue;
+  }
+  const actual = await failureOf(example, "head");
+  const reason = `${example.name}(${example.args}) ${actual ?? `gives ${example.expected}`}.`;
+  rechecks.push({ finding, verdict: actual ? "present" : isAppeal ? "mistaken" : "fixed", reason });
+  if (lines.includes(`severity: ${example.severity}`)) known.add(example);
+}
+
+// 3. Look for new defects. Running the same example against base/ tells whether the change broke something that worked.
 const findings = [];
-for (const example of examples) {
+for (const example of isAppeal ? [] : examples.filter((each) => !known.has(each))) {
   const actual = await failureOf(example, "head");
   if (actual === undefined) continue;
   const before = await failureOf(example, "base");
-  const call = `${example.name}(${example.args})`;
   findings.push({
     id: `F${findings.length + 1}`,
     proposed_class: "defect",
+    severity: example.severity,
     angle: RUN_ANGLE,
     location: locationOf(example),
-    claim: `${call} ${actual}, but ${example.criterion} asks for ${example.expected}.`,
-    failure_scenario: `Call ${call}.`,
+    claim: `${example.name}(${example.args}) ${actual}, but ${example.criterion} asks for ${example.expected}.`,
+    failure_scenario: example.scenario,
     evidence: `The example was run against head/${example.file}.`,
     link_kind: "criterion",
     link: example.criterion,
-    introduced_by_change: before === actual ? "no" : "yes",
+    // An example that failed before as well may be just what the change was meant to mend, so "no" is never sure.
+    introduced_by_change: before === actual ? "unknown" : "yes",
     regression: before === undefined ? "yes" : "no",
     check_impact: "none",
     confidence: "high",
@@ -44,7 +70,7 @@ for (const example of examples) {
   });
 }
 
-// 3. Print one JSON object. With no example to run nothing was reviewed, and saying so keeps the gate shut.
+// 4. Print one JSON object. With no example to run nothing was reviewed, and saying so keeps the gate shut.
 const verdict = findings.length > 0 ? "blocking_findings" : "no_blocking_findings";
 console.log(
   JSON.stringify({
@@ -55,18 +81,19 @@ console.log(
       .filter((angle) => angle !== RUN_ANGLE)
       .map((angle) => ({ angle, reason: "it takes a reader" })),
     findings,
+    rechecks,
     limits: examples.length > 0 ? "Only the examples in the criteria were run." : "The criteria hold no example.",
   }),
 );
 
 /**
- * A section of the packet runs to the next heading that is not inside a fenced block.
- * @param {string} title
+ * A section of the packet runs to the next heading of its level or above. What is inside a fenced block is no heading.
+ * @param {string} heading With its marks, such as "## Criteria".
  */
-function sectionOf(title) {
-  const parts = prompt.matchAll(/^(`{3,})[^\n]*\n.*?^\1$|^## ([^\n]*)$/gms);
-  const headings = [...parts].filter((part) => part[2] !== undefined);
-  const at = headings.findIndex((heading) => heading[2] === title);
+function sectionOf(heading) {
+  const parts = prompt.matchAll(new RegExp(`^(\`{3,})[^\\n]*\\n.*?^\\1$|^#{1,${heading.indexOf(" ")}} [^\\n]*`, "gms"));
+  const headings = [...parts].filter(([, fence]) => !fence);
+  const at = headings.findIndex(([text]) => text === heading);
   return at === -1 ? "" : prompt.slice(headings[at]?.index, headings[at + 1]?.index);
 }
 
@@ -89,12 +116,8 @@ async function failureOf({ file, name, args, expected }, side) {
 function locationOf({ file, name }) {
   try {
     const lines = readFileSync(path.join("head", file), "utf8").split("\n");
-    return `head/${file}:${
-      Math.max(
-        0,
-        lines.findIndex((line) => line.includes("export") && line.includes(name)),
-      ) + 1
-    }`;
+    const at = lines.findIndex((line) => line.includes("export") && line.includes(name));
+    return `head/${file}:${Math.max(at + 1, 1)}`;
   } catch {
     return "head/";
   }

@@ -4,3 +4,8 @@ const FREE_FROM = 50;
 export function shipping(total) {
   return total > FREE_FROM ? 0 : 5;
 }
+
+/** @param {number} total */
+export function label(total) {
+  return `$${shipping(total)}`;
+}
