@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
+import { asArray, asObject, type JsonObject } from "../../src/support/json.ts";
 import { shellLine } from "../../src/support/safe-text.ts";
 import type { Project } from "../helpers/project.ts";
 import { type Mock, type Step, startMock } from "./mock-model.mjs";
@@ -38,6 +39,17 @@ export function installVendor(project: Project, vendor: VendorName, codexSetting
 /** The bodies of the requests that reached the model, as JSON text. */
 export function modelRequests({ requests }: Mock): string[] {
   return requests.filter(({ api }) => api).map(({ body }) => JSON.stringify(body));
+}
+
+/** The schema of the answer, as it reached the model in the first request. gemini has it only in its prompt. */
+export function requestedSchema({ requests }: Mock): JsonObject {
+  const { api, body = {} } = requests.find((request) => request.api) ?? {};
+  const objectsIn = (list: unknown) => asArray(list).map(asObject);
+  if (api === "openai") return asObject(asObject(asObject(body.text).format).schema);
+  if (api === "anthropic")
+    return asObject(objectsIn(body.tools).find(({ name }) => name === "StructuredOutput")?.input_schema);
+  const texts = objectsIn(body.contents).flatMap(({ parts }) => objectsIn(parts).map(({ text }) => text));
+  return JSON.parse(/with this schema\.\s+```json\n(.+)/.exec(texts.join("\n"))?.[1] ?? "{}");
 }
 
 /** The step that makes codex run a shell command. */

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { findExecutable } from "../../src/support/executable.ts";
+import { asArray } from "../../src/support/json.ts";
 import { forbidNestedSandbox, useFnm } from "../helpers/hosts.ts";
 import { lacksSandbox } from "../helpers/machine.ts";
-import { BUGGY, type Files, makeProject, type Project } from "../helpers/project.ts";
+import { BUGGY, FIXED, type Files, makeProject, type Project } from "../helpers/project.ts";
 import { reviewResult } from "../helpers/reviewers.ts";
-import { codexCommand, modelRequests, useVendor, type VendorName } from "./harness.ts";
+import { codexCommand, modelRequests, requestedSchema, useVendor, type VendorName } from "./harness.ts";
 import type { Step } from "./mock-model.mjs";
 
 const VENDORS = ["claude", "codex", "gemini"] as const;
@@ -23,7 +24,8 @@ function projectFor(vendors: readonly VendorName[], { sandbox = false, change = 
 }
 
 function answer(project: Project, findings: Parameters<typeof reviewResult>[1] = []): Step {
-  return { json: reviewResult(project.git("rev-parse", "HEAD"), findings) };
+  const rated = findings.map((finding) => ({ severity: "major" as const, ...finding }));
+  return { json: reviewResult(project.git("rev-parse", "HEAD"), rated) };
 }
 
 describe.each([false, true])("with sandbox %s", (sandbox) => {
@@ -54,6 +56,40 @@ describe.each([false, true])("with sandbox %s", (sandbox) => {
       expect((await project.spar("gate")).exitCode).toBe(4);
     },
   );
+});
+
+test.each(VENDORS)("%s rates its findings, hears an appeal and rechecks a fix", async (name) => {
+  const project = projectFor([name]);
+  const recheck = (verdict: string): Step => ({
+    json: {
+      ...reviewResult(project.git("rev-parse", "HEAD")),
+      rechecks: [{ finding: `01-candidate/${name}-F1`, verdict, reason: "read the sign" }],
+    },
+  });
+
+  const first = await useVendor(project, name, [answer(project, [{ severity: "critical" }])]);
+  expect((await project.run()).findings).toMatchObject([{ class: "defect", severity: "critical" }]);
+
+  await project.ok("triage", `${name}-F1`, "reject", "--evidence", "no");
+  const appeal = await useVendor(project, name, [recheck("present")]);
+  expect(await project.json("appeal")).toMatchObject({ appeals: [{ status: "completed", verdict: "present" }] });
+
+  project.commit(FIXED);
+  const later = await useVendor(project, name, [recheck("fixed")]);
+  expect((await project.run()).reviewers[name]).toMatchObject({
+    status: "completed",
+    rechecks: [{ verdict: "fixed" }],
+  });
+  await project.ok("triage", "--fixed");
+  expect((await project.gate()).state).toBe("complete");
+
+  const schemas = [first, appeal, later].map(requestedSchema);
+  for (const schema of schemas) {
+    expect(schema).toHaveProperty("properties.findings.items.required", expect.arrayContaining(["severity"]));
+    expect(schema).toHaveProperty("properties.findings.items.properties.severity.enum", ["critical", "major", "minor"]);
+  }
+  expect(schemas.map(({ required }) => asArray(required).includes("rechecks"))).toEqual([false, true, true]);
+  expect(schemas[0]).not.toHaveProperty("properties.rechecks");
 });
 
 const PATCH = {
