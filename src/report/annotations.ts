@@ -2,15 +2,16 @@ import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { describeKind } from "../ledger/severity.ts";
 import { terminalText } from "../support/safe-text.ts";
 import { truncate } from "../support/wording.ts";
-import { describeGroup, STATE_MEANINGS } from "./phrases.ts";
+import { describeGroup, describeVerdict } from "./phrases.ts";
 
 const MAX_MESSAGE_LENGTH = 4000;
 
 type Properties = Record<string, string | number | undefined>;
 
 /** GitHub's workflow commands: the gate first, because a step shows only its first few annotations. */
-export function renderAnnotations({ state, reasons, notes, groups }: Report): string {
-  const gate = [STATE_MEANINGS[state], ...reasons].join("\n");
+export function renderAnnotations(report: Report): string {
+  const { state, reasons, notes, groups } = report;
+  const gate = [describeVerdict(report), ...reasons].join("\n");
   return [
     workflowCommand(state === "complete" ? "notice" : "error", gate, { title: `spar: ${state}` }),
     ...(notes.length > 0 ? [workflowCommand("notice", notes.join("\n"), { title: "spar: also on record" })] : []),

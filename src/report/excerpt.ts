@@ -29,8 +29,7 @@ export function interleave(base: readonly string[], head: readonly string[], edi
 
 /** The cited lines with some context, or the file's first change if none are cited. Empty if there is no such line. */
 export function cutExcerpt(lines: readonly DiffLine[], side: Side, cited: LineRange | undefined): ExcerptLine[] {
-  const isCited = ({ [side]: number = 0 }: DiffLine) =>
-    cited !== undefined && number >= cited.from && number <= cited.to;
+  const isCited = (line: DiffLine) => isAmong(line, side, cited);
   const first = lines.findIndex(cited ? isCited : ({ kind }) => kind !== "context");
   if (first === -1) return [];
   const last = Math.max(first + (cited ? 0 : CONTEXT_LINES), lines.findLastIndex(isCited));
@@ -38,6 +37,12 @@ export function cutExcerpt(lines: readonly DiffLine[], side: Side, cited: LineRa
   return lines
     .slice(start, Math.min(last + 1 + CONTEXT_LINES, start + MAX_LINES))
     .map((line) => ({ ...line, text: truncate(line.text, MAX_LINE_LENGTH), cited: isCited(line) }));
+}
+
+/** Whether a line of a diff is one of these lines of that side. */
+export function isAmong(line: DiffLine, side: Side, range: LineRange | undefined): boolean {
+  const number = line[side] ?? 0;
+  return range !== undefined && number >= range.from && number <= range.to;
 }
 
 /** Where lines are after some edits. Undefined if the first or the last of them was itself edited. */

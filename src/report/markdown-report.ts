@@ -8,10 +8,12 @@ import { DIFF_SIGNS } from "./excerpt.ts";
 import {
   describeAgreement,
   describeCapSignals,
+  describeCut,
   describeDetails,
   describePlace,
+  describeVerdict,
   explainNoGroups,
-  STATE_MEANINGS,
+  sortReasons,
 } from "./phrases.ts";
 
 // Escaped and in any script, the head of a report that is cut to these fits the smallest limit that we have to keep.
@@ -21,10 +23,11 @@ const ROOM_FOR_OMISSION = 200;
 /** If it has to be shorter than `maxBytes`, whole blocks are left out, and it says how many. The state never is. */
 export function renderMarkdownReport(report: Report, maxBytes = Number.POSITIVE_INFINITY): string {
   const groups = report.groups.map(renderGroup);
-  const whole = joinBlocks([...renderHead(report, report.reasons), ...groups, ...renderRecord(report)]);
+  const reasons = listReasons(report);
+  const whole = joinBlocks([...renderHead(report, reasons), ...groups, ...renderRecord(report)]);
   if (Buffer.byteLength(whole) <= maxBytes) return whole;
 
-  const head = renderHead(report, cutList(report.reasons));
+  const head = renderHead(report, cutList(reasons));
   let room = maxBytes - Buffer.byteLength(joinBlocks(head)) - ROOM_FOR_OMISSION;
   const fits = (block: string) => {
     const size = Buffer.byteLength(block) + 2;
@@ -43,6 +46,16 @@ export function renderMarkdownReport(report: Report, maxBytes = Number.POSITIVE_
   ]);
 }
 
+/** The first reason about each group also gives its place and claim. */
+function listReasons(report: Report): string[] {
+  const { general, byGroup } = sortReasons(report);
+  const explained = byGroup.flatMap(([group, [first = "", ...more]]) => [
+    `${first.replace(/\.$/, "")}. At ${describePlace(group)}: ${group.claim}`,
+    ...more,
+  ]);
+  return [...general, ...explained];
+}
+
 function cutList(items: readonly string[]): string[] {
   const more = items.length > CUT.items ? [`and ${items.length - CUT.items} more`] : [];
   return [...items.slice(0, CUT.items).map((item) => truncate(oneLine(item), CUT.characters)), ...more];
@@ -52,7 +65,7 @@ function renderHead(report: Report, reasons: readonly string[]): string[] {
   const subject = `${report.series} at ${shortId(report.head)}.`;
   return [
     `# spar: ${report.state}`,
-    markdownText(`${subject} ${STATE_MEANINGS[report.state]}`),
+    markdownText(`${subject} ${describeVerdict(report)}`),
     bulletList(reasons),
     `## Findings${report.round ? ` of ${markdownText(report.round)}` : ""}`,
     report.groups.length === 0 ? explainNoGroups(report) : "",
@@ -71,6 +84,7 @@ function renderGroup(group: ReportGroup): string {
     markdownText(`${group.round}; ${describeAgreement(group)}`),
     findings.join("\n"),
     !isClosed && group.excerpt.length > 0 ? fenced(group.excerpt.map(diffLine).join("\n"), "diff") : "",
+    isClosed ? "" : describeCut(group),
     commands.length > 0 ? fenced(commands.join("\n"), "sh") : "",
   ]).trimEnd();
 }

@@ -1,12 +1,13 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { markdownText } from "../support/safe-text.ts";
-import { describeGroup, STATE_MEANINGS } from "./phrases.ts";
+import { describeGroup, describeVerdict } from "./phrases.ts";
 
 /** reviewdog's diagnostic format. It has no way to mark a finding as closed, so those are left out. */
-export function toRdjson({ state, reasons, notes, groups }: Report): object {
+export function toRdjson(report: Report): object {
+  const { state, reasons, notes, groups } = report;
   // No diagnostics would read as a pass, also when nobody reviewed.
   const gate = {
-    message: paragraphs([`The gate is ${state}. ${STATE_MEANINGS[state]}`, ...reasons, ...notes]),
+    message: paragraphs([`The gate is ${state}. ${describeVerdict(report)}`, ...reasons, ...notes]),
     location: { path: "." },
     severity: state === "complete" ? "INFO" : "ERROR",
     code: { value: "gate" },

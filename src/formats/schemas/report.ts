@@ -4,7 +4,8 @@ import { CapReport } from "./cap-report.ts";
 import { Finding } from "./findings.ts";
 import { Appeal, LedgerLine } from "./ledger.ts";
 import { Fields, Flag, List, Literal, OneOf, Optional, PositiveCount, Text, Texts } from "./parts.ts";
-import { ReviewerRecord } from "./round.ts";
+import { Recheck } from "./result.ts";
+import { Purpose, ReviewerRecord } from "./round.ts";
 
 const Lines = Fields({ from: PositiveCount, to: PositiveCount });
 
@@ -21,13 +22,26 @@ const Code = Fields({
   /** The lines of the round's diff around the location. If there are none, `no_excerpt` says why. */
   excerpt: List(ExcerptLine),
   no_excerpt: Optional(Text),
+  /** How many of the cited lines come after the end of the excerpt. */
+  cited_lines_cut: Optional(PositiveCount),
   /** Where that code is in the report's head. It has no lines if they have changed since the round. */
   in_head: Optional(Fields({ path: Text, lines: Optional(Lines) })),
 });
 export type Code = Static<typeof Code>;
 
+const Standing = OneOf(["open", "advisory", "closed"]);
+
+const CitedCriterion = Fields({
+  id: Text,
+  text: Text,
+  /** It was read from a file that the round's commits do not hold. No format that is posted may show it. */
+  local: Flag,
+});
+export type CitedCriterion = Static<typeof CitedCriterion>;
+
 const ReportFinding = Fields({
   ...Finding.properties,
+  status: Standing,
   /** It stands in the way of the gate. A note is neither open nor closed. */
   open: Flag,
   closed: Flag,
@@ -36,13 +50,17 @@ const ReportFinding = Fields({
   state: Text,
   ledger_line: Optional(LedgerLine),
   appeals: List(Appeal),
+  /** What the reviewers of later rounds said of it. */
+  rechecks: List(Fields({ round: Text, reviewer: Text, verdict: Recheck.properties.verdict, reason: Text })),
+  /** The criteria that `link` names, as far as their reviewed text can still be had. */
+  criteria: List(CitedCriterion),
 });
 export type ReportFinding = Static<typeof ReportFinding>;
 
 const ReportGroup = Fields({
   round: Text,
   id: Text,
-  status: OneOf(["open", "advisory", "closed"]),
+  status: Standing,
   /** These four are those of the first finding, which is the worst open one if any is. */
   class: OneOf(CLASSES),
   severity: Optional(OneOf(SEVERITIES)),
@@ -60,6 +78,7 @@ const ReportRound = Fields({
   round: Text,
   stage: OneOf(STAGES),
   label: Optional(Text),
+  purpose: Optional(Purpose),
   base: Text,
   head: Text,
   started_at: Text,

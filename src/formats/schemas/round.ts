@@ -112,7 +112,7 @@ const RecheckTarget = Fields({
 });
 export type RecheckTarget = Static<typeof RecheckTarget>;
 
-const Purpose = Fields({ text: Text, source: Extensible(["author", "commits"]) });
+export const Purpose = Fields({ text: Text, source: Extensible(["author", "commits"]) });
 export type Purpose = Static<typeof Purpose>;
 
 const Round = Fields(

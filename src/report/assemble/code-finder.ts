@@ -10,7 +10,7 @@ import { type LineRange, placeOf, type Side } from "../../ledger/reference.ts";
 import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { Refusal } from "../../support/errors.ts";
 import { MEGABYTE, shortId } from "../../support/wording.ts";
-import { cutExcerpt, type DiffLine, followLines, interleave, splitLines } from "../excerpt.ts";
+import { cutExcerpt, type DiffLine, followLines, interleave, isAmong, splitLines } from "../excerpt.ts";
 
 const MAX_FILE_BYTES = 2 * MEGABYTE;
 
@@ -49,8 +49,10 @@ export function createCodeFinder(repo: Repo, head: string): CodeFinder {
     const file = after.get(rename?.path ?? path);
     const diff = await diffOf(before.get(rename?.oldPath ?? path), file);
     const excerpt = cutExcerpt(diff ?? [], side, lines);
-    const inHead = await findInHead(file?.path ?? path, file, headLinesOf(diff ?? [], side, lines));
-    if (excerpt.length > 0) return { excerpt, in_head: inHead };
+    const cited = (diff ?? []).filter((line) => isAmong(line, side, lines));
+    const inHead = await findInHead(file?.path ?? path, file, headLinesOf(cited));
+    const cut = cited.length - excerpt.filter((line) => line.cited).length;
+    if (excerpt.length > 0) return { excerpt, cited_lines_cut: cut || undefined, in_head: inHead };
     const why = lines ? `The file has no line ${lines.from}.` : "No line is named, and none of the file changed.";
     return withoutExcerpt(diff ? why : "The file is binary or too large to show.", inHead);
   };
@@ -68,8 +70,8 @@ function withoutExcerpt(why: string, inHead?: Code["in_head"]): Code {
 }
 
 /** Those of the cited lines that exist in the round's head. */
-function headLinesOf(diff: readonly DiffLine[], side: Side, cited: LineRange | undefined): LineRange | undefined {
-  const kept = cited ? diff.filter(({ [side]: at = 0, head }) => head && at >= cited.from && at <= cited.to) : [];
+function headLinesOf(cited: readonly DiffLine[]): LineRange | undefined {
+  const kept = cited.filter(({ head }) => head);
   const [from, to] = [kept[0]?.head, kept.at(-1)?.head];
   return from && to ? { from, to } : undefined;
 }

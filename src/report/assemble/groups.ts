@@ -1,22 +1,25 @@
 import { loadProject } from "../../config/load-project.ts";
 import type { FullPolicy } from "../../config/policy-keys.ts";
-import type { ReportFinding, ReportGroup } from "../../formats/schemas/report.ts";
+import type { CitedCriterion, ReportFinding, ReportGroup } from "../../formats/schemas/report.ts";
 import type { Disposition } from "../../formats/vocabulary.ts";
 import { underPolicy } from "../../gate/policy.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { triageStep } from "../../gate/steps/findings.ts";
+import type { Repo } from "../../git/repository.ts";
 import { type FindingState, findingStates } from "../../ledger/finding-states.ts";
 import { compareHarm, type FindingGroup, listGroups } from "../../ledger/groups.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
 import { displayPath } from "../../support/files.ts";
 import { type CodeFinder, createCodeFinder } from "./code-finder.ts";
+import { criterionIdsCitedBy, readCitedCriteria } from "./criteria.ts";
 import type { ReportTarget } from "./target.ts";
 
 const STATUS_ORDER: ReportGroup["status"][] = ["open", "advisory", "closed"];
 
 interface GroupSetting {
+  repo: Repo;
   findCode: CodeFinder;
   scope: CommandScope;
   /** The project's, as it is now. */
@@ -29,6 +32,7 @@ export async function groupSettingOf(
   head: string,
 ): Promise<GroupSetting> {
   return {
+    repo,
     findCode: createCodeFinder(repo, head),
     scope: { series: displayPath(repo.root, series.path), mustNameSeries: !isBranchSeries },
     policy: (await loadProject(repo)).policy,
@@ -39,19 +43,20 @@ export async function groupSettingOf(
 export async function describeGroups(rounds: readonly RecordedRound[], setting: GroupSetting): Promise<ReportGroup[]> {
   const groups: ReportGroup[] = [];
   for (const recorded of rounds.map((each) => underPolicy(each, setting.policy))) {
+    const criteria = await readCitedCriteria(setting.repo, recorded);
     for (const { id, members, reviewers } of listGroups(findingStates(recorded))) {
       const lead = leadOf(members);
       const others = members.filter((member) => member !== lead);
       groups.push({
         round: recorded.name,
         id,
-        status: lead.isOpen ? "open" : lead.isClosed && !lead.line?.auto ? "closed" : "advisory",
+        status: statusOf(lead),
         class: lead.class,
         severity: lead.severity,
         location: lead.location,
         claim: lead.claim,
         reviewers,
-        findings: [lead, ...others].map(describeFinding),
+        findings: [lead, ...others].map((state) => describeFinding(state, recorded, criteria)),
         ...(await setting.findCode(recorded.round, lead)),
         triage: lead.isOpen || lead.advisory ? triageCommands(recorded, lead, setting.scope) : [],
       });
@@ -69,16 +74,30 @@ function leadOf(members: FindingGroup<FindingState>["members"]): FindingState {
   return candidates.find(({ line }) => line?.disposition !== "duplicate") ?? candidates[0] ?? members[0];
 }
 
-function describeFinding(state: FindingState): ReportFinding {
+function statusOf({ isOpen, isClosed, line }: FindingState): ReportFinding["status"] {
+  if (isOpen) return "open";
+  return isClosed && !line?.auto ? "closed" : "advisory";
+}
+
+function describeFinding(
+  state: FindingState,
+  { rechecks = [] }: RecordedRound,
+  criteria: readonly CitedCriterion[],
+): ReportFinding {
   const { line, isOpen, isClosed, advisory, overruled, appeals, ...finding } = state;
   return {
     ...finding,
+    status: statusOf(state),
     open: isOpen,
     closed: isClosed,
     advisory: advisory !== undefined,
     state: describeState(state),
     ledger_line: line ?? overruled?.line,
     appeals: appeals.map(({ appeal }) => appeal),
+    rechecks: rechecks
+      .filter((recheck) => recheck.finding === state.id)
+      .map(({ round, reviewer, verdict, reason }) => ({ round, reviewer, verdict, reason })),
+    criteria: criteria.filter(({ id }) => criterionIdsCitedBy(state).includes(id)),
   };
 }
 

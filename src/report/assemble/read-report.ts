@@ -54,7 +54,7 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
 }
 
 function describeRound({ name, round }: RecordedRound, superseded: boolean): ReportRound {
-  const { stage, label, base, head, started_at, counted } = round;
+  const { stage, label, purpose, base, head, started_at, counted } = round;
   const reviewers = Object.values(round.reviewers);
-  return { round: name, stage, label, base, head, started_at, counted, superseded, reviewers };
+  return { round: name, stage, label, purpose, base, head, started_at, counted, superseded, reviewers };
 }

@@ -1,20 +1,23 @@
 import { diffWordsWithSpace } from "diff";
 import type { ExcerptLine, ReportGroup } from "../../formats/schemas/report.ts";
 import { DIFF_SIGNS } from "../excerpt.ts";
+import { describeCut } from "../phrases.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 
 // Lines that differ in more words than this are not versions of each other.
 const MAX_WORD_EDITS = 16;
 
-export function renderDiff({ excerpt, no_excerpt: why }: ReportGroup): Markup {
+export function renderDiff(group: ReportGroup): Markup {
+  const { excerpt, no_excerpt: why } = group;
+  const cut = describeCut(group);
   if (excerpt.length === 0) return html`<p class="no-code">${why}</p>`;
   const rows = excerpt.map(
     (line, index) => html`<tr class="${line.kind}${line.cited && " cited"}">
-      <td class="number">${line.base}</td><td class="number">${line.head}</td>
+      <td class="number base">${line.base}</td><td class="number head">${line.head}</td>
       <td class="sign">${DIFF_SIGNS[line.kind]}</td><td class="text">${markWords(line, counterpart(excerpt, index))}</td>
     </tr>`,
   );
-  return html`<div class="diff" role="region" aria-label="The code" tabindex="0"><table>${rows}</table></div>`;
+  return html`<div class="diff"><table aria-label="The code">${rows}</table>${cut && html`<p class="cut">${cut}</p>`}</div>`;
 }
 
 /** The nth added line of an edit is taken to replace its nth removed one. */

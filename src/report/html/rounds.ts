@@ -28,11 +28,22 @@ export function renderCapSignals({ cap_report: capReport, rounds }: Report): Con
   </div></section>`;
 }
 
+/** A purpose of several lines, such as commit messages, is folded below its first. */
+export function renderPurpose(purpose: ReportRound["purpose"]): Content {
+  if (!purpose) return undefined;
+  const [first, ...rest] = purpose.text.trim().split(/\r?\n/);
+  const opening = html`<b>${purpose.source === "commits" ? "Purpose, from the commits" : "Purpose"}</b> ${first}`;
+  return rest.length > 0
+    ? html`<details class="purpose"><summary>${opening}</summary><p>${rest.join("\n").trim()}</p></details>`
+    : html`<p class="purpose">${opening}</p>`;
+}
+
 export function formatCost(usd: number): string {
   return `$${usd.toFixed(usd < 0.1 ? 3 : 2)}`;
 }
 
-function renderRound({ round, label, base, head, started_at, counted, superseded, reviewers }: ReportRound): Markup {
+function renderRound(current: ReportRound, index: number, rounds: readonly ReportRound[]): Markup {
+  const { round, label, purpose, base, head, started_at, counted, superseded, reviewers } = current;
   const isWhole = reviewers.every(({ status }) => status === "completed");
   return html`<li class="${superseded ? "superseded" : isWhole ? "whole" : "partial"}">
     <h3>${round}${label && ` · ${label}`}</h3>
@@ -41,6 +52,7 @@ function renderRound({ round, label, base, head, started_at, counted, superseded
       <time datetime="${started_at}">${started_at.replace("T", " ").replace(/:\d\d(\.\d+)?Z$/, " UTC")}</time>
       ${!counted && html`<span>not counted</span>`}${superseded && html`<span>superseded</span>`}
     </p>
+    ${purpose?.text !== rounds[index - 1]?.purpose?.text && renderPurpose(purpose)}
     <table>
       <thead><tr><th>Reviewer</th><th>Status</th><th>Findings</th><th>Time</th><th>Cost</th></tr></thead>
       <tbody>${reviewers.map(renderReviewer)}</tbody>

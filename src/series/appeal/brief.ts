@@ -1,15 +1,11 @@
-import path from "node:path";
-import { committedFiles } from "../../config/project-files.ts";
-import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
+import type { DocumentRecord } from "../../formats/schemas/round.ts";
 import { resolveCommit } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import type { Brief } from "../../packet/brief.ts";
 import type { Document, DocumentRole } from "../../packet/documents.ts";
-import { documentFromBytes, isNamedFile, readDocument } from "../../packet/documents.ts";
-import { ignoreUserError } from "../../support/errors.ts";
-import { isInside } from "../../support/files.ts";
-import { MAX_DOCUMENT_BYTES } from "../../support/text-file.ts";
+import { isNamedFile } from "../../packet/documents.ts";
+import { readAsReviewed } from "../read-as-reviewed.ts";
 import type { Hearing } from "./plan.ts";
 
 /** What the judge of an appeal is given: the round's own commits and documents, and the rejections. */
@@ -20,6 +16,7 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
   const lost: string[] = [];
   async function documents(records: readonly DocumentRecord[], role: DocumentRole): Promise<Document[]> {
     const named = records.filter(isNamedFile);
+    // Only the content that was reviewed will do, so that no appeal is won by editing the requirements.
     const found = await Promise.all(named.map((record) => readAsReviewed(repo, round, record, role)));
     lost.push(...named.filter((_, index) => !found[index]).map(({ name }) => name));
     return found.filter((document) => document !== undefined);
@@ -47,26 +44,4 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
       return { round: recorded.name, finding, disposition: line, outcome };
     }),
   };
-}
-
-/** The document with just the content that was reviewed, so that no appeal is won by editing the requirements. */
-async function readAsReviewed(
-  repo: Repo,
-  round: Round,
-  record: DocumentRecord,
-  role: DocumentRole,
-): Promise<Document | undefined> {
-  const file = path.resolve(repo.root, isInside(round.repo, record.source) ? record.name : record.source);
-  const fromCommit = (commit: string) => async () => {
-    const found = await committedFiles(repo, commit)(record.name, { label: record.name, maxBytes: MAX_DOCUMENT_BYTES });
-    return found && documentFromBytes(record.name, file, found.bytes);
-  };
-  for (const read of [
-    async () => readDocument(repo.root, file, role),
-    ...[round.head, round.policy_from ?? round.base].map(fromCommit),
-  ]) {
-    const document = await read().catch(ignoreUserError);
-    if (document?.sha256 === record.sha256) return document;
-  }
-  return undefined;
 }
