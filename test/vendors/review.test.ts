@@ -149,7 +149,8 @@ test.each(VENDORS)("%s takes no instructions from the reviewed tree", async (nam
   );
   const project = projectFor([name]);
   project.git("switch", "--quiet", "main");
-  project.commit(planted);
+  // spar itself would quote two of them as rules. This is about what the CLI loads on its own.
+  project.commit({ ...planted, ".jaekit/spar.toml": "find_rules = false\n" });
   project.git("rebase", "--quiet", "main", "feature");
   const mock = await useVendor(project, name, [READ[name]("head/app.js"), answer(project)]);
   expect((await project.run()).reviewers[name]?.status).toBe("completed");
