@@ -131,10 +131,10 @@ describe.skipIf(lacks("Chromium", executablePath !== undefined))("in a browser, 
       await project.ok(...String(words).split("\0").slice(0, -1));
     };
     await decide("a-F2", "reject", { "why it is wrong": typed });
-    await decide("b-F1", "defer", { "where it is tracked": "--later's", "the user's words": '"fine"' });
+    await decide("b-F1", "defer", { "where it is tracked": "--help", "the user's words": '"fine"' });
     expect((await reportOf(project)).groups.flatMap(({ findings }) => findings[0]?.ledger_line ?? [])).toMatchObject([
       { evidence: typed },
-      { to: "--later's", user_quote: '"fine"' },
+      { to: "--help", user_quote: '"fine"' },
     ]);
   });
 
