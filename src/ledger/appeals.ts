@@ -20,7 +20,7 @@ export function findRuling(appeals: readonly AppealLine[], rejection: LedgerLine
   return (own.find((line) => hasVerdict(line, "present")) ?? own.find((line) => hasVerdict(line, "mistaken")))?.appeal;
 }
 
-export function isSameRejection(a: LedgerLine, b: LedgerLine): boolean {
+function isSameRejection(a: LedgerLine, b: LedgerLine): boolean {
   return a.disposition === b.disposition && a.evidence === b.evidence && a.of === b.of;
 }
 

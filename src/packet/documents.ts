@@ -6,7 +6,7 @@ import { decodeText, MAX_DOCUMENT_BYTES, readUserFile } from "../support/text-fi
 import { quote } from "../support/wording.ts";
 
 /** The `source` of a document that is no file. */
-export const GENERATED = "built-in";
+const GENERATED = "built-in";
 
 /** The `source` of a rule document that was found in a commit. */
 export const FOUND = "found";

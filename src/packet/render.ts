@@ -19,7 +19,7 @@ const STAGE_TASKS: Record<Stage, string> = {
   plan: "No code is written yet. Judge whether the documents under review can meet the criteria in this code base.",
   "plan-delta":
     "The plan was reviewed and has changed since. Judge the changes, and whether they settle the earlier findings.",
-  candidate: "Judge the whole change from base to head.",
+  candidate: "The change to judge is everything from base to head.",
   fixes: "The base was reviewed already. Judge what changed since: whether the fixes hold, and what they break.",
 };
 

@@ -22,7 +22,7 @@ export function nativePrompt(
   return [
     "Take this folder as your working directory, and read nothing outside it but this file and the schema:",
     fenced(workspace),
-    "Use only tools that read and search files. Your last message must be one JSON object with the schema in:",
+    "Use only tools that read and search files. Your answer is one JSON object with the schema in:",
     fenced(schemaFile),
     input,
   ].join("\n\n");

@@ -20,7 +20,7 @@ export interface AppealRequest extends Partial<FindingName> {
 }
 
 /** A rejection that can be appealed. */
-export interface Rejection {
+interface Rejection {
   finding: FindingState;
   line: LedgerLine;
 }

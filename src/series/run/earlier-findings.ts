@@ -51,7 +51,7 @@ export async function gatherHistory(
   return { prior: unique(findings.map(({ round }) => round)), findings, lostFixes };
 }
 
-export function earlierFindingOf({ name }: RecordedRound, finding: FindingState): EarlierFinding {
+function earlierFindingOf({ name }: RecordedRound, finding: FindingState): EarlierFinding {
   const { line, overruled, appeals } = finding;
   const ruling = line && findRuling(appeals, line);
   // What the policy still asks for is no news about the finding, and changes when the policy does.
