@@ -7,6 +7,7 @@ import type { FindingState } from "../ledger/finding-states.ts";
 import { listGroups } from "../ledger/groups.ts";
 import { describeKind } from "../ledger/severity.ts";
 import { describeCaveats, describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
+import { describeAgreement } from "../report/phrases.ts";
 import { oneLine, suggestedCommand } from "../support/safe-text.ts";
 import { type Output, styled } from "./terminal.ts";
 
@@ -34,7 +35,7 @@ export function printFindings(output: Output, findings: readonly ListedFinding[]
   for (const { members, reviewers } of groups.slice(0, MAX_LISTED)) {
     const [lead] = members;
     const isAdvisory = lead.advisory && members.every((member) => member.advisory || !isBlockingClass(member.class));
-    const agreement = reviewers.length > 1 ? `  ${reviewers.join(", ")} agree` : "";
+    const agreement = reviewers.length > 1 ? `  ${describeAgreement({ reviewers, findings: members })}` : "";
     output.line(
       "  ",
       isAdvisory

@@ -29,8 +29,11 @@ export async function checkRecordPath({ path: target, kind, recordsFolder }: Rec
 /** Why writing a gate or a report to this symlink-free path would harm a record, if it would. */
 export function findRecordClash(file: string): string | undefined {
   for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    if (fs.existsSync(path.join(folder, ROUND_FILES.round)) || readRound(folder).kind === "unfinished")
-      return "that is inside a round";
+    const { kind } = readRound(folder);
+    // A project may have a findings.json or a round.json of its own.
+    const isRound =
+      kind === "unfinished" || (kind !== "no-round" && fs.existsSync(path.join(folder, ROUND_FILES.round)));
+    if (isRound) return "that is inside a round";
   }
   const isSeriesFile = isOneOf([SERIES_FILES.extensions, SERIES_FILES.restarts], path.basename(file));
   return isSeriesFile ? "a series keeps its own records under that name" : undefined;

@@ -6,6 +6,7 @@ import { isBlank } from "./wording.ts";
 const LIST_MARKER = /^\s*(?:[-*+•–]|\(?\d{1,4}[.)])\s+(?:\[[ xX]?\]\s*)?/;
 const QUOTATION_MARKS = /^(?: {0,3}> ?)+/;
 const FENCE = /^(\s*(?:[-*+]\s+|\d+[.)]\s+)?)(`{3,}(?!.*`)|~{3,})(.*)/;
+const COMMENT = /^<!--(?:-?>|.*?-->)/s;
 const RULE = /^\s*([-*_=])(?: *\1){2,}\s*$/;
 
 export interface MarkdownLine {
@@ -20,46 +21,58 @@ export interface MarkdownLine {
   depth: number;
 }
 
+interface ReadingOptions {
+  /** A fence whose block would hold a line that matches is plain text. */
+  notInCode?: RegExp;
+  /** Also hides a comment that opens after text and ends a later line. Without it, a task may mention the marks. */
+  hidesTrailingComments?: boolean;
+}
+
 /**
- * The lines that a reader sees: no blank lines, rules or comments. A fence or comment that is never closed is plain
- * text, so that it cannot hide all that follows. So is a fence whose block would hold a line that matches `notInCode`.
+ * The lines that a reader sees: no blank lines, empty items, rules or comments. A fence or comment that is never closed
+ * is plain text, so that it cannot hide all that follows.
  */
-export function readMarkdown(document: string, notInCode?: RegExp): MarkdownLine[] {
+export function readMarkdown(document: string, options: ReadingOptions = {}): MarkdownLine[] {
   const texts = document.replace(/^\uFEFF/, "").split(/\r\n|\r|\n/);
   let codeEnd = -1;
   return texts.flatMap((_, index) => {
-    if (index > codeEnd) codeEnd = findFenceEnd(texts, index, notInCode);
-    if (index > codeEnd) blankComment(texts, index);
+    if (index > codeEnd) codeEnd = findFenceEnd(texts, index, options);
+    if (index > codeEnd) blankComments(texts, index, options);
     const text = (texts[index] ?? "").trimEnd();
     const line = unquoted(text);
-    if (line.trim() === "" || (index > codeEnd && RULE.test(line))) return [];
+    if (isBlank(line) || (index > codeEnd && (RULE.test(line) || holdsNoText(line)))) return [];
     return [{ index, text, ...classify(line, index <= codeEnd) }];
   });
 }
 
 /** The line that closes the code block which starts at a line, or -1. A fence indented much further is part of the code. */
-function findFenceEnd(texts: readonly string[], start: number, notInCode: RegExp | undefined): number {
+function findFenceEnd(texts: readonly string[], start: number, { notInCode }: ReadingOptions): number {
   const [, indent = "", mark] = FENCE.exec(unquoted(texts[start])) ?? [];
   for (let at = start + 1; mark && at < texts.length && !notInCode?.test(texts[at] ?? ""); at++) {
     const [, before = "", closer = "", rest] = FENCE.exec(unquoted(texts[at])) ?? [];
+    if (quotationDepth(texts[at]) !== quotationDepth(texts[start])) continue;
     if (closer.startsWith(mark) && isBlank(before + rest) && before.length < indent.length + 4) return at;
   }
   return -1;
 }
 
-/** Blanks a comment that starts in a line. After text, it has to end a later line: a task may well mention the mark. */
-function blankComment(texts: string[], start: number): void {
+/** Blanks the comments that start in a line. */
+function blankComments(texts: string[], start: number, options: ReadingOptions): void {
   const [, before] = /^((?:[^`]|`[^`]*`)*?)<!--/.exec(texts[start] ?? "") ?? [];
   const end = before === undefined ? -1 : texts.findIndex((text, at) => at >= start && text.includes("-->"));
-  const comment = texts
+  const fromComment = texts
     .slice(start, end + 1)
     .join("\n")
     .slice(before?.length);
-  const startsLine = isBlank(unquoted(before));
-  if (!comment.includes("-->") || !(startsLine || /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(comment))) return;
-  const rest = before + comment.replace(/<!--.*?-->/s, (hidden) => hidden.replace(/[^\n]/g, ""));
+  const isTrailing = options.hidesTrailingComments && /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(fromComment);
+  if (!COMMENT.test(fromComment) || !(holdsNoText(unquoted(before)) || isTrailing)) return;
+  const rest = before + fromComment.replace(COMMENT, (hidden) => hidden.replace(/[^\n]/g, ""));
   texts.splice(start, end + 1 - start, ...rest.split("\n"));
-  blankComment(texts, start);
+  blankComments(texts, start, options);
+}
+
+function holdsNoText(line: string): boolean {
+  return isBlank(`${line} `.replace(LIST_MARKER, ""));
 }
 
 function classify(line: string, isCode: boolean): Pick<MarkdownLine, "content" | "kind" | "depth"> {
@@ -76,4 +89,8 @@ function classify(line: string, isCode: boolean): Pick<MarkdownLine, "content" |
 /** A line without the marks of a quotation, and with spaces for the tabs that indent it. */
 function unquoted(text = ""): string {
   return text.replace(QUOTATION_MARKS, "").replace(/^\s+/, (indent) => indent.replaceAll("\t", "    "));
+}
+
+function quotationDepth(text = ""): number {
+  return QUOTATION_MARKS.exec(text)?.[0].replaceAll(" ", "").length ?? 0;
 }

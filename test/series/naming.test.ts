@@ -78,3 +78,10 @@ test("a folder stays a folder in a suggested command, and one beside the reposit
   await runRoundIn(project, { out: "../01-candidate" });
   expect((await gateOf(project, { targets: ["../01-candidate"] })).state).toBe("complete");
 });
+
+test("status tries the run that it suggests on the folder, not on a branch of that name", async () => {
+  const project = makeProject({ base: { ".gitignore": "rev/\n", ".jaekit/spar.toml": "[caps]\ncode = 1\n" } });
+  await runRoundIn(project, { series: "rev" });
+  project.commit({ "more.js": "" });
+  expect((await project.status("--series", "./rev")).next[0]?.argv).toEqual(["spar", "run", "--series", "./rev"]);
+});

@@ -63,8 +63,8 @@ test.skipIf(process.platform !== "linux")("a result that the disk has no room fo
   expect(sparInShell('trap "" XFSZ; ulimit -f 2; node "$0" report --format html > ../cut.html').status).toBe(65);
 });
 
-test("somebody else's findings.json makes no round of its folder", async () => {
-  const project = makeProject({ base: { "findings.json": "[]\n" } });
+test.each(["findings.json", "round.json"])("somebody else's %s makes no round of its folder", async (file) => {
+  const project = makeProject({ base: { [file]: "[]\n" } });
   await runRoundIn(project);
   await project.ok("report", "--out", "build/spar.sarif");
   expect(project.exists("build/spar.sarif")).toBe(true);

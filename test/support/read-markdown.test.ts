@@ -7,7 +7,9 @@ test.each([
     "- a\n  ```\nError: x\n\nat y\n  ```\n- b\n  ```\n  npm test\n  ```\n",
   ],
   ["a code block that quotes one", "- a\n```md\n- step\n    ```sh\n    run\n    ```\n- example\n```\n- b\n"],
-  ["a comment that opens after text", "- a <!-- dropped:\n- gone\n-->\n- b\n"],
+  ["a comment that opens after a list marker", "- a\n- <!-- dropped:\n- gone\n-->\n- b\n"],
+  ["an empty comment", "- a\n<!-->\n- b\n<!--->\n"],
+  ["a code block that shows a quoted one", "- a\n```\n> ```\n- example\n> ```\n```\n- b\n"],
   ["two comments on a line", "- a\n<!-- x --> <!--\n- gone\n-->\n- b\n"],
   ["a fence that is never closed", "- a\n```\n- b\n"],
   ["a comment that is never closed", "- a\n<!--\n- b\n"],
@@ -17,4 +19,10 @@ test.each([
 
 test("items that mention the marks of a comment are all there", () => {
   expect(readMarkdown("- `<!--` breaks\n- so does <!-- here\n- and --> there\n")).toHaveLength(3);
+});
+
+test("a comment that opens after text hides later lines only for a reader that asks for it", () => {
+  const document = "- a <!-- dropped:\n- gone -->\n- b\n";
+  expect(readMarkdown(document)).toHaveLength(3);
+  expect(readMarkdown(document, { hidesTrailingComments: true }).map(({ content }) => content)).toEqual(["a", "b"]);
 });

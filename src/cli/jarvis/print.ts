@@ -55,7 +55,7 @@ export function clockTime(): Span {
 }
 
 function remarkLines({ severity, location, claim, failure_scenario, reviewers }: Remark, width: number): Span[][] {
-  const agreement = reviewers.length > 1 ? `  ${reviewers.join(", ")} agree` : "";
+  const agreement = reviewers.length > 1 ? `  found by ${reviewers.join(", ")}` : "";
   return [
     [styled(SEVERITY_STYLES[severity], severity), "  ", styled("bold", oneLine(location)), styled("dim", agreement)],
     ...indented(claim, width).map((line) => [line]),

@@ -1,6 +1,6 @@
 import type { NextStep, Status } from "../../formats/schemas/command-output.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
-import { commandLineOf } from "../../gate/steps/command-line.ts";
+import { commandLineOf, seriesWordOf } from "../../gate/steps/command-line.ts";
 import type { SuggestedStep } from "../../gate/steps/step.ts";
 import { checkRun } from "../../series/run/run-round.ts";
 import type { StatusRequest } from "../../series/status.ts";
@@ -47,7 +47,7 @@ async function wordCheckedSteps(steps: readonly SuggestedStep[], scope: CommandS
   const [first] = steps;
   const worded = wordSteps(steps, scope);
   if (first?.kind !== "run") return worded;
-  const series = scope.mustNameSeries ? scope.series : undefined;
+  const series = scope.mustNameSeries ? seriesWordOf(scope) : undefined;
   try {
     await checkRun(
       {

@@ -38,10 +38,14 @@ export function commandLineOf(step: StepAction, scope: CommandScope): string[] {
   return step.kind === "set-aside" ? ["mv", step.file, `${step.file}.damaged`] : ["spar", ...wordsOf(step, scope)];
 }
 
+/** The series as a command has to name it. A bare word would be read as a branch. */
+export function seriesWordOf({ series }: CommandScope): string {
+  return series.startsWith(".") || series.includes("/") ? series : `./${series}`;
+}
+
 function wordsOf(step: Exclude<StepAction, { kind: "set-aside" | "restore" }>, scope: CommandScope): string[] {
   const { repo } = scope;
-  // A bare word would be read as a branch.
-  const series = /^[./]/.test(scope.series) || scope.series.includes("/") ? scope.series : `./${scope.series}`;
+  const series = seriesWordOf(scope);
   const named = scope.mustNameSeries ? series : undefined;
   const roundOf = ({ round }: { round: string }) => path.join(repo === undefined ? (named ?? "") : series, round);
   switch (step.kind) {

@@ -33,7 +33,7 @@ export function pickRules(rules: readonly Document[], paths: readonly string[]):
 /** The globs at `paths:` in a rule's front matter: one, several with commas, or a list. */
 function scopeOf(text: string): string[] {
   // Only that entry is read, because the others are often no valid YAML, as in "description: Use when: …".
-  const value = /^paths:(.*(?:\n(?:[\s#-].*|$))*)/m.exec(splitFrontMatter(text).header)?.[1] ?? "";
+  const value = /^paths:(.*(?:\n(?:[ \t#-].*|$))*)/m.exec(splitFrontMatter(text).header)?.[1] ?? "";
   const { contents, errors } = parseDocument(value, { schema: "failsafe" });
   const nodes = isSeq(contents) ? contents.items : [contents];
   // People write globs unquoted, and YAML takes "*" and "{" for syntax. Then the marks of a list are just dropped.

@@ -100,10 +100,12 @@ test("a remark is made at or above the threshold, and not again until its code c
   ]);
 });
 
-test.each(['"src/**", "lib/**"', "[lib/**/*.{ts,tsx}]", "[**/*.{ts,tsx}]"])(
-  "a rule scoped by paths: %s applies to what that matches",
-  (scope) => {
-    const rule = generatedDocument(".claude/rules/a.md", `---\npaths: ${scope}\n---\nText\n`);
-    expect([pickRules([rule], ["lib/a.ts"]), pickRules([rule], ["docs/a.md"])]).toEqual([[rule], []]);
-  },
-);
+test.each([
+  '"src/**", "lib/**"',
+  "[lib/**/*.{ts,tsx}]",
+  "[**/*.{ts,tsx}]",
+  "\n  - lib/**\n\ndescription: Use when: docs/**, x",
+])("a rule scoped by paths: %s applies to what that matches", (scope) => {
+  const rule = generatedDocument(".claude/rules/a.md", `---\npaths: ${scope}\n---\nText\n`);
+  expect([pickRules([rule], ["lib/a.ts"]), pickRules([rule], ["docs/a.md"])]).toEqual([[rule], []]);
+});

@@ -2,7 +2,7 @@ import type { ExcerptLine, ReportGroup } from "../../../formats/schemas/report.t
 import { describeKind } from "../../../ledger/severity.ts";
 import { describeDisposition, describeOverruled } from "../../../ledger/wording.ts";
 import { DIFF_SIGNS } from "../../../report/excerpt.ts";
-import { describeAgreement, describeDetails, describePlace } from "../../../report/phrases.ts";
+import { describeAgreement, describeCut, describeDetails, describePlace } from "../../../report/phrases.ts";
 import type { TriageResult } from "../../../series/triage.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { truncate } from "../../../support/wording.ts";
@@ -28,7 +28,8 @@ export function printGroup(output: Output, group: ReportGroup, progress: string)
   );
   output.line();
   for (const line of group.excerpt) printCodeLine(output, line);
-  if (group.no_excerpt) output.line(styled("dim", `  ${group.no_excerpt}`));
+  const aboutExcerpt = group.no_excerpt ?? describeCut(group);
+  if (aboutExcerpt) output.line(styled("dim", `  ${aboutExcerpt}`));
   output.line();
   output.line(styled("bold", oneLine(`${lead?.id}: ${group.claim}`)));
   for (const [label, text] of lead ? describeDetails(lead) : [])

@@ -19,7 +19,7 @@ export interface SectionLine extends Pick<MarkdownLine, "index" | "text"> {
 /** The lines outside code blocks and comments. No code block runs past a heading, so a stray fence hides no section. */
 export function readLines(document: string): SectionLine[] {
   let section = "";
-  return readMarkdown(document, SECTION_HEADING).flatMap(({ index, text, kind }) => {
+  return readMarkdown(document, { notInCode: SECTION_HEADING }).flatMap(({ index, text, kind }) => {
     const plain = text.replaceAll("\u00A0", " ");
     const isHeading = SECTION_HEADING.test(plain);
     if (isHeading) section = HEADING_NAME.exec(plain)?.[0].toLowerCase() ?? "";

@@ -30,7 +30,7 @@ export async function readChecklist(state: StateFolder, host: Host): Promise<Che
 }
 
 export function parseChecklist(markdown: string): ChecklistItem[] {
-  return readMarkdown(stripVTControlCharacters(markdown)).flatMap((line) => {
+  return readMarkdown(stripVTControlCharacters(markdown), { hidesTrailingComments: true }).flatMap((line) => {
     const item = line.kind !== "code" && readCheckbox(line.text.replace(/<!--.*?-->/g, "").replace(/^[\s>]*/, ""));
     if (!item) return [];
     const text = item.rest.replace(START_MARK, "").replace(/\\([!-/:-@[-`{-~])/g, "$1");
