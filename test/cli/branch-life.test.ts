@@ -51,7 +51,7 @@ test("a rebase, even once the old commits are gone, leads to a new candidate tha
   forgetOldCommits(project);
   expect((await gateOf(project)).state).toBe("blocked");
   expect(await followStatus(project)).toEqual(["run", "gate"]);
-  expect(project.packet("03-candidate")).toContain("01-candidate a-F1");
+  expect(project.packet("03-candidate")).toContain("01-candidate/a-F1");
   expect((await gateOf(project)).rounds.map(({ superseded }) => superseded)).toEqual([true, true, undefined]);
 });
 
