@@ -3,7 +3,7 @@ import { withDigest } from "../config/applied-config.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import { completedReviews, requiredReviewers } from "../gate/attendance.ts";
 import { openRepository } from "../git/repository.ts";
-import { type RecordedRound, type Series, withSamePacket } from "../ledger/series.ts";
+import { isSkipped, type RecordedRound, type Series, withSamePacket } from "../ledger/series.ts";
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import type { SharedRound } from "../ledger/sharing/records.ts";
 import { addRound } from "../ledger/sharing/write-records.ts";
@@ -47,7 +47,7 @@ function planJoinedRound(
   const reviews = findNewReviews(jobs, [...series.retired, ...series.rounds]);
   // With no new review, the jobs have handed in what they pulled.
   const model = (reviews[0]?.job ?? series.rounds.at(-1))?.round;
-  if (!model) return undefined;
+  if (!model || isSkipped(model)) return undefined;
   const samePacketRounds = withSamePacket(series.rounds, model);
   if (
     reviews.length === 0 &&

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
 import type { VerifyOutput } from "../formats/schemas/sharing.ts";
-import { findChain } from "../gate/chain.ts";
 import { judgeGate } from "../gate/judge.ts";
 import { describeGateNotes } from "../gate/notes.ts";
-import { pinPolicy, policyInForce } from "../gate/policy.ts";
+import { policyInForce } from "../gate/policy.ts";
+import type { SuggestedStep } from "../gate/steps/step.ts";
+import { suggestVerifySteps } from "../gate/steps/verify.ts";
 import { judgeVerification } from "../gate/verify.ts";
 import { findCommits, findMergeBase, resolveCommit, UNSHALLOW } from "../git/commits.ts";
 import { findExposure } from "../git/ignored.ts";
@@ -14,6 +15,7 @@ import { readSeries } from "../ledger/read-series.ts";
 import { gateRecordOf } from "../series/gate.ts";
 import { buildGateCase, seriesRecords } from "../series/gate-case.ts";
 import { locateSeries } from "../series/locate-series.ts";
+import { findLooseRounds } from "../series/pinned-policy.ts";
 import { Refusal } from "../support/errors.ts";
 import { isInside } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -31,16 +33,24 @@ export interface VerifyRequest {
   allowedSigners?: string;
 }
 
+export interface VerifyResult extends VerifyOutput {
+  series: string;
+  /** What the author can do on the branch about a head that has not passed. */
+  next: SuggestedStep[];
+}
+
 /** Judges a series by git and the base's rules alone. It reads no gate file or user configuration, and writes nothing. */
-export async function verifySeries(request: VerifyRequest, host: Host): Promise<VerifyOutput> {
+export async function verifySeries(request: VerifyRequest, host: Host): Promise<VerifyResult> {
   const repo = await openRepository(host, request.repo);
-  const { base, head, isHeadInBase } = await resolveRange(repo, request);
+  const { base, head, mergeBase } = await resolveRange(repo, request);
   const place = await locateSeries(repo, request.series, host, { head: request.head });
   const series = readSeries(place.path);
-  const chain = findChain(series.rounds);
   const [project, commits, areRecordsTracked, vouching] = await Promise.all([
     loadProject(repo, base),
-    findCommits(repo, chain?.rounds.flatMap(({ round }) => [round.base, round.head]) ?? []),
+    findCommits(
+      repo,
+      series.rounds.flatMap(({ round }) => [round.base, round.head]),
+    ),
     isTracked(repo, place.path, head, host),
     request.allowedSigners === undefined
       ? undefined
@@ -60,28 +70,38 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
     trustsRecordedCaps: false,
   });
   const judgment = judgeGate({ ...gateCase, basePolicy: { ...project.policy, revision: request.base } });
-  const verdict = judgeVerification(judgment, {
+  const { chain } = judgment;
+  const verifyCase = {
     base: request.base,
-    chain,
-    pinned: pinPolicy(project),
+    mergeBase,
+    looseRounds: chain ? await findLooseRounds(repo, chain, base, head) : new Map(),
     trees: new Map([...commits].map(([id, { tree }]) => [id, tree])),
-    isHeadInBase,
+    isHeadInBase: mergeBase === head,
     areRecordsTracked,
     signatureProblem: vouching?.problem,
     require: request.require ?? [],
     minReviewers: request.minReviewers ?? 0,
     allowDegraded: request.allowDegraded ?? false,
-  });
+  };
+  const verdict = judgeVerification(judgment, verifyCase);
   if (repo.isShallow && verdict.state === "blocked") host.notify(`Commits may be missing. ${UNSHALLOW}`);
   const gate = await gateRecordOf({ repo, gateCase, judgment });
-  return { ...gate, ...verdict, notes: describeGateNotes(gate, judgment), base, signed_by: vouching?.signer };
+  return {
+    ...gate,
+    ...verdict,
+    notes: describeGateNotes(gate, judgment),
+    base,
+    signed_by: vouching?.signer,
+    series: place.path,
+    next: verdict.passed ? [] : suggestVerifySteps(judgment, verifyCase, series, policy),
+  };
 }
 
 async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {
   const base = (await resolveCommit(repo, baseName, "--base")).id;
   const head = (await resolveCommit(repo, headName, "--head")).id;
   const mergeBase = await findMergeBase(repo, head, [base]);
-  if (mergeBase) return { base, head, isHeadInBase: mergeBase === head };
+  if (mergeBase) return { base, head, mergeBase };
   throw new Refusal(`The head has no merge base with ${quote(baseName)}.`, {
     hint: repo.isShallow ? UNSHALLOW : "Name the branch that the change goes into with --base.",
   });

@@ -8,11 +8,15 @@ import { loadProjectConfig, PROJECT_CONFIG, type ProjectConfig } from "./project
 import { committedFiles, workingTreeFiles } from "./project-files.ts";
 
 /** The project's file in the working tree, or at a commit. Outside a repository there are only the defaults. */
-export async function loadProject(repo: Repo | undefined, commit?: string): Promise<ProjectConfig> {
+export async function loadProject(
+  repo: Repo | undefined,
+  commit?: string,
+  documentsAt = commit,
+): Promise<ProjectConfig> {
   if (!repo) return loadProjectConfig({ read: async () => undefined, list: async () => [] });
-  if (commit) {
-    const list = async () => (await listTree(repo, commit)).map((entry) => entry.path);
-    return loadProjectConfig({ read: committedFiles(repo, commit), list });
+  if (commit && documentsAt) {
+    const list = async () => (await listTree(repo, documentsAt)).map((entry) => entry.path);
+    return loadProjectConfig({ read: committedFiles(repo, documentsAt), list }, committedFiles(repo, commit));
   }
   const project = await loadProjectConfig({
     read: workingTreeFiles(repo.root),

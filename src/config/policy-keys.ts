@@ -20,8 +20,11 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   angles: { byDefault: [...ANGLES], looseness: (had, asked) => beyond(asked, had).map((angle) => `no ${angle} angle`) },
   caps: {
     byDefault: { plan: 1, plan_delta: 1, code: 3 },
+    // How rounds are counted is no looseness: whoever judges counts them by their own rule.
     looseness: (had, asked) =>
-      keysOf(asked).flatMap((key) => (had && had[key] <= asked[key] ? [] : `a higher ${key} cap`)),
+      (["plan", "plan_delta", "code"] as const).flatMap((key) =>
+        had && had[key] <= asked[key] ? [] : `a higher ${key} cap`,
+      ),
   },
   check_paths: looseningGlobs("check path"),
   rules: documents("rules"),
@@ -39,6 +42,9 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   purpose: { byDefault: "none", looseness: () => [] },
   // A round without a glob is not looser in itself. The gate blocks on the files that it really left out.
   require_reviewed: { byDefault: [], holds: "globs", looseness: () => [] },
+  // Whoever judges decides by their own values whether a review carries, and whether a change needs none.
+  carry_reviews: { byDefault: true, looseness: () => [] },
+  skip_paths: { byDefault: [], holds: "globs", looseness: () => [] },
 };
 
 export const POLICY_KEY_NAMES = keysOf(POLICY_KEYS);

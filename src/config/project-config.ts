@@ -30,8 +30,8 @@ export interface ProjectConfig {
 }
 
 /** Reads the project's file and the documents that it names. A project without one gets the defaults. */
-export async function loadProjectConfig(files: ProjectFiles): Promise<ProjectConfig> {
-  const found = await files.read(PROJECT_CONFIG, { label: PROJECT_CONFIG, maxBytes: MAX_CONFIG_BYTES });
+export async function loadProjectConfig(files: ProjectFiles, readConfig = files.read): Promise<ProjectConfig> {
+  const found = await readConfig(PROJECT_CONFIG, { label: PROJECT_CONFIG, maxBytes: MAX_CONFIG_BYTES });
   const file = parseTomlFile(PROJECT_CONFIG, found?.bytes ?? Buffer.alloc(0));
   refuseProgramKeys(file, file.data, []);
   const data = file.as(projectFileFormat);

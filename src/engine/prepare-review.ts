@@ -1,13 +1,14 @@
 import type { Policy, ReviewerConfig } from "../formats/schemas/config.ts";
 import type { Links, Omission } from "../formats/schemas/round.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
+import { touchedPaths } from "../git/diff.ts";
 import type { Repo } from "../git/repository.ts";
 import { listTree } from "../git/trees.ts";
 import type { Brief } from "../packet/brief.ts";
 import { buildDiff, type Diff, MAX_PACKET_BYTES } from "../packet/diff.ts";
 import type { Document } from "../packet/documents.ts";
 import type { FoundGuidance } from "../packet/guidance.ts";
-import { findGuidance } from "../packet/guidance.ts";
+import { digestGuidance, findGuidance } from "../packet/guidance.ts";
 import { renderPacket } from "../packet/render.ts";
 import { BUILT_IN_RULES, linkTargets, withBuiltInCriteria } from "../packet/requirements.ts";
 import { packetTooLarge } from "../packet/size-limit.ts";
@@ -15,7 +16,7 @@ import { treeFiles } from "../packet/tree-files.ts";
 import { instructionFor } from "../reviewers/instruction.ts";
 import { VENDORS } from "../reviewers/presets.ts";
 import { promptOf } from "../reviewers/vendor.ts";
-import { sum, unique } from "../support/collections.ts";
+import { sum } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
 import { formatBytes, shortId } from "../support/wording.ts";
@@ -32,6 +33,8 @@ export interface PreparedReview {
   packetDigest: string;
   /** The rule files and lessons that were found and cannot be shown. */
   guidanceLeftOut: string[];
+  /** Of the rule files and lessons for the branch's whole change. */
+  guidanceDigest: string;
   links: Links;
   trees: Trees;
   files: WorkspaceFile[];
@@ -59,7 +62,7 @@ export async function prepareReview(
   // The workspace's limits come first, because they also bound the work of the diff.
   const trees = await readTrees(repo, range);
   const files = layOutWorkspace(trees);
-  const diff = await buildDiff(repo, range, policy, leftOutBefore);
+  const diff = await buildDiff(repo, range, policy, leftOutBefore, new Set(asked.settled?.files));
   const guidance = await guidanceFor(repo, asked, policy, { trees, diff });
   const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
   const rules = [...(asked.rules ?? []), ...guidance.rules, ...(hasBaseline ? [BUILT_IN_RULES] : [])];
@@ -77,6 +80,7 @@ export async function prepareReview(
     // Rewording the purpose must not make another packet of it.
     packetDigest: sha256(brief.purpose ? renderPacket({ ...brief, purpose: undefined }, policy, diff) : packet),
     guidanceLeftOut: guidance.leftOut,
+    guidanceDigest: guidance.digest,
     links: linkTargets(brief.criteria, rules),
     trees,
     files,
@@ -88,14 +92,15 @@ async function guidanceFor(
   brief: Brief,
   policy: Policy,
   { trees, diff }: Pick<PreparedReview, "trees" | "diff">,
-): Promise<FoundGuidance> {
-  const { guidanceFrom, base, rules = [], lessons = [] } = brief;
-  if (guidanceFrom === undefined) return { rules: [], lessons: [...lessons], leftOut: [] };
+): Promise<FoundGuidance & { digest: string }> {
+  const { guidanceFrom, wholePaths, base, rules = [], lessons = [] } = brief;
+  if (guidanceFrom === undefined) return { rules: [], lessons: [...lessons], leftOut: [], digest: "" };
   const files = treeFiles(repo, guidanceFrom === base.id ? trees.base : await listTree(repo, guidanceFrom));
-  const found = await findGuidance(files, unique(diff.changes.flatMap(({ path, oldPath }) => [path, oldPath])), policy);
+  const found = await findGuidance(files, touchedPaths(diff.changes), policy);
+  const digest = digestGuidance(wholePaths ? await findGuidance(files, wholePaths, policy) : found);
   // A file that is named as well is shown twice only if the branch has edited it.
   const isNew = ({ name, text }: Document) => !rules.some((rule) => rule.name === name && rule.text === text);
-  return { ...found, rules: found.rules.filter(isNew) };
+  return { ...found, rules: found.rules.filter(isNew), digest };
 }
 
 /** Better a refusal now than one reviewer failing after the others were paid. */

@@ -1,4 +1,5 @@
 import type { Policy } from "../formats/schemas/config.ts";
+import type { Round } from "../formats/schemas/round.ts";
 import { type CapGroup, capGroupOf } from "../formats/vocabulary.ts";
 import type { Series } from "../ledger/series.ts";
 import { sum } from "../support/collections.ts";
@@ -14,6 +15,8 @@ export interface CapUse {
 export function capUse(series: Pick<Series, "rounds" | "extensions">, stage: CapGroup, caps: Policy["caps"]): CapUse {
   const cap = caps[stage === "plan-delta" ? "plan_delta" : stage];
   const extensions = sum(series.extensions.filter((extension) => extension.stage === stage).map(({ by }) => by));
-  const counted = series.rounds.filter(({ round }) => round.counted && capGroupOf(round.stage) === stage).length;
+  const counts = (round: Round) =>
+    round.counted || (round.exempt === "after-complete" && caps.count !== "after-findings");
+  const counted = series.rounds.filter(({ round }) => counts(round) && capGroupOf(round.stage) === stage).length;
   return { stage, cap, extensions, allowed: cap + extensions, counted };
 }

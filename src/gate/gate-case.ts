@@ -9,7 +9,18 @@ import type { CapUse } from "./caps.ts";
 import type { Chain } from "./chain.ts";
 
 /** Where the chain has to start: at a commit, anywhere (the head is on the base branch), or nobody can tell. */
-export type Start = { commit: string; branch: string } | "anywhere" | { problem: string };
+export type Start = { commit: string; branch: string; tip?: { name: string } } | "anywhere" | { problem: string };
+
+/** How the records bear on the expected head. */
+export type Fit =
+  /** The chain counts only as far as its commits are the branch's. `differing` is known if the changes were compared. */
+  | { kind: "by-commits"; chain?: Chain; differing?: readonly string[] }
+  /** The chain reviewed the same change under other commits. */
+  | { kind: "carried"; chain: Chain }
+  /** The commits are the chain's, but its partial rounds were not put together from their change. */
+  | { kind: "misrecorded"; chain: Chain }
+  /** The base's `skip_paths` holds the whole change. */
+  | { kind: "skipped"; chain?: undefined; paths: readonly string[] };
 
 /** Everything that a gate is decided from. The caller has asked git; nothing from here on does. */
 export interface GateCase {
@@ -21,6 +32,7 @@ export interface GateCase {
   damage: readonly Damage[];
   /** The expected head: a commit id, or what was asked for if that names no commit. */
   head: string;
+  fit: Fit;
   /** Those of the head and the rounds' commits that the repository has. */
   existingCommits: ReadonlySet<string>;
   /** Those of the fix commits that the head contains. */
@@ -43,7 +55,7 @@ export interface JudgedRound extends RecordedRound {
 export type Reason = { message: string } & (
   | { kind: "damage"; damage: Damage }
   | { kind: "open-finding" | "fix-not-in-head" | "unproved-fix"; round: JudgedRound; finding: FindingState }
-  | { kind: "head-not-reviewed" | "needs-candidate" | "failed-criterion" | "not-acceptable" }
+  | { kind: "head-not-reviewed" | "needs-candidate" | "wrong-start" | "failed-criterion" | "not-acceptable" }
   | { kind: "not-reviewed"; file: Omission; canBeShown: boolean; policyFrom?: string }
   | { kind: "over-cap"; use: CapUse }
   | { kind: "missing-reviewer"; round: JudgedRound; reviewer: ReviewerIdentity }
@@ -58,6 +70,8 @@ export interface Judgment {
   /** Only for a series. */
   chain?: Chain;
   lastReviewedHead?: string;
+  /** The reviewed head, if the expected one has its change under other commits. */
+  carriedFrom?: string;
   /** The fix commits of which the last reviewed head has lost something. */
   lostFixes: readonly string[];
   /** What a list of rounds leaves out of the change, even if it is complete in itself. */

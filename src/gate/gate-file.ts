@@ -28,6 +28,7 @@ export function describeGate(
     reasons: judgment.reasons.map(({ message }) => message),
     expect_head: gateCase.head,
     last_reviewed_head: judgment.lastReviewedHead ?? "",
+    carried_from: judgment.carriedFrom ?? judgment.chain?.opening.round.carried_from?.head,
     previous_gate_digest: previousDigest,
     rounds: rounds.map(describeRound),
     block_on: gateCase.policy.block_on === "minor" ? undefined : gateCase.policy.block_on,
@@ -74,6 +75,8 @@ function describeRound({ folder, round, attendance, isSuperseded }: JudgedRound)
     waived_reviewers: unlessEmpty(waived),
     dry_run: round.dry_run,
     counted: round.counted,
+    exempt: round.exempt,
+    carried_from: round.carried_from?.head,
     superseded: isSuperseded || undefined,
   };
 }

@@ -2,8 +2,9 @@ import { isCodeStage } from "../formats/vocabulary.ts";
 import { findingStates } from "../ledger/finding-states.ts";
 import { describeDamage } from "../ledger/read-series.ts";
 import type { RecordedRound } from "../ledger/series.ts";
+import { isSkipped } from "../ledger/series.ts";
 import { takeAttendance } from "./attendance.ts";
-import { findChain, findSuperseded } from "./chain.ts";
+import { findSuperseded } from "./chain.ts";
 import type { GateCase, Judgment, Reason } from "./gate-case.ts";
 import { underPolicy } from "./policy.ts";
 import { attendanceReasons } from "./reasons/attendance.ts";
@@ -15,11 +16,13 @@ import { verdictReasons } from "./reasons/verdicts.ts";
 
 /** `complete` means that no rule found any reason. */
 export function judgeGate(gateCase: GateCase): Judgment {
-  const chain = gateCase.scope.kind === "series" ? findChain(gateCase.rounds) : undefined;
-  const superseded = findSuperseded(gateCase.rounds, chain);
+  const { fit } = gateCase;
+  const chain = gateCase.scope.kind === "series" ? fit.chain : undefined;
+  const held = gateCase.rounds.filter(({ round }) => !isSkipped(round));
+  const superseded = fit.kind === "skipped" ? new Set(held) : findSuperseded(gateCase.rounds, chain);
   const attendanceOf = takeAttendance(gateCase.rounds);
-  const last =
-    chain?.tip ?? gateCase.rounds.findLast(({ round }) => isCodeStage(round.stage)) ?? gateCase.rounds.at(-1);
+  const standing = held.filter((recorded) => !superseded.has(recorded));
+  const last = chain?.tip ?? standing.findLast(({ round }) => isCodeStage(round.stage)) ?? standing.at(-1);
   const lostFixes = last?.round.lost_fixes ?? [];
   const rounds = gateCase.rounds.map((recorded) => {
     const judged = withoutLostProofs(underPolicy(recorded, gateCase.policy), lostFixes);
@@ -41,9 +44,11 @@ export function judgeGate(gateCase: GateCase): Judgment {
     ...roundReasons(rounds, gateCase),
     ...gateCase.series.flatMap((series) => capReasons(series, gateCase)),
   ];
-  const aboutFindings = rounds.flatMap((round) => [...findingReasons(round, gateCase, chain)]);
+  const aboutFindings = rounds.flatMap((round) => [...findingReasons(round, gateCase)]);
   const blocking = [...damage, ...rankFindingReasons(aboutFindings, damage.length + others.length > 0), ...others];
-  const degrading = rounds.flatMap((round) => (round.isSuperseded ? [] : [...attendanceReasons(round)]));
+  const degrading = rounds.flatMap((round) =>
+    round.isSuperseded || isSkipped(round.round) ? [] : [...attendanceReasons(round)],
+  );
   const state = blocking.length > 0 ? "blocked" : degrading.length > 0 ? "degraded" : "complete";
   return {
     state,
@@ -53,6 +58,7 @@ export function judgeGate(gateCase: GateCase): Judgment {
     lostFixes,
     notCovered: findUncovered(gateCase),
     lastReviewedHead: last?.round.head,
+    carriedFrom: fit.kind === "carried" ? last?.round.head : undefined,
   };
 }
 

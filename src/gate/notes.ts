@@ -7,9 +7,18 @@ import { listLimitedReviews } from "./attendance.ts";
 import type { JudgedRound, Judgment } from "./gate-case.ts";
 
 /** What does not change a gate's state, but whoever relies on it should know. Every view shows this plain text. */
-export function describeGateNotes(gate: Gate, { rounds }: Pick<Judgment, "rounds">): string[] {
+export function describeGateNotes(
+  gate: Gate,
+  { rounds, carriedFrom }: Pick<Judgment, "rounds" | "carriedFrom">,
+): string[] {
   return [
     ...(gate.not_covered ? [`this does not cover ${gate.not_covered}`] : []),
+    ...(carriedFrom ? [`the review is carried from ${shortId(carriedFrom)}, whose change is the same`] : []),
+    ...rounds.flatMap(({ name, round: { carried_from: from }, isSuperseded }) =>
+      from && !isSuperseded
+        ? `${name}: the review of ${countOf(from.files.length, "file")} is carried from ${shortId(from.head)}`
+        : [],
+    ),
     ...describeUserDecisions(gate),
     ...describeSetAside(gate),
     ...rounds.flatMap(describeDissent),

@@ -1,21 +1,20 @@
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import type { GateState } from "../formats/vocabulary.ts";
+import type { RecordedRound } from "../ledger/series.ts";
 import { vendorNamed } from "../reviewers/presets.ts";
 import { unique } from "../support/collections.ts";
 import { shellLine } from "../support/safe-text.ts";
 import { countOf, shortId } from "../support/wording.ts";
 import { completedReviews } from "./attendance.ts";
-import type { Chain } from "./chain.ts";
 import type { Judgment } from "./gate-case.ts";
-import { findLooseness, type PinnedPolicy } from "./policy.ts";
 
 /** What a check that distrusts the pull request knows beside the gate. The caller has asked git. */
 export interface VerifyCase {
   /** As it was typed. */
   base: string;
-  /** The chain as it was recorded, with its own terms. */
-  chain?: Chain;
-  pinned: PinnedPolicy;
+  mergeBase: string;
+  /** How rounds of the chain were looser than the base's policy. */
+  looseRounds: ReadonlyMap<RecordedRound, readonly string[]>;
   /** The tree of each of the chain's commits that the repository has. */
   trees: ReadonlyMap<string, string>;
   isHeadInBase: boolean;
@@ -35,7 +34,7 @@ export interface VerifyVerdict {
 }
 
 export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): VerifyVerdict {
-  const blocking = [...provenanceReasons(verifyCase), ...chainReasons(verifyCase)];
+  const blocking = [...provenanceReasons(verifyCase), ...chainReasons(judgment, verifyCase)];
   const degrading = [...reviewerReasons(judgment, verifyCase)];
   const gateState = judgment.state === "complete" && degrading.length > 0 ? "degraded" : judgment.state;
   const state = blocking.length > 0 ? "blocked" : gateState;
@@ -56,15 +55,16 @@ function* provenanceReasons(verifyCase: VerifyCase): Generator<string> {
   if (verifyCase.signatureProblem) yield verifyCase.signatureProblem;
 }
 
-function* chainReasons({ chain, trees, pinned, base }: VerifyCase): Generator<string> {
-  for (const { name, round } of chain?.rounds ?? []) {
+function* chainReasons({ chain }: Judgment, { trees, looseRounds, base }: VerifyCase): Generator<string> {
+  for (const recorded of chain?.rounds ?? []) {
+    const { name, round } = recorded;
     for (const side of ["base", "head"] as const) {
       const tree = trees.get(round[side]);
       if (tree !== undefined && tree !== round[`${side}_tree`])
         yield `${name}: its ${side}_tree is not the tree of the commit ${shortId(round[side])}`;
     }
-    const looseness = findLooseness(round, pinned);
-    if (looseness.length > 0)
+    const looseness = looseRounds.get(recorded);
+    if (looseness)
       yield `${name}: it was looser than the project configuration at ${base} (${looseness.join(", ")}); review again with: ${shellLine(["spar", "run", "--policy-from", base])}`;
   }
 }

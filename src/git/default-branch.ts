@@ -11,6 +11,7 @@ export interface TargetBranch {
   local?: string;
   /** On the default remote. */
   remote?: string;
+  remoteName?: string;
   /** The same branch in the repository that this one is a fork of. */
   upstream?: { name: string; tip: string };
 }
@@ -42,6 +43,7 @@ export async function findDefaultBranch(repo: Repo): Promise<TargetBranch | unde
       name,
       local: refs.get(`refs/heads/${name}`)?.id,
       remote: refs.get(`${REMOTES}${remote}/${name}`)?.id,
+      remoteName: `${remote}/${name}`,
       upstream: findUpstream(refs, name, remote),
     }))
     .find(({ local, remote }) => local ?? remote);

@@ -1,3 +1,4 @@
+import { unique } from "../support/collections.ts";
 import { withNeutralGit } from "./neutral.ts";
 import { splitFields } from "./paths.ts";
 import type { Repo } from "./repository.ts";
@@ -9,16 +10,22 @@ export interface Range {
   head: string;
 }
 
-export interface Change {
+/** A changed file as git knows it without comparing lines. */
+export interface RawChange {
   /** In the head, or in the base if the file was deleted. */
   path: string;
   /** Differs from `path` for a rename. */
   oldPath: string;
   status: "added" | "deleted" | "modified" | "renamed" | "retyped";
-  content: "text" | "binary" | "submodule";
+  /** The old and the new mode, then the old and the new object id, with spaces between them. */
+  versions: string;
   /** Absent on a side that has no file, or a submodule. */
   oldBlob?: string;
   newBlob?: string;
+}
+
+export interface Change extends RawChange {
+  content: "text" | "binary" | "submodule";
   addedLines: number;
   deletedLines: number;
 }
@@ -26,14 +33,38 @@ export interface Change {
 const DIFF = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "-l1000", "--no-ext-diff", "--no-textconv"];
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed", T: "retyped" };
 
-export function listChanges(repo: Repo, { base, head }: Range): Promise<Change[]> {
-  const args = [...DIFF, "--raw", "--numstat", "-z", base, head, "--"];
+export async function listChanges(repo: Repo, range: Range): Promise<Change[]> {
+  const fields = await listFields(repo, range, ["--numstat"]);
+  const { changes, end } = parseRawChanges(fields);
+  // The line counts follow in the same order, and those of a rename repeat its two paths.
+  let at = end;
+  return changes.map((change) => {
+    const [added, deleted] = (fields[at] ?? "").split("\t");
+    at += change.status === "renamed" ? 3 : 1;
+    const isSubmodule = !(change.status === "deleted" ? change.oldBlob : change.newBlob);
+    const content = isSubmodule ? "submodule" : added === "-" ? "binary" : "text";
+    return { ...change, content, addedLines: Number(added) || 0, deletedLines: Number(deleted) || 0 };
+  });
+}
+
+/** Much quicker than `listChanges`, because content is read only to find renames. */
+export async function listRawChanges(repo: Repo, range: Range): Promise<RawChange[]> {
+  return parseRawChanges(await listFields(repo, range, [])).changes;
+}
+
+/** Both names of a renamed file count. */
+export function touchedPaths(changes: readonly Pick<RawChange, "path" | "oldPath">[]): string[] {
+  return unique(changes.flatMap(({ path, oldPath }) => [path, oldPath]));
+}
+
+function listFields(repo: Repo, { base, head }: Range, flags: readonly string[]): Promise<string[]> {
+  const args = [...DIFF, "--raw", ...flags, "-z", base, head, "--"];
   return withNeutralGit(repo, head, async (neutral) => {
     const attempt = await tryGit(neutral, args);
-    if (attempt.exitCode === 0) return parseChanges(splitFields(attempt.stdout));
+    if (attempt.exitCode === 0) return splitFields(attempt.stdout);
     // A partial clone fetches content on demand, which takes its own configuration.
     await gitBytes(repo, args);
-    return parseChanges(splitFields(await gitBytes(neutral, args)));
+    return splitFields(await gitBytes(neutral, args));
   });
 }
 
@@ -43,25 +74,21 @@ export async function streamPatch(repo: Repo, { base, head }: Range, onOutput: (
   await withNeutralGit(repo, head, (neutral) => gitBytes(neutral, args, { onOutput }));
 }
 
-/** First come the raw records (`:modes ids status`, then one or two paths), then the line counts in the same order. */
-function parseChanges(fields: readonly string[]): Change[] {
+/** Each record is `:modes ids status`, then one or two paths. `end` is the first field after them. */
+function parseRawChanges(fields: readonly string[]): { changes: RawChange[]; end: number } {
   let at = 0;
   const take = () => fields[at++] ?? "";
-  const records = [];
+  const changes = [];
   while (fields[at]?.startsWith(":")) {
-    const [oldMode, newMode, oldId, newId, letters = ""] = take().slice(1).split(" ");
+    const record = take().slice(1);
+    const [oldMode, newMode, oldId, newId, letters = ""] = record.split(" ");
     const status = STATUSES[letters.charAt(0)] ?? "modified";
     const oldPath = take();
-    const isSubmodule = (status === "deleted" ? oldMode : newMode) === "160000";
+    const versions = record.slice(0, record.lastIndexOf(" "));
     const [oldBlob, newBlob] = [blobOf(oldMode, oldId), blobOf(newMode, newId)];
-    records.push({ oldPath, path: status === "renamed" ? take() : oldPath, status, oldBlob, newBlob, isSubmodule });
+    changes.push({ oldPath, path: status === "renamed" ? take() : oldPath, status, versions, oldBlob, newBlob });
   }
-  return records.map(({ isSubmodule, ...record }) => {
-    const [added, deleted] = take().split("\t");
-    if (record.status === "renamed") at += 2;
-    const content = isSubmodule ? "submodule" : added === "-" ? "binary" : "text";
-    return { ...record, content, addedLines: Number(added) || 0, deletedLines: Number(deleted) || 0 };
-  });
+  return { changes, end: at };
 }
 
 function blobOf(mode: string | undefined, id: string | undefined): string | undefined {

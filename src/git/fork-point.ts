@@ -3,10 +3,12 @@ import { findMergeBase, isAncestor, resolveCommit, UNSHALLOW } from "./commits.t
 import { findDefaultBranch, type TargetBranch } from "./default-branch.ts";
 import type { Repo } from "./repository.ts";
 
-interface Fork {
+export interface Fork {
   branch: string;
   commit: string;
   isOnBranch: boolean;
+  /** The branch as others see it, which is where its policy is read. */
+  tip: { name: string; id: string };
 }
 
 /** Where a head left the branch that it will be merged into, or why that is not known. */
@@ -25,7 +27,8 @@ export async function findForkPoint(repo: Repo, head: string, base?: string): Pr
   const isOnBranch = commit === head;
   // On the default branch itself, the change is what has not been pushed.
   const pushed = isOnBranch && branch.remote && (await findMergeBase(repo, head, [branch.remote]));
-  const fork = { branch: branch.name, commit: pushed || commit, isOnBranch };
+  const tip = { name: (branch.remote && branch.remoteName) || branch.name, id: tips.at(-1) ?? commit };
+  const fork = { branch: branch.name, commit: pushed || commit, isOnBranch, tip };
   return (await forkFromUpstream(repo, head, fork, branch)) ?? fork;
 }
 
@@ -42,7 +45,10 @@ async function forkFromUpstream(
   if (!upstream) return undefined;
   const commit = await findMergeBase(repo, head, [upstream.tip]);
   if (!commit || commit === head || commit === fork.commit) return undefined;
-  return (await isAncestor(repo, fork.commit, commit)) ? { ...fork, branch: upstream.name, commit } : undefined;
+  const { name, tip: id } = upstream;
+  return (await isAncestor(repo, fork.commit, commit))
+    ? { ...fork, branch: name, commit, tip: { name, id } }
+    : undefined;
 }
 
 function noMergeBase(repo: Repo, problem: string): Refusal {

@@ -1,6 +1,6 @@
 import { unique } from "../support/collections.ts";
 import type { Repo } from "./repository.ts";
-import { askGit, git } from "./runner.ts";
+import { askGit, git, tryGit } from "./runner.ts";
 
 // Every `ref` here is a full name, which starts with "refs/" and so cannot be taken for an option.
 
@@ -17,6 +17,18 @@ export async function readRef(repo: Repo, ref: string): Promise<string | undefin
 /** Each line is an id, a tab and a name. git's patterns also match longer names. */
 export function findRefIn(lines: readonly string[], ref: string): string | undefined {
   return lines.map((line) => line.split("\t")).find(([, name]) => name === ref)?.[0];
+}
+
+/** The short name of the local or remote branch that a revision names, if it names one. */
+export async function findBranchNamed(repo: Repo, revision: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(repo, [
+    "rev-parse",
+    "--verify",
+    "--symbolic-full-name",
+    "--end-of-options",
+    revision,
+  ]);
+  return /^refs\/(?:heads|remotes)\/(.+)/.exec(stdout.toString())?.[1];
 }
 
 export async function updateRef(repo: Repo, ref: string, commit: string): Promise<void> {

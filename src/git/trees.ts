@@ -44,6 +44,10 @@ export async function listTreeUpTo(
   return bytes <= SMALL_LISTING_BYTES ? parseListing(Buffer.concat(chunks)) : listTree(repo, treeish);
 }
 
+export function kindOfMode(mode: string): EntryKind {
+  return KINDS[mode] ?? "file";
+}
+
 function parseListing(listing: Buffer): TreeEntry[] {
   return splitFields(listing).map((line) => {
     const tab = line.indexOf("\t");
@@ -51,7 +55,7 @@ function parseListing(listing: Buffer): TreeEntry[] {
     const idEnd = line.indexOf(" ", idStart);
     return {
       path: line.slice(tab + 1),
-      kind: KINDS[line.slice(0, 6)] ?? "file",
+      kind: kindOfMode(line.slice(0, 6)),
       id: line.slice(idStart, idEnd),
       size: Number(line.slice(idEnd, tab)) || 0,
     };

@@ -2,6 +2,7 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { Extension, LedgerLine, Restart, Waiver } from "../formats/schemas/ledger.ts";
 import type { Recheck } from "../formats/schemas/result.ts";
 import type { RecheckTarget, Round } from "../formats/schemas/round.ts";
+import { unique } from "../support/collections.ts";
 
 /** A round folder, read and validated. */
 export interface RecordedRound {
@@ -71,4 +72,18 @@ export function withSamePacket<T extends { round: Round }>(rounds: readonly T[],
 /** The series' own reading of a round, which has its rechecks. */
 export function inSeries(recorded: RecordedRound, { rounds }: Series): RecordedRound {
   return rounds.find(({ folder }) => folder === recorded.folder) ?? recorded;
+}
+
+/** Whether it only asked those who had not completed an earlier round's packet. */
+export function isRerun({ counted, exempt }: Round): boolean {
+  return !counted && !exempt;
+}
+
+/** Whether it only notes that the change needed no reviewer. */
+export function isSkipped({ exempt }: Round): boolean {
+  return exempt === "skip-paths";
+}
+
+export function listFixCommits(rounds: readonly RecordedRound[]): string[] {
+  return unique(rounds.flatMap(({ ledger }) => ledger.flatMap(({ commit }) => commit ?? [])));
 }

@@ -1,7 +1,7 @@
 import { findingReference } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
-import type { Decision, Evidence, Standpoint } from "../formats/schemas/round.ts";
+import type { CarriedFrom, Decision, Evidence, Standpoint } from "../formats/schemas/round.ts";
 import type { Stage } from "../formats/vocabulary.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import type { Commit } from "../git/commits.ts";
@@ -34,6 +34,10 @@ export interface Brief {
   /** The commit whose rule documents and lessons apply: the merge base. Without it none are looked for. */
   guidanceFrom?: string;
   lessons?: readonly string[];
+  /** The paths of the branch's whole change, if the diff from the base is only some of it. */
+  wholePaths?: readonly string[];
+  /** Files of the change that the diff leaves out, because they are reviewed already or need no review. */
+  settled?: Pick<CarriedFrom, "files" | "withdrawn">;
   /** The reviewer only judges the rejections in `earlierFindings`. */
   isAppeal?: boolean;
   /** Criterion ids that each need a verdict. */

@@ -23,15 +23,20 @@ export interface Diff {
   changes: Change[];
 }
 
-/** `leftOutBefore` is what earlier rounds have not shown. Such a file is shown whole once it changes and can be. */
+/**
+ * `leftOutBefore` is what earlier rounds have not shown. Such a file is shown whole once it changes and can be.
+ * The `settled` paths are no part of this diff.
+ */
 export async function buildDiff(
   repo: Repo,
   range: Range,
   policy: DiffPolicy,
   leftOutBefore: readonly Omission[] = [],
+  settled: ReadonlySet<string> = new Set(),
 ): Promise<Diff> {
-  const changes = await listChanges(repo, range);
-  const files = (await readFilePatches(repo, range, changes, policy, leftOutBefore)).map(showFile);
+  const all = await listChanges(repo, range);
+  const changes = all.filter(({ path }) => !settled.has(path));
+  const files = (await readFilePatches(repo, range, all, policy, leftOutBefore, settled)).map(showFile);
   const sizes = new Map<string, number>();
   const parts: Buffer[] = [];
   let total = 0;

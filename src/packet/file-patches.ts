@@ -27,16 +27,23 @@ export async function readFilePatches(
   changes: readonly Change[],
   policy: DiffPolicy,
   leftOutBefore: readonly Omission[],
+  settled: ReadonlySet<string>,
 ): Promise<FilePatch[]> {
-  const sectionChanges = changes.flatMap(splitRetyped);
+  const inPatch = changes.flatMap(splitRetyped);
+  const sectionChanges = inPatch.filter(({ path }) => !settled.has(path));
   const calledBinary = sectionChanges.filter(({ content }) => content === "binary");
   const binaries = await readContents(repo, calledBinary.flatMap(blobsOf));
   const isText = (change: Change) => change.content === "binary" && binaries.get(presentBlob(change))?.kind === "text";
   const corrected = sectionChanges.map((change): Change => (isText(change) ? { ...change, content: "text" } : change));
   const plans = planFiles(corrected, policy, leftOutBefore);
-  const wanted = plans.map((plan) => !isLeftOutByPath(plan));
-  const sections = await readSections(repo, range, wanted);
-  const files = plans.map((plan, index) => ({ ...plan, ...(sections[index] as Section) }));
+  const planOf = new Map(sectionChanges.map((change, index) => [change, plans[index]]));
+  const planned = inPatch.map((change) => planOf.get(change));
+  const sections = await readSections(
+    repo,
+    range,
+    planned.map((plan) => plan !== undefined && !isLeftOutByPath(plan)),
+  );
+  const files = planned.flatMap((plan, index) => (plan ? { ...plan, ...(sections[index] as Section) } : []));
   return addHunks(repo, await addContents(repo, files, binaries));
 }
 

@@ -1,4 +1,5 @@
 import type { Policy } from "../formats/schemas/config.ts";
+import { digestOf } from "../support/hash.ts";
 import type { Document } from "./documents.ts";
 import { findRules } from "./find-rules.ts";
 import { findLessons } from "./lessons.ts";
@@ -23,6 +24,10 @@ export async function findGuidance(
     findLessons(files, changedPaths),
   ]);
   return { rules: found.documents, lessons, leftOut: [...found.leftOut, ...leftOut] };
+}
+
+export function digestGuidance({ rules, lessons }: FoundGuidance): string {
+  return digestOf([rules.map(({ name, sha256 }) => [name, sha256]), lessons]);
 }
 
 export function describeLeftOutGuidance(leftOut: readonly string[]): string {

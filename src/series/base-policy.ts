@@ -8,7 +8,7 @@ import { ignoreUserError } from "../support/errors.ts";
  * reviewed. A file that cannot be read there asks for nothing, since the branch may be its repair.
  */
 export async function withBasePolicy(repo: Repo, gateCase: GateCase): Promise<GateCase> {
-  const start = gateCase.scope.kind === "series" && gateCase.scope.start;
+  const { start } = gateCase.scope;
   if (gateCase.notReviewed.length === 0 || typeof start !== "object" || !("commit" in start)) return gateCase;
   const project = await loadProject(repo, start.commit).catch(ignoreUserError);
   return {

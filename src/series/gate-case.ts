@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Gate } from "../formats/schemas/gate.ts";
-import { findChain } from "../gate/chain.ts";
 import type { GateCase, Start } from "../gate/gate-case.ts";
 import { countAddedLines, totalGrowth } from "../gate/growth.ts";
-import { commitsContainedIn, findCommits, resolveCommit } from "../git/commits.ts";
+import { findCommits, resolveCommit } from "../git/commits.ts";
 import { listChanges } from "../git/diff.ts";
+import type { ForkPoint } from "../git/fork-point.ts";
 import { findForkPoint } from "../git/fork-point.ts";
 import type { Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
@@ -13,7 +13,9 @@ import { readSeries } from "../ledger/read-series.ts";
 import type { Damage, RecordedRound, Series } from "../ledger/series.ts";
 import { inSeries } from "../ledger/series.ts";
 import { unique, uniqueBy } from "../support/collections.ts";
+import { findFit, findFixesInHead } from "./find-fit.ts";
 import { findNotReviewed } from "./not-reviewed.ts";
+import { asOmissions } from "./skip-paths.ts";
 
 /** The records that a gate is to judge. */
 export type GateRecords = Pick<GateCase, "rounds" | "series" | "damage"> & { kind: GateCase["scope"]["kind"] };
@@ -59,16 +61,16 @@ export async function buildGateCase(
   const head =
     commits.get(asked)?.id ??
     (/^[0-9a-f]{40,64}$/.test(asked) ? undefined : (await resolveCommit(repo, asked, "The expected head")).id);
-  const fixes = records.rounds.flatMap(({ ledger }) => ledger.flatMap(({ commit }) => commit ?? []));
-  const chain = kind === "series" ? findChain(records.rounds) : undefined;
-  const [fixesInHead, start, notReviewed] = await Promise.all([
-    head ? commitsContainedIn(repo, head, fixes) : new Set<string>(),
-    head ? findStart(repo, head, base) : ("anywhere" as const),
-    findNotReviewed(repo, chain?.steps ?? records.rounds),
+  const fork = head ? await findForkPoint(repo, head, base) : undefined;
+  const fit = await findFit(repo, { kind, ...records }, { head, fork, policy });
+  const [fixesInHead, notReviewed] = await Promise.all([
+    head ? findFixesInHead(repo, records.rounds, fit, head) : new Set<string>(),
+    fit.kind === "skipped" ? asOmissions(fit.paths) : findNotReviewed(repo, fit.chain?.steps ?? records.rounds),
   ]);
   return {
     ...records,
-    scope: { kind, start },
+    scope: { kind, start: startOf(fork) },
+    fit,
     head: head ?? asked,
     existingCommits: new Set([...commits.values()].map(({ id }) => id)),
     fixesInHead,
@@ -84,7 +86,7 @@ export async function findGrowth(
   existingCommits: ReadonlySet<string>,
 ): Promise<Gate["growth"]> {
   const fixes = uniqueBy(
-    rounds.filter(({ round }) => round.stage === "fixes"),
+    rounds.filter(({ round }) => round.stage === "fixes" && !round.carried_from),
     ({ round }) => `${round.base} ${round.head}`,
   );
   const measured = [];
@@ -100,8 +102,7 @@ export async function findGrowth(
   return totalGrowth(measured);
 }
 
-async function findStart(repo: Repo, head: string, base: string | undefined): Promise<Start> {
-  const fork = await findForkPoint(repo, head, base);
-  if ("problem" in fork) return { problem: `${fork.problem.message} ${fork.problem.hint}` };
-  return fork.isOnBranch ? "anywhere" : fork;
+function startOf(fork: ForkPoint | undefined): Start {
+  if (fork && "problem" in fork) return { problem: `${fork.problem.message} ${fork.problem.hint}` };
+  return !fork || fork.isOnBranch ? "anywhere" : fork;
 }

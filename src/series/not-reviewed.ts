@@ -1,5 +1,6 @@
 import type { Omission } from "../formats/schemas/round.ts";
-import { findChain } from "../gate/chain.ts";
+import type { Chain } from "../gate/chain.ts";
+import { stepsSinceOpening } from "../gate/chain.ts";
 import { findCommits } from "../git/commits.ts";
 import { listChanges, type Range } from "../git/diff.ts";
 import type { Repo } from "../git/repository.ts";
@@ -10,22 +11,21 @@ import { uniqueBy } from "../support/collections.ts";
 
 /** The changed files that these rounds, in order, have not shown in full, under the paths that they had at the end. */
 export async function findNotReviewed(repo: Repo, rounds: readonly RecordedRound[]): Promise<Omission[]> {
-  const ofEarlierChains: Omission[] = [];
   let files: Omission[] = [];
   for (const { round } of uniqueBy(rounds, ({ round }) => packetKey(round))) {
-    if (round.stage !== "fixes") ofEarlierChains.push(...files.splice(0));
+    if (round.stage !== "fixes") files = [];
     // A fixes round of 0.1.0 records only its own omissions, so git has to say where the earlier ones went.
     const changes = !round.not_reviewed && files.length > 0 ? await listChangesIfPresent(repo, round) : [];
     files = [
       ...(round.not_reviewed ?? carryOmissions(files, { changes: changes ?? [], omitted: round.omitted ?? [] })),
     ];
   }
-  return uniqueBy([...ofEarlierChains, ...files], ({ path }) => path);
+  return files;
 }
 
-/** The rounds that a new one builds on: for a fixes round its chain, and for any other none. */
-export function stepsBefore(rounds: readonly RecordedRound[], next: StageAndRange): RecordedRound[] {
-  const steps = next.stage === "fixes" ? (findChain(rounds)?.steps ?? []) : [];
+/** The rounds whose commits a new one builds on: for a fixes round its chain's, and for any other none. */
+export function stepsBefore(chain: Chain | undefined, next: StageAndRange): RecordedRound[] {
+  const steps = chain && next.stage === "fixes" ? stepsSinceOpening(chain) : [];
   return steps.filter(({ round }) => !hasSameStageAndRange(round, next));
 }
 

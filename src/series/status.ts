@@ -2,6 +2,7 @@ import { loadProject } from "../config/load-project.ts";
 import type { Status } from "../formats/schemas/command-output.ts";
 import { CAP_GROUPS } from "../formats/vocabulary.ts";
 import { capUse } from "../gate/caps.ts";
+import { isNextRoundFree } from "../gate/free-round.ts";
 import type { JudgedRound } from "../gate/gate-case.ts";
 import { describeGateNotes } from "../gate/notes.ts";
 import type { CommandScope } from "../gate/steps/command-line.ts";
@@ -20,6 +21,7 @@ import type { Host } from "../support/host.ts";
 import { type GateView, gateRecordOf, gateViewOf } from "./gate.ts";
 import { seriesRecords } from "./gate-case.ts";
 import { locateSeries } from "./locate-series.ts";
+import { findRememberedFork } from "./remembered-base.ts";
 
 export interface StatusRequest {
   series?: string;
@@ -31,7 +33,7 @@ export interface StatusRequest {
 export async function readStatus(
   request: StatusRequest,
   host: Host,
-): Promise<Omit<Status, "next"> & { next: SuggestedStep[]; scope: CommandScope }> {
+): Promise<Omit<Status, "next"> & { next: SuggestedStep[]; scope: CommandScope; goesInto?: string }> {
   const repo = await openRepository(host, request.repo);
   const place = await locateSeries(repo, request.series, host);
   const series = readSeries(place.path);
@@ -45,12 +47,13 @@ export async function readStatus(
     state,
     reasons: reasons.map(({ message }) => message),
     notes: describeGateNotes(await gateRecordOf(view), view.judgment),
-    rounds: rounds.map(({ name, round: { stage, base, head, counted, reviewers }, isSuperseded }) => ({
+    rounds: rounds.map(({ name, round: { stage, base, head, counted, exempt, reviewers }, isSuperseded }) => ({
       round: name,
       stage,
       base,
       head,
       counted,
+      exempt,
       superseded: isSuperseded,
       reviewers: Object.fromEntries(Object.values(reviewers).map(({ name, status }) => [name, status])),
     })),
@@ -62,6 +65,7 @@ export async function readStatus(
       allowed,
     })),
     next: suggestNextSteps(view.judgment, await describeSituation(view, series, mergeBase, host)),
+    goesInto: typeof scope.start === "object" && "commit" in scope.start ? scope.start.tip?.name : undefined,
     scope: {
       series: displayPath(host.cwd, place.path),
       mustNameSeries: request.series !== undefined,
@@ -102,10 +106,17 @@ async function describeSituation(
   const reviewed = judgment.lastReviewedHead;
   const isIn = async (commit: string | undefined) =>
     Boolean(reviewed && commit && (await commitsContainedIn(repo, commit, [reviewed])).size > 0);
+  const fork = await findRememberedFork(repo, series.rounds, head);
   return {
     codeCap: capUse(series, "code", policy.caps),
+    isNextRoundFree: isNextRoundFree(series, judgment.chain, policy),
+    remembered: mergeBase && fork && fork.commit !== mergeBase ? { branch: fork.branch, mergeBase } : undefined,
     requireProof: policy.require_proof,
     available: startableReviewers(loadConfig(await loadProject(repo), host), host),
-    mayBeNewWork: reviewed !== undefined && reviewed !== head && (!(await isIn(head)) || (await isIn(mergeBase))),
+    mayBeNewWork:
+      reviewed !== undefined &&
+      reviewed !== head &&
+      !judgment.carriedFrom &&
+      (!(await isIn(head)) || (await isIn(mergeBase))),
   };
 }

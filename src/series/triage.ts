@@ -1,5 +1,6 @@
 import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
+import type { FullPolicy } from "../config/policy-keys.ts";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine, Proof } from "../formats/schemas/ledger.ts";
@@ -18,6 +19,7 @@ import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { timestamp } from "../support/time.ts";
 import { isBlank, shortId } from "../support/wording.ts";
+import { findReviewedHeadWith } from "./carry/reviewed-head.ts";
 import { refuseImpossibleFix } from "./impossible-fix.ts";
 import type { FindingName } from "./locate-finding.ts";
 import { locateFinding } from "./locate-finding.ts";
@@ -52,7 +54,7 @@ export async function triageFinding(request: TriageRequest, host: Host): Promise
   const { policy } = await loadProject(repo);
   const finding = stateOf(underPolicy(before, policy), id);
   const remember = request.remember ? prepareLesson(repo, finding, request, host) : undefined;
-  const draft = await draftLine(request, underPolicy(before, policy), finding, repo, host);
+  const draft = await draftLine(request, underPolicy(before, policy), finding, { repo, policy }, host);
   const { recorded, value } = await updateRound(before, host, (current) => {
     refuseReplaced(before, current);
     return () => appendLine(underPolicy(current, policy), { ...draft, recorded_at: timestamp() }, request.group);
@@ -110,7 +112,7 @@ async function draftLine(
   request: TriageRequest,
   recorded: RecordedRound,
   finding: FindingState,
-  repo: Repo,
+  { repo, policy }: { repo: Repo; policy: FullPolicy },
   host: Host,
 ): Promise<Omit<LedgerLine, "recorded_at">> {
   const findings = new Map(recorded.findings.map((each) => [each.id, each]));
@@ -130,8 +132,9 @@ async function draftLine(
   const commit = await resolveCommit(repo, line.commit, "--commit");
   const { id } = commit;
   if (line.disposition === "fix") await refuseImpossibleFix(repo, commit, { recorded, finding });
+  const reviewed_head = line.disposition === "fix" ? await findReviewedHeadWith(repo, id, recorded, policy) : undefined;
   const proof = check && (await proveFix(repo, { recorded, finding, fix: id, check }, host));
-  return { ...line, commit: id, ...(proof && provedFields(proof)) };
+  return { ...line, commit: id, reviewed_head, ...(proof && provedFields(proof)) };
 }
 
 /** Refuses a rejection that an appeal has decided against already, or that only the user may still make. */

@@ -2,6 +2,7 @@ import { mapPolicy, policyKey } from "../../src/config/policy-keys.ts";
 import type { Finding } from "../../src/formats/schemas/findings.ts";
 import type { ReviewerRecord, Round } from "../../src/formats/schemas/round.ts";
 import { ANGLES, type ReviewerStatus } from "../../src/formats/vocabulary.ts";
+import { findChain } from "../../src/gate/chain.ts";
 import type { GateCase } from "../../src/gate/gate-case.ts";
 import type { RecordedRound, Series } from "../../src/ledger/series.ts";
 import { startRecord } from "../../src/reviewers/reviewer-record.ts";
@@ -102,6 +103,7 @@ export function gateCaseOf(rounds: RecordedRound[], head: string): GateCase {
     series: [seriesOf(rounds)],
     damage: [],
     head,
+    fit: { kind: "by-commits", chain: findChain(rounds) },
     existingCommits: new Set(["c0", "c1", "c2", "c3"]),
     fixesInHead: new Set(),
     notReviewed: [],

@@ -39,6 +39,7 @@ function packetWith(content: string, machine: string): string {
     path: content,
     oldPath: content,
     status: "added",
+    versions: "",
     content: "text",
     addedLines: 1,
     deletedLines: 0,

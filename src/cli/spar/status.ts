@@ -1,3 +1,4 @@
+import { verifySeries } from "../../ci/verify.ts";
 import type { NextStep, Status } from "../../formats/schemas/command-output.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf, seriesWordOf } from "../../gate/steps/command-line.ts";
@@ -6,7 +7,7 @@ import { checkRun } from "../../series/run/run-round.ts";
 import type { StatusRequest } from "../../series/status.ts";
 import { readStatus } from "../../series/status.ts";
 import { groupBy } from "../../support/collections.ts";
-import { UserError } from "../../support/errors.ts";
+import { ignoreUserError, UserError } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
@@ -38,8 +39,13 @@ export const statusCommand = defineCommand({
 
 /** The status as it is printed, with its next steps as commands. */
 export async function readCheckedStatus(request: StatusRequest, host: Host): Promise<Status> {
-  const { scope, next, ...rest } = await readStatus(request, host);
-  return { ...rest, next: await wordCheckedSteps(next, scope, host) };
+  const { scope, next, goesInto: base, ...rest } = await readStatus(request, host);
+  const steps = await wordCheckedSteps(next, scope, host);
+  const verified =
+    base && rest.state === "complete" && (await verifySeries({ ...request, base }, host).catch(ignoreUserError));
+  if (!verified || verified.passed) return { ...rest, next: steps };
+  const warnings = verified.reasons.map((reason) => `spar verify --base ${base} would not pass: ${reason}`);
+  return { ...rest, warnings, next: [...steps, ...wordSteps(verified.next, scope)] };
 }
 
 /** Plans a run before suggesting it. One that would be refused gives way to the command that gets past that. */
@@ -54,7 +60,7 @@ async function wordCheckedSteps(steps: readonly SuggestedStep[], scope: CommandS
         stage: first.stage,
         head: first.head,
         policyFrom: first.policyFrom,
-        base: scope.mergeBase,
+        base: first.base ?? scope.mergeBase,
         repo: scope.repo,
         series,
       },
@@ -77,9 +83,9 @@ function printStatus(status: Status, { stdout, host }: Context): void {
     ` at ${shortId(status.head)}, ${caps.join(", ")} used`,
   );
   const width = Math.max(...status.rounds.map(({ round }) => round.length));
-  for (const { round, base, head, reviewers, counted, superseded } of status.rounds) {
+  for (const { round, base, head, reviewers, counted, exempt, superseded } of status.rounds) {
     const outcomes = Object.entries(reviewers).map(([name, outcome]) => `${name} ${outcome}`);
-    const remark = superseded ? "  superseded" : counted ? "" : "  rerun";
+    const remark = superseded ? "  superseded" : counted ? "" : exempt ? "  not counted" : "  rerun";
     stdout.line(
       `  ${oneLine(round).padEnd(width)}  ${shortId(base)}..${shortId(head)}  ${oneLine(outcomes.join(", "))}`,
       styled("dim", remark),
@@ -91,6 +97,7 @@ function printStatus(status: Status, { stdout, host }: Context): void {
   }
   printGateState(stdout, status.state, status.reasons, "\nGate: ");
   printNotes(stdout, status.notes);
+  for (const warning of status.warnings ?? []) stdout.line(styled("yellow", `Warning: ${oneLine(warning)}`));
   stdout.line();
   printNextSteps(stdout, status.next);
 }

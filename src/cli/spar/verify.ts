@@ -1,11 +1,14 @@
 import { verifySeries } from "../../ci/verify.ts";
+import type { NextStep } from "../../formats/schemas/command-output.ts";
 import type { VerifyOutput } from "../../formats/schemas/sharing.ts";
+import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { flag, JSON_OPTION, parseCount, REPO_OPTION, SERIES_HELP, text } from "../options.ts";
-import { printGateState, printNotes } from "../print.ts";
+import { printGateState, printNextSteps, printNotes } from "../print.ts";
 import { parseRequired } from "./sharing-options.ts";
+import { wordSteps } from "./what-next.ts";
 
 export const verifyCommand = defineCommand({
   usage: "verify",
@@ -37,14 +40,14 @@ export const verifyCommand = defineCommand({
       allowDegraded: args["allow-degraded"],
       allowedSigners: args["allowed-signers"],
     };
-    const result = await verifySeries(request, context.host);
+    const { next, series, ...result } = await verifySeries(request, context.host);
     if (args.json) context.stdout.json(result);
-    else printVerification(result, context);
+    else printVerification(result, wordSteps(next, { series: displayPath(context.host.cwd, series) }), context);
     return result.passed ? EXIT_CODES.ok : EXIT_CODES[result.state];
   },
 });
 
-function printVerification(result: VerifyOutput, { stdout, stderr }: Context): void {
+function printVerification(result: VerifyOutput, next: readonly NextStep[], { stdout, stderr }: Context): void {
   printGateState(stdout, result.state, result.reasons);
   printNotes(stdout, [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...result.notes]);
   if (result.state === "degraded" && result.passed) stderr.line("It passes, because of --allow-degraded.");
@@ -54,4 +57,5 @@ function printVerification(result: VerifyOutput, { stdout, stderr }: Context): v
       ? 'There are no records for this head. On the branch, run "spar run" and "spar push"; here, "spar pull".'
       : 'On the branch, run "spar pull" and "spar status", do what is left, run "spar push", and check again.',
   );
+  printNextSteps(stderr, next);
 }

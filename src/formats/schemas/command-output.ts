@@ -33,6 +33,8 @@ const Status = Fields(
     state: OneOf(GATE_STATES),
     reasons: Texts,
     notes: Texts,
+    /** Why `spar verify` would not pass what the gate passes. */
+    warnings: Optional(Texts),
     rounds: List(
       Fields({
         round: Text,
@@ -40,6 +42,7 @@ const Status = Fields(
         base: Text,
         head: Text,
         counted: Flag,
+        exempt: Optional(Text),
         superseded: Flag,
         reviewers: Dictionary(Text, OneOf(REVIEWER_STATUSES)),
       }),

@@ -53,6 +53,8 @@ export type ReviewerIdentity = Static<typeof ReviewerIdentity>;
 const Choice = Fields({ reviewer: Text, key: OneOf(["model", "effort"]), value: Text });
 export type Choice = Static<typeof Choice>;
 
+const CapCount = Optional(OneOf(["all", "after-findings"]));
+
 /** The keys of a project's file. Each needs a row in config/policy-keys.ts, or that file does not compile. */
 export const projectKeys = {
   angles: Optional(List(OneOf(ANGLES), { minItems: 1 })),
@@ -60,7 +62,9 @@ export const projectKeys = {
   criteria: Optional(List(NonBlankText)),
   check_paths: Optional(Texts),
   exclude: Optional(Texts),
-  caps: Optional(ExactFields({ plan: Optional(Count), plan_delta: Optional(Count), code: Optional(Count) })),
+  caps: Optional(
+    ExactFields({ plan: Optional(Count), plan_delta: Optional(Count), code: Optional(Count), count: CapCount }),
+  ),
   baseline_rules: Optional(Flag),
   require_proof: Optional(Flag),
   require_quote_to_reject: Optional(Flag),
@@ -69,13 +73,15 @@ export const projectKeys = {
   find_rules: Optional(Flag),
   purpose: Optional(OneOf(["none", "commits"])),
   require_reviewed: Optional(Texts),
+  carry_reviews: Optional(Flag),
+  skip_paths: Optional(Texts),
 };
 
 // Every version has recorded these four. The other keys are absent from records that are older than they are.
 const policyFields = {
   ...projectKeys,
   angles: List(OneOf(ANGLES)),
-  caps: Fields({ plan: Count, plan_delta: Count, code: Count }),
+  caps: Fields({ plan: Count, plan_delta: Count, code: Count, count: CapCount }),
   check_paths: Texts,
   rules: Texts,
 };

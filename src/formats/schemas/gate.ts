@@ -22,6 +22,8 @@ const GateRound = Fields({
   waived_reviewers: Optional(List(Fields({ name: Text, ...waiverFields }))),
   dry_run: Flag,
   counted: Flag,
+  exempt: Optional(Text),
+  carried_from: Optional(Text),
   superseded: Optional(Flag),
 });
 export type GateRound = Static<typeof GateRound>;
@@ -34,6 +36,7 @@ export const Gate = Fields(
     reasons: Texts,
     expect_head: Text,
     last_reviewed_head: Text,
+    carried_from: Optional(Text),
     previous_gate_digest: Nullable(Text),
     rounds: List(GateRound),
     open: Fields({ defect: Count, "requirement-question": Count }),

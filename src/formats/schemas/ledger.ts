@@ -43,6 +43,8 @@ export const LedgerLine = Fields(
     disposition: OneOf(DISPOSITIONS),
     auto: Flag,
     commit: Optional(ObjectId),
+    /** A reviewed head whose change holds the fix. It still says so when a rebase has renamed the commit. */
+    reviewed_head: Optional(ObjectId),
     failed_before: Optional(Text),
     passed_after: Optional(Text),
     proof: Optional(Proof),

@@ -90,7 +90,7 @@ export type Standpoint = Static<typeof Standpoint>;
 
 export const omissionFields = {
   path: Text,
-  reason: Extensible(["lock-file", "excluded", "binary", "submodule", "lfs", "embedded-data", "too-large"]),
+  reason: Extensible(["lock-file", "excluded", "binary", "submodule", "lfs", "embedded-data", "too-large", "skipped"]),
 };
 const Omission = Fields({ ...omissionFields, renamed_from: Optional(Text) });
 export type Omission = Static<typeof Omission>;
@@ -115,6 +115,31 @@ export type RecheckTarget = Static<typeof RecheckTarget>;
 export const Purpose = Fields({ text: Text, source: Extensible(["author", "commits"]) });
 export type Purpose = Static<typeof Purpose>;
 
+/** One file's change, in a form that can be compared without the commits. */
+const Fingerprint = Fields({
+  path: Text,
+  renamed_from: Optional(Text),
+  /** The old and the new mode, then the old and the new object id. */
+  versions: Text,
+  /** A digest of its hunks without their line numbers. Only for text that was on both sides, and was shown. */
+  hunks: Optional(Text),
+});
+export type Fingerprint = Static<typeof Fingerprint>;
+
+/** The branch's whole change at a round's head, which the round covers together with those before it. */
+const CoveredChange = Fields({
+  files: List(Fingerprint),
+  /** A digest of the rule documents and lessons that were found for those files. */
+  guidance: Text,
+  /** The commits of recorded fixes that the head contains. */
+  fixes: List(ObjectId),
+});
+export type CoveredChange = Static<typeof CoveredChange>;
+
+/** The reviewed head that a partial round builds on, the files that it takes from there, and those that changed only there. */
+const CarriedFrom = Fields({ head: ObjectId, files: Texts, withdrawn: Texts });
+export type CarriedFrom = Static<typeof CarriedFrom>;
+
 const Round = Fields(
   {
     schema: Literal("review-round/v1"),
@@ -128,6 +153,10 @@ const Round = Fields(
     head: ObjectId,
     base_tree: ObjectId,
     head_tree: ObjectId,
+    /** The branch that --base named, in this round or an earlier one. */
+    base_branch: Optional(Text),
+    change: Optional(CoveredChange),
+    carried_from: Optional(CarriedFrom),
     diff_sha256: Text,
     added_lines: Optional(AddedLines),
     omitted: Optional(List(Omission)),
@@ -160,6 +189,8 @@ const Round = Fields(
     dry_run: Flag,
     scratch: Optional(Flag),
     counted: Flag,
+    /** Why a round that is no rerun is not counted. */
+    exempt: Optional(Extensible(["after-complete", "skip-paths"])),
     rerun_of: Texts,
     started_at: Timestamp,
     finished_at: Optional(Text),

@@ -1,37 +1,72 @@
+import type { FullPolicy } from "../../config/policy-keys.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { quote, shortId } from "../../support/wording.ts";
-import { type Chain, findChain, findGaps } from "../chain.ts";
-import type { GateCase, Reason, Start } from "../gate-case.ts";
+import { findWronglyCarried } from "../carry.ts";
+import { type Chain, findGaps } from "../chain.ts";
+import type { Fit, GateCase, Reason, Start } from "../gate-case.ts";
 
 /** Whether the rounds, end to end, cover the change up to the expected head. */
 export function* coverageReasons(
-  { scope, rounds, head, existingCommits }: GateCase,
+  { scope, rounds, head, fit, existingCommits, policy }: GateCase,
   chain: Chain | undefined,
   last: RecordedRound | undefined,
 ): Generator<Reason> {
   if (!existingCommits.has(head))
     yield { kind: "not-acceptable", message: `the expected head ${quote(head)} is not a commit of this repository` };
-  if (!last) return yield { kind: "head-not-reviewed", message: "no round is recorded" };
-  if (last.round.head !== head) {
+  if (fit.kind === "skipped") return;
+  if (!last) {
+    const message =
+      rounds.length > 0
+        ? "no reviewer has seen the change, and the base's skip_paths does not hold all of it"
+        : "no round is recorded";
+    return yield { kind: "head-not-reviewed", message };
+  }
+  if (last.round.head !== head && fit.kind !== "carried") {
+    const differing =
+      fit.kind === "by-commits" && fit.differing?.length
+        ? `, and the change differs in ${nameSome(fit.differing)}`
+        : "";
     yield {
       kind: "head-not-reviewed",
-      message: `the head ${shortId(head)} is not reviewed: ${last.name} ends at ${shortId(last.round.head)}`,
+      message: `the head ${shortId(head)} is not reviewed: ${last.name} ends at ${shortId(last.round.head)}${differing}`,
     };
   }
+  yield* partialRoundReasons(fit, policy);
   for (const { name, round } of findGaps(chain?.steps ?? rounds)) {
     yield {
       kind: "needs-candidate",
       message: `${name}: its base ${shortId(round.base)} is not the head of a code round just before it`,
     };
   }
-  if (scope.kind === "series") yield* startReasons(chain, scope.start);
+  if (scope.kind === "series" && fit.kind !== "carried") yield* startReasons(chain, scope.start);
+}
+
+/** What partial rounds showed and what they took as reviewed have to make up the whole change. */
+function* partialRoundReasons({ kind, chain }: Fit, { carry_reviews }: FullPolicy): Generator<Reason> {
+  const reason = ({ name }: RecordedRound, problem: string): Reason => ({
+    kind: "needs-candidate",
+    message: `${name}: ${problem}`,
+  });
+  if (!chain) return;
+  if (kind === "misrecorded") yield reason(chain.tip, "the change that it records is not that of its commits");
+  for (const step of chain.steps.filter(({ round }) => round.carried_from)) {
+    if (!carry_reviews) yield reason(step, "it reviewed only a part of the change, and carry_reviews is off");
+    const wrong = findWronglyCarried(step, chain.steps);
+    if (wrong.length > 0)
+      yield reason(step, `it takes ${nameSome(wrong)} as reviewed, which the round before it did not cover`);
+  }
+}
+
+function nameSome(paths: readonly string[]): string {
+  const named = paths.slice(0, 3).map(quote).join(", ");
+  return paths.length > 3 ? `${named} and ${paths.length - 3} more` : named;
 }
 
 /** A list vouches for its own rounds only. This says what a series would have blocked on. */
-export function findUncovered({ scope: { kind, start }, rounds }: GateCase): string | undefined {
-  if (kind === "series" || rounds.length === 0) return undefined;
-  const first = findChain(rounds)?.candidate.round ?? rounds.find(({ round }) => isCodeStage(round.stage))?.round;
+export function findUncovered({ scope: { kind, start }, rounds, fit }: GateCase): string | undefined {
+  if (kind === "series" || rounds.length === 0 || fit.kind === "carried" || fit.kind === "skipped") return undefined;
+  const first = fit.chain?.opening.round ?? rounds.find(({ round }) => isCodeStage(round.stage))?.round;
   if (!first) return "the code: these rounds reviewed only a plan";
   if (start === "anywhere") return undefined;
   if ("problem" in start) return `anything before ${shortId(first.base)}, where these rounds start`;
@@ -47,10 +82,10 @@ function* startReasons(chain: Chain | undefined, start: Start): Generator<Reason
       kind: "not-acceptable",
       message: `cannot tell whether the whole change was reviewed. ${start.problem}`,
     };
-  const { name, round } = chain.candidate;
+  const { name, round } = chain.opening;
   if (round.base === start.commit) return;
   yield {
-    kind: "needs-candidate",
+    kind: "wrong-start",
     message: `${name}: it starts at ${shortId(round.base)}, not at ${shortId(start.commit)}, the merge base with ${start.branch}`,
   };
 }

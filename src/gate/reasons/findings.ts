@@ -6,9 +6,10 @@ import { describeOverruled } from "../../ledger/wording.ts";
 import { isAfter } from "../../support/time.ts";
 import { shortId } from "../../support/wording.ts";
 import type { Chain } from "../chain.ts";
+import { precedesOpening } from "../chain.ts";
 import type { GateCase, JudgedRound, Reason } from "../gate-case.ts";
 
-export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: Chain | undefined): Generator<Reason> {
+export function* findingReasons(round: JudgedRound, gateCase: GateCase): Generator<Reason> {
   for (const finding of round.states) {
     const { line } = finding;
     const name = `${round.name}: ${finding.class} ${finding.id}`;
@@ -22,12 +23,12 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
     }
     if (line?.disposition !== "fix") continue;
     const commit = line.commit ?? "";
-    if (!gateCase.fixesInHead.has(commit) && !wasCheckedAgain(round, line, chain)) {
+    if (!gateCase.fixesInHead.has(commit) && !wasCheckedAgain(round, line, gateCase.fit.chain)) {
       yield {
         kind: "fix-not-in-head",
         round,
         finding,
-        message: `${name} was fixed in ${shortId(commit)}, which the expected head does not contain`,
+        message: `${name} was fixed in ${shortId(commit)}, which the ${gateCase.fit.kind === "carried" ? "reviewed change" : "expected head"} does not contain`,
       };
     } else if (gateCase.policy.require_proof && !line.proof) {
       yield {
@@ -41,12 +42,12 @@ export function* findingReasons(round: JudgedRound, gateCase: GateCase, chain: C
 }
 
 /**
- * A rebase renames fix commits, and the candidate after it is asked to check those findings again. That cannot
- * excuse a fix that was claimed later, or a candidate with the very content in which the fault was found.
+ * A rebase renames fix commits, and the round that opens the chain anew is asked to check those findings again. That
+ * cannot excuse a fix that was claimed later, or a round with the very content in which the fault was found.
  */
 function wasCheckedAgain(round: JudgedRound, fix: LedgerLine, chain: Chain | undefined): boolean {
-  if (!chain || !round.isSuperseded) return false;
-  const { started_at, head_tree } = chain.candidate.round;
+  if (!chain || !(round.isSuperseded || precedesOpening(round, chain))) return false;
+  const { started_at, head_tree } = chain.opening.round;
   return !isAfter(fix.recorded_at, started_at) && head_tree !== round.round.head_tree;
 }
 

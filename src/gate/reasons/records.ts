@@ -4,18 +4,23 @@ import { unique } from "../../support/collections.ts";
 import { shortId } from "../../support/wording.ts";
 import type { CapUse } from "../caps.ts";
 import { capUse } from "../caps.ts";
+import { precedesOpening } from "../chain.ts";
 import type { GateCase, JudgedRound, Reason } from "../gate-case.ts";
 
 /** Rounds that cannot stand for a review, and rounds that were kept from the gate. */
 export function* roundReasons(
   rounds: readonly JudgedRound[],
-  { series, existingCommits }: GateCase,
+  { series, existingCommits, fit }: GateCase,
 ): Generator<Reason> {
-  for (const { name, round, isSuperseded } of rounds) {
+  for (const judged of rounds) {
+    const { name, round, isSuperseded } = judged;
     if (round.dry_run) yield { kind: "not-acceptable", message: `${name}: a dry run is no review` };
     if (round.scratch)
       yield { kind: "not-acceptable", message: `${name}: it reviewed uncommitted work, which no gate accepts` };
-    for (const commit of isSuperseded ? [] : unique([round.base, round.head])) {
+    // Fingerprints stand in for the commits that a rebase has left behind.
+    const isRenamed =
+      fit.kind === "carried" || fit.kind === "skipped" || (fit.chain && precedesOpening(judged, fit.chain));
+    for (const commit of isSuperseded || isRenamed ? [] : unique([round.base, round.head])) {
       if (!existingCommits.has(commit))
         yield { kind: "needs-candidate", message: `${name}: the commit ${shortId(commit)} is not in the repository` };
     }

@@ -57,14 +57,14 @@ function wordsOf(step: Exclude<StepAction, { kind: "set-aside" | "restore" }>, s
           head: step.head,
           "policy-from": step.policyFrom,
           series: named,
-          base: scope.mergeBase,
+          base: step.base ?? scope.mergeBase,
           repo,
         }),
       ];
     case "gate":
       return ["gate", ...(named ? [named] : []), ...flags({ base: scope.base, repo })];
     case "name-base":
-      return ["status", ...flags({ base: "<the branch to merge into>", series: named, repo })];
+      return ["status", ...flags({ base: step.branch ?? "<the branch to merge into>", series: named, repo })];
     case "appeal":
       return ["appeal", ...flags({ series: named, repo })];
     case "close-fixed":

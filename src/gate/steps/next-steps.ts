@@ -9,6 +9,7 @@ import type { Situation, SuggestedStep } from "./step.ts";
 const URGENCY: Reason["kind"][] = [
   "open-finding",
   "needs-candidate",
+  "wrong-start",
   "head-not-reviewed",
   // After the review, because a new candidate takes over the fixes that a rebase renamed.
   "fix-not-in-head",
@@ -54,6 +55,8 @@ function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Sug
         ...countedRunSteps(situation, "review the whole change", "candidate"),
         { kind: "name-base", why: "if the change goes into another branch" },
       ];
+    case "wrong-start":
+      return startSteps(situation);
     case "failed-criterion":
       return countedRunSteps(situation, "after committing a change that meets it");
     case "not-reviewed":
@@ -67,6 +70,14 @@ function stepsFor(reason: Reason, judgment: Judgment, situation: Situation): Sug
     case "not-acceptable":
       return [{ kind: "name-base", why: "say where the change starts" }];
   }
+}
+
+function startSteps(situation: Situation): SuggestedStep[] {
+  const branch = situation.remembered?.branch;
+  const run = countedRunSteps(situation, "review what the change holds beyond that");
+  return branch
+    ? [{ kind: "name-base", branch, why: `if the change goes into ${branch}, against which it was reviewed` }, ...run]
+    : [...run, { kind: "name-base", why: "if the change goes into another branch" }];
 }
 
 function repairStep({ isTorn, round, path }: Damage): SuggestedStep {

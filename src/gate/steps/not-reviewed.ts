@@ -10,7 +10,7 @@ export function notReviewedSteps({ reasons, chain }: Judgment, situation: Situat
   );
   if (chain && paths.length > 0) {
     const why = "take out what no packet can show, then commit and run; or narrow require_reviewed on the base branch";
-    return [{ kind: "restore", source: chain.candidate.round.base, paths, why }];
+    return [{ kind: "restore", source: chain.opening.round.base, paths, why }];
   }
   const policyFrom = blocking.find((reason) => reason.policyFrom)?.policyFrom;
   return countedRunSteps(situation, "show the files that require_reviewed matches", "candidate").map((step) =>

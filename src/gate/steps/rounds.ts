@@ -3,8 +3,10 @@ import type { CapUse } from "../caps.ts";
 import type { Situation, SuggestedStep } from "./step.ts";
 
 /** A run that spends a code round, or the extension that has to come first. */
-export function countedRunSteps({ codeCap }: Situation, why: string, stage?: Stage): SuggestedStep[] {
-  return codeCap.counted < codeCap.allowed ? [{ kind: "run", stage, why }] : extensionSteps(codeCap, 1);
+export function countedRunSteps(situation: Situation, why: string, stage?: Stage): SuggestedStep[] {
+  const { codeCap, isNextRoundFree, remembered } = situation;
+  const isAllowed = isNextRoundFree || codeCap.counted < codeCap.allowed;
+  return isAllowed ? [{ kind: "run", stage, base: remembered?.mergeBase, why }] : extensionSteps(codeCap, 1);
 }
 
 /** Extends a cap so that it covers the rounds that are counted, and `more`. */

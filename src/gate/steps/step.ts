@@ -5,8 +5,9 @@ import type { CapUse } from "../caps.ts";
 
 /** Something that the user can do next. command-line.ts turns it into a command. */
 export type StepAction =
-  | { kind: "run"; stage?: Stage; head?: string; policyFrom?: string }
-  | { kind: "gate" | "doctor" | "cap-report" | "restart" | "name-base" | "appeal" | "close-fixed" }
+  | { kind: "run"; stage?: Stage; base?: string; head?: string; policyFrom?: string }
+  | { kind: "name-base"; branch?: string }
+  | { kind: "gate" | "doctor" | "cap-report" | "restart" | "appeal" | "close-fixed" }
   | { kind: "extend"; stage: CapGroup; by: number }
   | { kind: "record" | "waive"; round: string; reviewer: string }
   | { kind: "set-aside"; file: string }
@@ -30,6 +31,9 @@ export type SuggestedStep = StepAction & { why: string };
 /** What the suggestions depend on beside the judgment. */
 export interface Situation {
   codeCap: CapUse;
+  isNextRoundFree: boolean;
+  /** Set if a bare run would start at a branch that an earlier --base named, and not at the gate's merge base. */
+  remembered?: { branch: string; mergeBase: string };
   requireProof: boolean;
   /** The configured reviewers that could be started now. */
   available: readonly ReviewerIdentity[];

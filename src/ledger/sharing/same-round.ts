@@ -11,7 +11,8 @@ export function roundIdentity(round: Round): string {
   const documents = [...round.criteria, ...round.rules].map(({ sha256 }) => sha256);
   const reviewers = Object.values(round.reviewers).map(({ name, preset, required }) => [name, preset, required]);
   const terms = [policyOf(round), round.config.configured_required, documents, reviewers];
-  return digestOf([packetKey(round), sequence, started_at, base_tree, head_tree, counted, terms]);
+  const covered = [round.change, round.carried_from, round.exempt].filter(Boolean);
+  return digestOf([packetKey(round), sequence, started_at, base_tree, head_tree, counted, terms, ...covered]);
 }
 
 /** A round's policy, without the names of its documents, which are known by their content. */

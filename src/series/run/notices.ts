@@ -8,13 +8,29 @@ import { unique } from "../../support/collections.ts";
 import { isInside } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
 import type { RoundPlan } from "./plan-round.ts";
+import type { CarriedRun } from "./plan-run.ts";
 import type { RunRequest } from "./request.ts";
 
 /** What a run is about to review, and anything about it that the user may not expect. */
 export async function noticesFor(
-  { review: { repo, brief, diff, guidanceLeftOut }, roster, config, policyFrom }: RoundPlan,
+  plan: RoundPlan | CarriedRun,
   request: RunRequest,
   isTreeDirty: boolean,
+): Promise<string[]> {
+  const isCode = !("review" in plan) || isCodeStage(plan.review.brief.stage);
+  return [
+    ...("review" in plan
+      ? await describePlan(plan, request)
+      : [`The change is the same as at ${shortId(plan.carriedFrom)}, so its review is carried.`]),
+    ...(isCode && isTreeDirty
+      ? ["Uncommitted changes are left out. Commit them, or review them with --worktree."]
+      : []),
+  ];
+}
+
+async function describePlan(
+  { review: { repo, brief, diff, guidanceLeftOut }, roster, config, policyFrom, coverage, exempt }: RoundPlan,
+  request: RunRequest,
 ): Promise<string[]> {
   const { stage, base, head, criteria } = brief;
   const isSideways = request.base !== undefined && !(await isAncestor(repo, base.id, head.id));
@@ -34,6 +50,12 @@ export async function noticesFor(
   return [
     isStarting && `Reviewing ${shortId(base.id)}..${shortId(head.id)} (${stage}${roster.counted ? "" : ", rerun"}).`,
     isStarting &&
+      coverage.carried_from !== undefined &&
+      `The review of ${countOf(coverage.carried_from.files.length, "file")} is carried from ${shortId(coverage.carried_from.head)}, so the diff holds only the other ${diff.changes.length}.`,
+    exempt === "after-complete" && "The gate was complete, so this round is not counted.",
+    exempt === "skip-paths" &&
+      "The base's skip_paths holds the whole change, so no reviewer is started. --stage candidate reviews it anyway.",
+    isStarting &&
       !config.source.path &&
       !config.override &&
       'You have no configuration, so all default reviewers are required. "spar init" keeps those that are installed.',
@@ -45,9 +67,7 @@ export async function noticesFor(
       edited.length > 0 &&
       `The change edits ${edited.join(", ")}, and so the terms of its own review.${policyFrom ? "" : " --policy-from BRANCH uses that branch's."}`,
     isStarting && guidanceLeftOut.length > 0 && describeLeftOutGuidance(guidanceLeftOut),
-    isCodeStage(stage) &&
-      isTreeDirty &&
-      "Uncommitted changes are left out. Commit them, or review them with --worktree.",
+
     isSideways &&
       "--base is no ancestor of the head, so the diff also undoes its own commits. You may want their merge base.",
   ].filter((notice) => notice !== false);

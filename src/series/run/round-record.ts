@@ -18,7 +18,7 @@ export function describeRound(
 ): Round {
   const { brief, diff, repo, packetDigest, links } = plan.review;
   const { rules = [], subjects = [], questions = [], decisions = [], standpoints = [], verdictsOn = [] } = brief;
-  const isRerun = !plan.roster.counted && !request.dryRun;
+  const isRerun = !plan.roster.counted && !plan.exempt && !request.dryRun;
   return {
     schema: "review-round/v1",
     spar_version: VERSION,
@@ -31,10 +31,10 @@ export function describeRound(
     head: brief.head.id,
     base_tree: brief.base.tree,
     head_tree: brief.head.tree,
+    base_branch: plan.baseBranch,
     diff_sha256: sha256(diff.text),
     added_lines: countAddedLines(diff.changes, plan.config.check_paths),
-    omitted: diff.omitted,
-    not_reviewed: brief.stage === "fixes" ? plan.notReviewed : undefined,
+    ...plan.coverage,
     criteria: brief.criteria.map(recordOf),
     criteria_digest: criteriaDigest(brief.criteria),
     rules: rules.map(recordOf),
@@ -62,7 +62,8 @@ export function describeRound(
     required_reviewers: reviewers.filter(({ required }) => required).map(({ name }) => name),
     dry_run: request.dryRun ?? false,
     scratch: request.snapshot ? true : undefined,
-    counted: plan.roster.counted && !request.dryRun && !request.snapshot,
+    counted: plan.roster.counted && !plan.exempt && !request.dryRun && !request.snapshot,
+    exempt: request.dryRun ? undefined : plan.exempt,
     rerun_of: isRerun ? plan.samePacketRounds.map(({ name }) => name) : [],
     ...times,
     reviewers: Object.fromEntries(reviewers.map((record) => [record.name, record])),

@@ -3,12 +3,13 @@ import { underPolicy } from "../../gate/policy.ts";
 import { hasUncommittedChanges } from "../../git/repository.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
+import { isRerun } from "../../ledger/series.ts";
 import type { Host } from "../../support/host.ts";
 import { removeNativeWorkspaces } from "../kept-workspaces.ts";
 import { checkUpdate, updateSeries } from "../store.ts";
 import { holdRound } from "./hold-round.ts";
 import { noticesFor } from "./notices.ts";
-import { planRound } from "./plan-round.ts";
+import { planRun } from "./plan-run.ts";
 import { keepPurposeForNextRound } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import { resolveRequest } from "./resolve-request.ts";
@@ -30,7 +31,7 @@ export async function runRound(request: RunRequest, host: Host, onEvent?: OnRevi
   const reviewsCheckout = !request.snapshot && (request.head ?? "HEAD") === "HEAD";
   return updateSeries(resolved.series, host, async (series) => {
     const [plan, isTreeDirty] = await Promise.all([
-      planRound(request, resolved, series, host),
+      planRun(request, resolved, series, host),
       reviewsCheckout && hasUncommittedChanges(resolved.repo),
     ]);
     return async () => {
@@ -45,8 +46,9 @@ export async function runRound(request: RunRequest, host: Host, onEvent?: OnRevi
         }
         return { recorded: latest, isNew: false, samePacketRounds, pending: roster.pending };
       }
+      if (!("review" in plan)) throw new Error("A carried review has no round.");
       const recorded = await holdRound(plan, request, host, onEvent);
-      if (recorded.round.stage === "candidate" && recorded.round.counted) removeNativeWorkspaces(series.rounds);
+      if (recorded.round.stage === "candidate" && !isRerun(recorded.round)) removeNativeWorkspaces(series.rounds);
       const waiting = Object.values(recorded.round.reviewers).filter(({ status }) => status === "pending");
       const pending = [...roster.pending, ...waiting.map(({ name }) => ({ reviewer: name, folder: plan.folder }))];
       return { recorded, isNew: true, samePacketRounds, pending };
@@ -59,5 +61,5 @@ export async function checkRun(request: RunRequest, host: Host): Promise<void> {
   const resolved = await resolveRequest(request, host);
   const series = readSeries(resolved.series.path);
   await checkUpdate(resolved.series, series, host);
-  await planRound(request, resolved, series, host);
+  await planRun(request, resolved, series, host);
 }

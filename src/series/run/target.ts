@@ -1,14 +1,15 @@
+import type { FullPolicy } from "../../config/policy-keys.ts";
+import type { CarriedFrom } from "../../formats/schemas/round.ts";
 import { isCodeStage, type Stage } from "../../formats/vocabulary.ts";
-import { isFullyAttended, takeAttendance } from "../../gate/attendance.ts";
-import { type Chain, findChain, findGaps } from "../../gate/chain.ts";
-import { findLooseness, type PinnedPolicy } from "../../gate/policy.ts";
-import { type Commit, findCommit, isAncestor, resolveCommit } from "../../git/commits.ts";
-import { type ForkPoint, findForkPoint } from "../../git/fork-point.ts";
+import { type Chain, listChains } from "../../gate/chain.ts";
+import { type Commit, resolveCommit } from "../../git/commits.ts";
+import type { ForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { StageAndRange } from "../../ledger/series.ts";
-import { hasSameStageAndRange, type RecordedRound, type Series } from "../../ledger/series.ts";
+import { hasSameStageAndRange, type RecordedRound, type Series, withSamePacket } from "../../ledger/series.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
+import { findNextRound } from "./next-round.ts";
 
 /** What a run reviews. */
 export interface Target {
@@ -17,58 +18,79 @@ export interface Target {
   head: Commit;
   /** The latest round with the same stage, base and head. */
   repeats?: RecordedRound;
+  /** The chain that covers the branch so far. */
+  chain?: Chain;
+  /** For a partial round: what it takes from the chain. */
+  carriedFrom?: CarriedFrom;
+  /** For a change that needs no reviewer: its paths. */
+  skipped?: string[];
+}
+
+/** The chain has reviewed the head's change under other commits. `fresh` is for a run that asks for more than it gave. */
+export interface CarriedTarget {
+  carried: Chain;
+  fresh: Target;
 }
 
 export interface RequestedTarget {
   stage?: Stage;
   base?: Commit;
   head: Commit;
-  /** With --policy-from, a chain that was reviewed under looser terms cannot be continued. */
-  pinned?: PinnedPolicy;
 }
+
+export interface TargetTerms {
+  /** Undefined if --base says where the change starts. */
+  fork?: ForkPoint;
+  policy: FullPolicy;
+  /** A chain that was reviewed under looser terms than at this commit cannot be continued. */
+  policyFrom?: string;
+}
+
+export type NextRound = Pick<Target, "stage" | "chain" | "carriedFrom" | "skipped"> & { base: string };
 
 /** Fills in the stage and the base that were left out. */
-export async function chooseTarget(repo: Repo, series: Series, requested: RequestedTarget): Promise<Target> {
-  const { head, pinned } = requested;
-  const found = findChain(series.rounds);
-  const chain =
-    pinned && found?.rounds.some(({ round }) => findLooseness(round, pinned).length > 0) ? undefined : found;
-  const fork = requested.base ? undefined : await findForkPoint(repo, head.id);
-  const { stage, base: baseId } = requested.stage
-    ? { stage: requested.stage, base: requested.base?.id ?? defaultBase(requested.stage, series, found, head, fork) }
-    : ((await continueChain(repo, chain, requested, fork)) ?? {
-        stage: "candidate" as const,
-        base: requested.base?.id ?? forkCommit(fork),
-      });
-  const range = { stage, base: baseId, head: head.id };
-  if (stage === "fixes") refuseGap(found, range);
-  const earlier = stage === "fixes" ? (found?.rounds ?? []) : series.rounds;
-  const repeats = earlier.findLast(({ round }) => hasSameStageAndRange(round, range));
-  const ifGone = "Name another --base, or run: spar run --stage candidate";
-  const base = requested.base?.id === baseId ? requested.base : await resolveCommit(repo, baseId, "The base", ifGone);
-  return { stage, base, head, repeats };
+export async function chooseTarget(
+  repo: Repo,
+  series: Series,
+  requested: RequestedTarget,
+  terms: TargetTerms,
+): Promise<Target | CarriedTarget> {
+  const { stage, base, head } = requested;
+  const chains = listChains(series.rounds);
+  if (stage) {
+    const chain = chains.find(({ tip }) => [head.id, base?.id].includes(tip.round.head)) ?? chains[0];
+    const step = { stage, chain, base: base?.id ?? defaultBase(stage, series, chain, head, terms.fork) };
+    return targetOf(repo, series, requested, step);
+  }
+  const { step, carried } = await findNextRound(repo, chains, requested, terms);
+  const target = await targetOf(repo, series, requested, step);
+  return carried ? { carried, fresh: target } : target;
 }
 
-/** A rerun of the chain's last round, or a fixes round after it. Undefined if the change needs a new candidate. */
-async function continueChain(
-  repo: Repo,
-  chain: Chain | undefined,
-  { base, head }: RequestedTarget,
-  fork: ForkPoint | undefined,
-) {
-  if (!chain || findGaps(chain.steps).length > 0) return undefined;
-  const tip = chain.tip.round;
-  const start = chain.candidate.round.base;
-  const startHolds = base ? base.id === start : !fork || "problem" in fork || fork.isOnBranch || fork.commit === start;
-  const attendanceOf = takeAttendance(chain.rounds);
-  const unfinished = chain.rounds.filter((recorded) => !isFullyAttended(attendanceOf(recorded)));
-  if (tip.head === head.id && (startHolds || base?.id === tip.base)) {
-    const rerunWouldDo = unfinished.every(({ round }) => round.packet_sha256 === tip.packet_sha256);
-    return rerunWouldDo ? { stage: tip.stage, base: tip.base } : undefined;
-  }
-  if (!(startHolds || base?.id === tip.head) || unfinished.length > 0 || tip.head_tree === head.tree) return undefined;
-  const descends = (await findCommit(repo, tip.head)) && (await isAncestor(repo, tip.head, head.id));
-  return descends ? { stage: "fixes" as const, base: tip.head } : undefined;
+async function targetOf(repo: Repo, series: Series, requested: RequestedTarget, step: NextRound): Promise<Target> {
+  const { stage, chain } = step;
+  const { head } = requested;
+  const range = { stage, base: step.base, head: head.id };
+  if (stage === "fixes" && !step.carriedFrom) refuseGap(chain, range);
+  const earlier = stage === "fixes" ? (chain?.rounds ?? []) : series.rounds;
+  const repeats = earlier.findLast(({ round }) => hasSameStageAndRange(round, range));
+  const ifGone = "Name another --base, or run: spar run --stage candidate";
+  const base =
+    requested.base?.id === step.base ? requested.base : await resolveCommit(repo, step.base, "The base", ifGone);
+  return { ...step, base, head, repeats, carriedFrom: step.carriedFrom ?? repeats?.round.carried_from };
+}
+
+/** The target of a chain's last packet, whose commits the repository may lack. */
+export function lastTargetOf(chain: Chain): Target {
+  const { stage, base, base_tree, head, head_tree, carried_from } = chain.tip.round;
+  return {
+    stage,
+    base: { id: base, tree: base_tree },
+    head: { id: head, tree: head_tree },
+    repeats: withSamePacket(chain.rounds, chain.tip.round).at(-1),
+    chain,
+    carriedFrom: carried_from,
+  };
 }
 
 function defaultBase(
@@ -86,7 +108,7 @@ function defaultBase(
   return previous.stage === stage && previous.head === head.id ? previous.base : previous.head;
 }
 
-function forkCommit(fork: ForkPoint | undefined): string {
+export function forkCommit(fork: ForkPoint | undefined): string {
   if (fork && "commit" in fork) return fork.commit;
   throw fork?.problem;
 }

@@ -4,6 +4,7 @@ import { ROUND_FILES } from "../../../formats/round-files.ts";
 import type { RunOutput } from "../../../formats/schemas/command-output.ts";
 import { findingStates } from "../../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";
+import { isSkipped } from "../../../ledger/series.ts";
 import { compareSeverity } from "../../../ledger/severity.ts";
 import { describeRechecks } from "../../../ledger/wording.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
@@ -40,7 +41,9 @@ export const runCommand = defineCommand({
     if (result.pending.length === 0 && !args.json) await printOutlook(recorded, request, context);
     const hasReview =
       Object.values(recorded.round.reviewers).some(({ status }) => status === "completed") || result.pending.length > 0;
-    return hasReview || !isNew || request.dryRun ? EXIT_CODES.ok : EXIT_CODES.nobodyCompleted;
+    return hasReview || !isNew || request.dryRun || isSkipped(recorded.round)
+      ? EXIT_CODES.ok
+      : EXIT_CODES.nobodyCompleted;
   },
 });
 

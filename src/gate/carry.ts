@@ -1,0 +1,43 @@
+import type { Fingerprint } from "../formats/schemas/round.ts";
+import type { RecordedRound } from "../ledger/series.ts";
+import { hasSameStageAndRange } from "../ledger/series.ts";
+import type { Chain } from "./chain.ts";
+import { stepsSinceOpening } from "./chain.ts";
+// What records alone can say of a change whose commits have been renamed.
+
+/** Only line numbers may differ, and for a file without `hunks` not even those. */
+export function isSameFileChange(a: Fingerprint, b: Fingerprint | undefined): boolean {
+  if (a.path !== b?.path || a.renamed_from !== b.renamed_from) return false;
+  return a.versions === b.versions || (a.hunks !== undefined && a.hunks === b.hunks);
+}
+
+export function byPath(files: readonly Fingerprint[]): Map<string, Fingerprint> {
+  return new Map(files.map((file) => [file.path, file]));
+}
+
+/** The files that a partial round takes as reviewed, although the round before it covered another change of them. */
+export function findWronglyCarried(step: RecordedRound, steps: readonly RecordedRound[]): string[] {
+  const { carried_from, change } = step.round;
+  const earlier = steps
+    .slice(0, steps.indexOf(step))
+    .findLast(({ round }) => !hasSameStageAndRange(round, step.round))?.round;
+  // A round of 0.1.0 has no fingerprints. Its commits were compared when the partial round was held.
+  if (!carried_from || !earlier?.change) return [];
+  const [before, now] = [byPath(earlier.change.files), byPath(change?.files ?? [])];
+  return carried_from.files.filter((path) => {
+    const file = now.get(path);
+    return !file || !isSameFileChange(file, before.get(path));
+  });
+}
+
+/** The fix commits that, by the records, are part of the change that a chain has reviewed. */
+export function findReviewedFixes(chain: Chain, rounds: readonly RecordedRound[]): Set<string> {
+  const steps = stepsSinceOpening(chain).map(({ round }) => round);
+  const heads = steps.map(({ head }) => head);
+  const lines = rounds.flatMap(({ ledger }) => ledger).filter((line) => heads.includes(line.reviewed_head ?? ""));
+  return new Set([
+    ...heads,
+    ...steps.flatMap(({ change }) => change?.fixes ?? []),
+    ...lines.flatMap(({ commit }) => commit ?? []),
+  ]);
+}

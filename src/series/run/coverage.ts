@@ -1,0 +1,64 @@
+import type { PreparedReview } from "../../engine/prepare-review.ts";
+import { prepareReview } from "../../engine/prepare-review.ts";
+import type { Policy } from "../../formats/schemas/config.ts";
+import type { CarriedFrom, Omission, Round } from "../../formats/schemas/round.ts";
+import { isCodeStage } from "../../formats/vocabulary.ts";
+import type { Chain } from "../../gate/chain.ts";
+import { commitsContainedIn } from "../../git/commits.ts";
+import { listRawChanges, touchedPaths } from "../../git/diff.ts";
+import type { Repo } from "../../git/repository.ts";
+import { listFixCommits } from "../../ledger/series.ts";
+import type { Brief } from "../../packet/brief.ts";
+import { takeFingerprints } from "../../packet/fingerprints.ts";
+import { withoutHunksOf } from "../carry/compare-change.ts";
+import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
+import { asOmissions } from "../skip-paths.ts";
+import type { RunSetting } from "./gather-terms.ts";
+import type { Target } from "./target.ts";
+/** What a round records of the branch's whole change. */
+export type Coverage = Pick<Round, "omitted" | "not_reviewed" | "change" | "carried_from">;
+
+/** Prepares a target's review, and works out what its chain covers once that is held. `start` is where the branch starts. */
+export async function prepareCovering(
+  { resolved: { repo }, series, request }: RunSetting,
+  target: Target & { start: string },
+  brief: Brief,
+  policy: Policy,
+): Promise<{ review: PreparedReview; coverage: Coverage }> {
+  const { stage, chain, carriedFrom, skipped, start } = target;
+  const range = { stage, base: target.base.id, head: target.head.id };
+  if (skipped || request.snapshot || !isCodeStage(stage)) {
+    const review = await prepareReview(repo, brief, policy);
+    return { review, coverage: { omitted: skipped ? asOmissions(skipped) : review.diff.omitted } };
+  }
+  const steps = carriedFrom ? [] : stepsBefore(chain, range);
+  const leftOutBefore = await findNotReviewed(repo, steps);
+  const whole = stage === "fixes" ? await listRawChanges(repo, { base: start, head: range.head }) : undefined;
+  const review = await prepareReview(
+    repo,
+    { ...brief, wholePaths: whole && touchedPaths(whole) },
+    policy,
+    leftOutBefore,
+  );
+  const { diff, guidanceDigest } = review;
+  const [files, fixes, unseen] = await Promise.all([
+    takeFingerprints(repo, whole ?? diff.changes),
+    commitsContainedIn(repo, range.head, listFixCommits(series.rounds)),
+    carriedFrom && chain
+      ? findCarriedOmissions(repo, chain, carriedFrom).then((carried) => [...diff.omitted, ...carried])
+      : notReviewedAfter(repo, { steps, leftOutBefore }, diff, range.head),
+  ]);
+  const coverage = {
+    omitted: diff.omitted,
+    not_reviewed: stage === "fixes" ? unseen : undefined,
+    change: { files: withoutHunksOf(unseen, files), guidance: guidanceDigest, fixes: [...fixes] },
+    carried_from: carriedFrom,
+  };
+  return { review, coverage };
+}
+
+/** A file that was left out stays unseen when its review is carried. */
+async function findCarriedOmissions(repo: Repo, chain: Chain, { files }: CarriedFrom): Promise<Omission[]> {
+  const carried = new Set(files);
+  return (await findNotReviewed(repo, chain.steps)).filter(({ path }) => carried.has(path));
+}
