@@ -50,7 +50,7 @@ export async function withAgentProgram<T>(
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {
-  const route = await findRoute(agent, { home: host.home, env: host.env, access, cwd, repoRoot: repo?.root });
+  const route = await findRoute(agent, { ...host, access, cwd, repoRoot: repo?.root, startedIn: host.cwd });
   const baseEnv = sandbox
     ? withResolvedPath(route.env)
     : { ...filterEnvironment(host.env, (name) => SESSION_VARIABLE.test(name)), ...route.env };

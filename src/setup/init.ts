@@ -60,7 +60,7 @@ async function describeDestination(
 ): Promise<string> {
   if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
   try {
-    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot });
+    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot, startedIn: host.cwd });
     return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

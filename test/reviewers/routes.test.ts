@@ -23,7 +23,10 @@ function requestFor(files: Files, variables: Record<string, string> = {}) {
   project.write(files);
   for (const [name, value] of Object.entries(variables))
     project.env[name] = value.replace("$MACHINE", project.machine.folder);
-  return { project, request: { ...project.host, access: "read", repoRoot: project.root } as const };
+  return {
+    project,
+    request: { ...project.host, access: "read", repoRoot: project.root, startedIn: project.root } as const,
+  };
 }
 
 function routeOf(preset: string, files: Files, variables?: Record<string, string>) {
@@ -89,6 +92,17 @@ test.each<[string, Files, Record<string, string>, RegExp]>([
   ["gemini", { ".env": `GOOGLE_GEMINI_BASE_URL=${GATEWAY}` }, {}, /cannot choose a route/],
 ])("%s with %j and %j is refused", async (preset, files, variables, message) => {
   await expect(routeOf(preset, files, variables)).rejects.toThrow(message);
+});
+
+test.each([
+  ["claude", "services/api/.claude/settings.local.json", withEnv({ ANTHROPIC_BASE_URL: GATEWAY })],
+  ["claude", "services/.claude/settings.json", withEnv({ CLAUDE_CODE_USE_BEDROCK: "1" })],
+  ["gemini", "services/api/.env", `GOOGLE_GEMINI_BASE_URL=${GATEWAY}`],
+])("%s is refused for a route in %s only if spar was started at or below it", async (preset, file, content) => {
+  const { project, request } = requestFor({ [file]: content });
+  const below = { ...request, startedIn: project.path("services/api") };
+  await expect(findRoute({ preset }, below)).rejects.toThrow("cannot choose a route");
+  expect((await findRoute({ preset }, request)).recipient).toMatch(/^(Anthropic|Google)$/);
 });
 
 test("a dangling symlink is not taken for having no settings", async () => {

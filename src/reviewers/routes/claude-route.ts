@@ -2,7 +2,7 @@ import path from "node:path";
 import { listFolder } from "../../support/files.ts";
 import { type Environment, filterEnvironment, type Host } from "../../support/host.ts";
 import { asObject, asText, isPlainObject, type JsonObject } from "../../support/json.ts";
-import { describeAddress, type Route, type RouteRequest, routeInRepository } from "./route.ts";
+import { describeAddress, projectFolders, type Route, type RouteRequest, routeInRepository } from "./route.ts";
 import { invalidSettings, readJsonSettings, refuseRelativeFolder } from "./settings-files.ts";
 
 const DEFAULT_RECIPIENT = "Anthropic";
@@ -39,7 +39,7 @@ export async function findClaudeRoute(request: RouteRequest, managedFolder = MAN
   const usedByHelpers: string[] = helperText.match(/(?<=\$\{?)\w+/g) ?? [];
   const env = { ...request.visible(all), ...filterEnvironment(all, (name) => usedByHelpers.includes(name)) };
   const recipient = recipientOf(env);
-  if (recipient === DEFAULT_RECIPIENT && request.repoRoot) refuseRouteIn(request.repoRoot);
+  if (recipient === DEFAULT_RECIPIENT) projectFolders(request).forEach(refuseRouteIn);
   // claude reads ~/.claude.json even in restricted mode. Only settings outrank the variables in it.
   const settings = { ...values, env: filterEnvironment(variables, (name) => name in env) };
   const hasSettings = Object.keys({ ...values, ...settings.env }).length > 0;
@@ -88,8 +88,8 @@ function readLayer(file: string): { values: JsonObject; variables: Environment }
   };
 }
 
-function refuseRouteIn(repoRoot: string): void {
-  for (const file of ["settings.local.json", "settings.json"].map((name) => path.join(repoRoot, ".claude", name))) {
+function refuseRouteIn(folder: string): void {
+  for (const file of ["settings.local.json", "settings.json"].map((name) => path.join(folder, ".claude", name))) {
     const recipient = recipientOf(readLayer(file).variables);
     if (recipient === DEFAULT_RECIPIENT) continue;
     throw routeInRepository(

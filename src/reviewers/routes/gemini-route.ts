@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Environment, Host } from "../../support/host.ts";
 import { asObject, asText } from "../../support/json.ts";
-import { describeAddress, type Route, type RouteRequest, routeInRepository } from "./route.ts";
+import { describeAddress, projectFolders, type Route, type RouteRequest, routeInRepository } from "./route.ts";
 import { readJsonSettings, readVariablesFile, refuseRelativeFolder } from "./settings-files.ts";
 
 const DEFAULT_RECIPIENT = "Google";
@@ -12,15 +12,16 @@ const DEFAULT_RECIPIENT = "Google";
  * not the user's. So it gets the variables of the user's file, and those of any other are set already, to nothing.
  */
 export async function findGeminiRoute(request: RouteRequest): Promise<Route> {
-  const { repoRoot, cwd, access } = request;
+  const { cwd, access } = request;
+  const [nearest] = projectFolders(request);
   refuseRelativeFolder(request.env, "GEMINI_CLI_HOME");
   const inHome = variablesFilesIn(path.dirname(geminiFolder(request)));
   const [usersFile] = inHome;
   const env = request.visible({ ...(usersFile && (await readVariablesFile(usersFile))), ...request.env });
   const login = await readLoginType(request);
   const recipient = recipientOf(env, login);
-  if (recipient === DEFAULT_RECIPIENT && repoRoot) {
-    for (const file of variablesFilesFrom(repoRoot).filter((file) => !inHome.includes(file)))
+  if (recipient === DEFAULT_RECIPIENT && nearest) {
+    for (const file of variablesFilesFrom(nearest).filter((file) => !inHome.includes(file)))
       await refuseRouteIn(file, login);
   }
   // An implementer runs the project's tests, which may need the project's variables.

@@ -1,4 +1,6 @@
+import path from "node:path";
 import { Refusal } from "../../support/errors.ts";
+import { isInside, resolveSymlinks } from "../../support/files.ts";
 import type { Environment, Host } from "../../support/host.ts";
 
 /**
@@ -30,6 +32,8 @@ export interface RouteRequest extends Pick<Host, "home" | "env"> {
   cwd: string;
   /** The working tree under review. No file in it chooses a route. */
   repoRoot: string | undefined;
+  /** Where the user started spar, and so where they would start the CLI. */
+  startedIn: string;
   /** Keeps the variables that this agent may see. */
   visible(env: Environment): Environment;
 }
@@ -56,6 +60,14 @@ export function secretsInVariables(env: Environment): string[] {
       secretsInHeader(header, text),
     );
   });
+}
+
+/** The folders from where spar was started up to the root of the working tree, nearest first. */
+export function projectFolders({ repoRoot, startedIn }: Pick<RouteRequest, "repoRoot" | "startedIn">): string[] {
+  if (!repoRoot) return [];
+  const folder = resolveSymlinks(startedIn);
+  if (folder === repoRoot || !isInside(repoRoot, folder)) return [repoRoot];
+  return [folder, ...projectFolders({ repoRoot, startedIn: path.dirname(folder) })];
 }
 
 /** For a user whose only route is in the repository. To obey it is unsafe, and so is to send the code elsewhere. */
