@@ -7,6 +7,7 @@ import { type Document, generatedDocument, projectDocuments } from "../../packet
 import { describeLeftOutGuidance, findGuidance } from "../../packet/guidance.ts";
 import { treeFiles } from "../../packet/tree-files.ts";
 import { uniqueBy } from "../../support/collections.ts";
+import { withoutCredentials } from "../../support/secrets.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
 import { type ChangeSize, gatherGuidance, readNotes } from "./guidance.ts";
@@ -50,7 +51,9 @@ export async function buildBrief(
   if (found.leftOut.length > 0) session.host.notify(describeLeftOutGuidance(found.leftOut));
   const { focus, conventions, persona } = await gatherGuidance(session, changes, found.rules);
   const plan =
-    checklist.length > 0 ? [...(await readNotes(session, [session.state.plan])), checklistDocument(checklist)] : [];
+    checklist.length > 0
+      ? [...(await readNotes(session, [session.state.plan])), await checklistDocument(checklist)]
+      : [];
   const projectRules = [...conventions, ...projectDocuments(session.repo.root, project.rules)];
   const occasion = `Trigger: ${trigger}. ${OCCASIONS[trigger]}`;
   const order = describeOrder({
@@ -72,11 +75,11 @@ export async function buildBrief(
   };
 }
 
-function checklistDocument(checklist: Checklist): Document {
+async function checklistDocument(checklist: Checklist): Promise<Document> {
   const lines = checklist.map(
     ({ text, ticked }, index) => `- [${ticked ? "x" : " "}] ${criterionIdOf(index)} ${text}\n`,
   );
-  return generatedDocument("checklist.md", lines.join(""));
+  return generatedDocument("checklist.md", await withoutCredentials(lines.join("")));
 }
 
 function describeOrder(ranks: Record<string, readonly Document[]>): string[] {

@@ -6,7 +6,10 @@ import { type Repo, withSignal } from "../../../git/repository.ts";
 import { commitSnapshot, treeWithout } from "../../../git/snapshot.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
 import { generatedDocument, projectDocuments } from "../../../packet/documents.ts";
+import { loadCredentialScanner } from "../../../support/credential-scanner.ts";
+import { maskCredentials } from "../../../support/credentials.ts";
 import { Refusal } from "../../../support/errors.ts";
+import { mapTexts } from "../../../support/json.ts";
 import { bulletList, joinBlocks, section } from "../../../support/markdown.ts";
 import { timestamp } from "../../../support/time.ts";
 import { listNames } from "../../shared/reviewers.ts";
@@ -94,7 +97,10 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     timeout_seconds: withinDeadline(run, each.timeout_seconds),
   }));
   run.onActivity?.(`evaluating with ${listNames(reviewers)}`);
-  return reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+  const outcome = await reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+  // The evaluators' words go into state files, which are committed and which the agent may not edit.
+  const { find } = await loadCredentialScanner();
+  return mapTexts(outcome, (text) => maskCredentials(text, find(text)));
 }
 
 function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
