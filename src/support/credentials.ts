@@ -31,6 +31,10 @@ export function isCredentialFile(file: string): boolean {
   return CREDENTIAL_FILE.test(file) && !isSampleFile(file) && !CODE_FILE.test(file);
 }
 
+export function isCredentialSample(file: string): boolean {
+  return CREDENTIAL_FILE.test(file) && isSampleFile(file);
+}
+
 export function isSampleFile(file: string): boolean {
   return SAMPLE_FILE.test(file);
 }

@@ -96,3 +96,27 @@ test("a revert keeps files with credentials, even one that the undone rules had 
   expect(Object.keys(kept).map((file) => project.read(file))).toEqual(Object.values(kept));
   expect([".gitignore", "new.js"].filter((file) => project.exists(file))).toEqual([]);
 });
+
+test("an ignored file is held back whatever its name, unless the new rules let it in as a sample", async () => {
+  const project = makeProject({ base: { ".gitignore": "data/\nnode_modules/\n.env*\n*.json\n" } });
+  const exposed = [".env.defaults", "data/.env.sample", "data/customers_sample.csv", "node_modules/a/schema.js"];
+  project.write(Object.fromEntries([...exposed, ".env.example", "app.sample.json"].map((file) => [file, file])));
+  project.git("add", "--force", ".env.example", "node_modules");
+  expect(await reasonsIn(project)).toEqual({ "node_modules/a/schema.js": "ignored" });
+
+  project.write({ ".gitignore": "!.env.example\n!*.sample.json\n", "data/.gitignore": "!*\n" });
+  const reasons = await reasonsIn(project);
+  expect(Object.keys(reasons).filter((file) => !file.endsWith(".gitignore"))).toEqual(exposed);
+  expect(reasons[".gitignore"]).toBe("ignore-rules");
+});
+
+test.each([
+  ["UTF-16LE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+  ["UTF-16BE", (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
+  ["ASCII behind a UTF-16 mark", (text: string) => Buffer.from(`\xFF\xFE${text}`, "latin1")],
+])("a token in %s is masked, and the copy has the same encoding", async (_, encode) => {
+  const project = makeProject();
+  project.write({ "a.ps1": encode(`login "${GITHUB_TOKEN}"\n`), "masked.ps1": encode('login "[masked]"\n') });
+  const { tree } = await screenSnapshot(await openRepository(project.host), "worktree");
+  expect(project.git("rev-parse", `${tree}:a.ps1`)).toBe(project.git("hash-object", "masked.ps1"));
+});

@@ -1,9 +1,9 @@
 // The one rule for what uncommitted work may bring into a snapshot or a commit. What is committed is the user's doing.
 
-import { isCredentialFile, isSampleFile } from "../../support/credentials.ts";
+import { isCredentialFile, isCredentialSample, isSampleFile } from "../../support/credentials.ts";
 import { blobOf, type ChangedFile, type FileVersion, listChangedFiles } from "../file-versions.ts";
 import type { Repo } from "../repository.ts";
-import { findIgnored, findIgnoredInTree } from "./ignore-rules.ts";
+import { findIgnoredInTree, findRules, isIgnoring, isRuleFile } from "./ignore-rules.ts";
 import { findNewCredentials } from "./new-credentials.ts";
 
 const REGULAR_FILE = "100";
@@ -32,10 +32,11 @@ export async function findWithheld(
   const committed = new Set(changed.map(({ before }) => blobOf(before)));
   const written = changed.filter(({ after }) => after !== "" && !committed.has(blobOf(after)));
   const added = written.filter(({ before }) => before === "");
-  const mayBeIgnored = added.filter(({ path }) => !isSampleFile(path));
-  const forced = new Set(await findIgnored(repo, mayBeIgnored));
-  const rules = changed.filter(({ path }) => /(^|\/)\.gitignore$/.test(path));
-  const unforced = mayBeIgnored.filter((file) => !forced.has(file));
+  const patterns = await findRules(repo, added);
+  const forced = added.filter((file) => isIgnoring(patterns.get(file)) && !isCredentialSample(file.path));
+  const rules = changed.filter(({ path }) => isRuleFile(path));
+  // A rule such as "!.env.example" lets a sample in on purpose.
+  const unforced = added.filter((file) => !isIgnoring(patterns.get(file)) && !isSampleFile(patterns.get(file) ?? ""));
   const exposed = rules.length > 0 ? await findIgnoredInTree(repo, base, unforced) : [];
   // Once the new rules were committed, the next snapshot would take the files that they expose.
   const exposing = rules.filter(({ path }) => exposed.some((file) => file.path.startsWith(path.replace(/[^/]*$/, ""))));

@@ -1,6 +1,7 @@
 import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { type Credential, maskCredentials } from "../../support/credentials.ts";
 import { secretVariables } from "../../support/secrets.ts";
+import { decodeUtf16 } from "../../support/text-file.ts";
 import { MEGABYTE } from "../../support/wording.ts";
 import { streamBlobs } from "../blobs.ts";
 import { blobOf, type ChangedFile, type FileVersion } from "../file-versions.ts";
@@ -18,10 +19,14 @@ interface CredentialHolder {
   masked?: FileVersion;
 }
 
-interface ScannedFile {
-  file: ChangedFile;
+/** A file's bytes as text. `encode` writes them back as they were. */
+interface Reading {
   text: string;
-  encoding: BufferEncoding;
+  encode(text: string): Buffer;
+}
+
+interface ScannedFile extends Reading {
+  file: ChangedFile;
   credentials: Credential[];
 }
 
@@ -51,11 +56,10 @@ async function scanFiles(repo: Repo, files: readonly ChangedFile[]): Promise<Sca
   const secrets = secretVariables(repo.env).flatMap(([name, value]) => (SURELY_SECRET.test(name) ? [value] : []));
   const scanned: ScannedFile[] = [];
   function scan(file: ChangedFile, bytes: Buffer): void {
-    // Either way, every other byte can be written back as it was.
-    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "latin1";
-    const text = bytes.toString(encoding);
-    const credentials = [...scanner.find(text, file.path), ...secrets.flatMap((value) => mentionsOf(value, text))];
-    if (credentials.length > 0) scanned.push({ file, text, encoding, credentials });
+    for (const { text, encode } of readingsOf(bytes)) {
+      const credentials = [...scanner.find(text, file.path), ...secrets.flatMap((value) => mentionsOf(value, text))];
+      if (credentials.length > 0) return void scanned.push({ file, text, encode, credentials });
+    }
   }
   const ids = files.map(({ after }) => blobOf(after));
   await streamBlobs(repo, ids, (index) => {
@@ -72,6 +76,14 @@ async function scanFiles(repo: Repo, files: readonly ChangedFile[]): Promise<Sca
   return scanned;
 }
 
+/** A byte-order mark may also stand before plain bytes, and a packet then shows those. */
+function readingsOf(bytes: Buffer): Reading[] {
+  const plain = { text: bytes.toString("latin1"), encode: (text: string) => Buffer.from(text, "latin1") };
+  const text = decodeUtf16(bytes.subarray(0, bytes.length - (bytes.length % 2)));
+  const inOrder = (littleEndian: Buffer) => (bytes[0] === 0xff ? littleEndian : littleEndian.swap16());
+  return text ? [{ text, encode: (masked) => inOrder(Buffer.from(masked, "utf16le")) }, plain] : [plain];
+}
+
 function mentionsOf(value: string, text: string): Credential[] {
   const mentions: Credential[] = [];
   for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + value.length))
@@ -84,7 +96,7 @@ function holdsNothingElse({ file, text, credentials }: ScannedFile): boolean {
   return file.before === "" && (isKey || /(^|\/)\.(npmrc|envrc)$/.test(file.path));
 }
 
-async function storeMasked(repo: Repo, { file, text, encoding, credentials }: ScannedFile): Promise<FileVersion> {
-  const input = Buffer.from(maskCredentials(text, credentials), encoding);
+async function storeMasked(repo: Repo, { file, text, encode, credentials }: ScannedFile): Promise<FileVersion> {
+  const input = encode(maskCredentials(text, credentials));
   return file.after.replace(blobOf(file.after), await git(repo, ["hash-object", "-w", "--stdin"], { input }));
 }
