@@ -4,6 +4,7 @@ import { type Repo, withSignal } from "./repository.ts";
 import { askGit, git, gitBytes, tryGit } from "./runner.ts";
 import { listWorkingFiles, stageFiles } from "./snapshot.ts";
 import type { WithheldFile } from "./withheld/find-withheld.ts";
+import { findIgnoredInTree, isRuleFile } from "./withheld/ignore-rules.ts";
 import { findCredentialHolders, unstageWithheld } from "./withheld/screen.ts";
 import { nameWithheld } from "./withheld/wording.ts";
 
@@ -19,11 +20,11 @@ const REMOVE_CREDENTIAL = "Read it from the environment instead. A test can put 
 export async function commitAll(
   repo: Repo,
   message: string,
-  onWithheld?: (files: WithheldFile[]) => Promise<void>,
+  onWithheld?: (files: WithheldFile[]) => void,
 ): Promise<{ refusal?: string }> {
   const added = await tryGit(repo, ["add", "--all"]);
   const withheld = await unstageWithheld(repo);
-  await onWithheld?.(withheld);
+  onWithheld?.(withheld);
   if (added.exitCode !== 0) return { refusal: added.stderr };
   const holders = withheld.filter(({ reason }) => reason === "credential-inside");
   if (holders.length > 0) return { refusal: `There is a credential in ${nameWithheld(holders)}. ${REMOVE_CREDENTIAL}` };
@@ -36,14 +37,29 @@ export async function commitAll(
  * Makes the files what they were in `source`, deleting newer ones. The `keep` paths stay as they are, and so does what
  * the rules of `source` ignore: under later rules, a user's ignored file could pass for new, and a new one be hidden.
  * Files with credentials stay too, because no commit holds a copy of them.
+ * If something was withheld from `source`, the files come from `real`, which `treeWithWithheld` has made of it.
  */
-export async function restoreFiles(repo: Repo, source: string, keep: readonly string[] = []): Promise<void> {
+export async function restoreFiles(
+  repo: Repo,
+  source: string,
+  keep: readonly string[] = [],
+  real = source,
+): Promise<void> {
   const holders = (await findCredentialHolders(withSignal(repo, undefined))).map(({ path }) => path);
   const paths = ["--", ".", ...[...keep, ...holders].map((path) => `:(exclude,literal)${path}`)];
-  return toTheEnd(repo, (uncancelled) => restoreUnderOwnRules(uncancelled, source, paths));
+  return toTheEnd(repo, async (uncancelled) => {
+    await restoreUnderOwnRules(uncancelled, real, paths, real === source ? undefined : source);
+    if (real !== source) await unstageWithheld(uncancelled);
+  });
 }
 
-async function restoreUnderOwnRules(repo: Repo, source: string, paths: readonly string[]): Promise<void> {
+/** What the tree `otherRules` ignores stays too. */
+async function restoreUnderOwnRules(
+  repo: Repo,
+  source: string,
+  paths: readonly string[],
+  otherRules?: string,
+): Promise<void> {
   const restore = () => git(repo, ["restore", `--source=${source}`, "--staged", "--worktree", ...paths]);
   const remove = async (files: readonly string[]) => {
     await stageFiles(repo, files);
@@ -54,10 +70,11 @@ async function restoreUnderOwnRules(repo: Repo, source: string, paths: readonly 
   // With no file to restore, git would complain of the pathspec.
   if ((await askGit(repo, [...HAS_NO_DIFF, ...paths])) === undefined) await restore();
   for (const removedRules = new Set<string>(); ; ) {
-    const files = await listWorkingFiles(repo, paths);
+    const listed = await listWorkingFiles(repo, paths);
+    const files = otherRules ? await withoutIgnored(repo, otherRules, listed) : listed;
     // Removes new ignore files one by one, the outermost first, because it may be all that exposes the ones below it.
     const [rules] = files
-      .filter((file) => /(^|\/)\.gitignore$/.test(file) && !removedRules.has(file))
+      .filter((file) => isRuleFile(file) && !removedRules.has(file))
       .sort((a, b) => a.length - b.length);
     if (rules === undefined) {
       if (files.length === 0) return;
@@ -69,6 +86,12 @@ async function restoreUnderOwnRules(repo: Repo, source: string, paths: readonly 
     removedRules.add(rules);
     await remove([rules]);
   }
+}
+
+async function withoutIgnored(repo: Repo, tree: string, rawPaths: readonly string[]): Promise<string[]> {
+  const files = rawPaths.map((rawPath) => ({ rawPath, path: Buffer.from(rawPath, "latin1").toString() }));
+  const ignored = new Set(await findIgnoredInTree(repo, tree, files));
+  return files.filter((file) => !ignored.has(file)).map(({ rawPath }) => rawPath);
 }
 
 /** Makes these paths alone what they were in `source`, and returns those that differed. */

@@ -81,7 +81,7 @@ const cancelCommand = defineCommand({
     const project = await openProject(host);
     await endOrphanedAgent(project);
     const runs = findOtherRuns(project, host);
-    for (const each of runs) stdout.line(each.remove());
+    for (const each of runs) stdout.line(await each.remove());
     if (runs.length === 0) stdout.line("No run is under way.");
   },
 });

@@ -53,7 +53,7 @@ export async function runJeffy(args: LaunchArguments, context: Context, isHookDr
 async function askFirst(project: Project, mode: Mode, hasAgreed: boolean, context: Context): Promise<boolean> {
   for (const other of findOtherRuns(project, context.host)) {
     if (!(await ask([other], context))) return false;
-    context.stderr.line(other.remove());
+    context.stderr.line(await other.remove());
   }
   return hasAgreed || ask(await findQuestions(project, mode), context);
 }

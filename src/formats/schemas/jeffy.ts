@@ -116,6 +116,8 @@ const Turn = Fields({
   started_at: Timestamp,
   product: Text,
   tree: Optional(ObjectId),
+  /** `tree` with the withheld files as they really were. Only a revert reads it. */
+  real_tree: Optional(ObjectId),
   head: Optional(ObjectId),
   /** The bytes of each state file, as Latin-1, by path. */
   books: Dictionary(Text, Text),

@@ -1,3 +1,6 @@
+import type { Range } from "../diff.ts";
+import { listChangedFiles } from "../file-versions.ts";
+import { isRuleFile } from "./ignore-rules.ts";
 // Applies the rule of find-withheld.ts to snapshots, to the index and to commits.
 
 import { withTempFolder } from "../../support/temp-folder.ts";
@@ -14,6 +17,8 @@ export interface ScreenedSnapshot {
   tree: string;
   /** The head's tree. */
   base: string;
+  /** The tree as it really is. */
+  work: string;
   withheld: WithheldFile[];
 }
 
@@ -25,11 +30,21 @@ export async function screenSnapshot(
   const [head, work] = await Promise.all([findCommit(repo, "HEAD"), snapshotTree(repo, kind)]);
   const { tree: base } = head ?? (await emptyCommit(repo));
   const withheld = await findWithheld(repo, base, work, isExcluded);
-  return { tree: await treeWithheldFrom(repo, work, withheld), base, withheld };
+  return { tree: await treeWithheldFrom(repo, work, withheld), base, work, withheld };
 }
 
 export async function treeWithheldFrom(repo: Repo, work: string, withheld: readonly WithheldFile[]): Promise<string> {
   return withheld.length === 0 ? work : treeWithVersions(repo, work, withheld);
+}
+
+/** `tree` with the withheld files as they now are on disk, for a revert to go back to. Ignored files are never reverted. */
+export async function treeWithWithheld(repo: Repo, tree: string): Promise<string> {
+  const { tree: screened, work, withheld } = await screenSnapshot(repo, "worktree");
+  const held = new Set(withheld.filter(({ reason }) => reason !== "ignored").map(({ rawPath }) => rawPath));
+  if (held.size === 0) return tree;
+  const changed = await listChangedFiles(repo, { base: screened, head: work });
+  const real = changed.flatMap(({ rawPath, after }) => (held.has(rawPath) ? [{ rawPath, version: after }] : []));
+  return treeWithVersions(repo, tree, real);
 }
 
 /** Whether anything is uncommitted but files that are left out of every commit. */
@@ -58,13 +73,25 @@ export async function unstageWithheld(cancellable: Repo): Promise<WithheldFile[]
   return withheld;
 }
 
-/** What the commits after `since` should have withheld, even if a later one has removed it. */
-export async function findWithheldInCommits(repo: Repo, since: string): Promise<WithheldFile[]> {
+/** What the commits after `since`, or else all commits, should have withheld, even if a later one has removed it. */
+export async function findWithheldInCommits(repo: Repo, since: string | undefined): Promise<WithheldFile[]> {
+  const head = await findCommit(repo, "HEAD");
+  if (!head || head.id === since) return [];
+  const base = since ?? (await emptyCommit(repo)).id;
   // What a remote has, as after a pull, was not made here.
-  const args = ["rev-list", "--no-commit-header", "--format=%T", "--no-merges", "HEAD", "--not", since, "--remotes"];
+  const args = ["rev-list", "--no-commit-header", "--format=%T", "--no-merges", head.id, "--not", base, "--remotes"];
   for (const tree of (await git(repo, args)).match(/\w+/g) ?? []) {
-    const withheld = await findWithheld(repo, since, tree);
+    const withheld = await findWithheld(repo, base, tree);
     if (withheld.length > 0) return withheld;
   }
-  return [];
+  return findExposedByCommits(repo, { base, head: head.id });
+}
+
+/** The files on disk that committed rules no longer ignore. The next checkpoint would take them for new work. */
+async function findExposedByCommits(repo: Repo, range: Range): Promise<WithheldFile[]> {
+  const rules = (await listChangedFiles(repo, range)).map(({ path }) => path).filter(isRuleFile);
+  if (rules.length === 0) return [];
+  const withheld = await findWithheld(repo, range.base, await snapshotTree(repo, "worktree"));
+  const isCommitted = withheld.some(({ path, reason }) => reason === "ignore-rules" && rules.includes(path));
+  return isCommitted ? withheld.filter(({ reason }) => reason === "ignored") : [];
 }

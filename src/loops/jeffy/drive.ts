@@ -30,6 +30,6 @@ export async function drive(run: JeffyRun, implementer: ReviewerConfig): Promise
       await finishTurn(run, turn, outcome);
     }
   } finally {
-    releaseRun(run);
+    await releaseRun(run);
   }
 }

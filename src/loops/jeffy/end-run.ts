@@ -1,4 +1,5 @@
 import { endProcessGroups } from "../../support/end-processes.ts";
+import { findCommittedLeak } from "../shared/withheld-work.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
 import { lockProject, readMemory } from "./memory.ts";
@@ -11,18 +12,19 @@ import { endTurn } from "./steps/turn.ts";
 
 /** Journals why a run stopped short of a close, lets go of the project, and reports. */
 export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
-  abandonTurn(run);
+  await abandonTurn(run);
   if (!isClose(ending)) {
     await checkpoint(run, countIterations(run), { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
   }
-  releaseRun(run);
+  await releaseRun(run);
   return reportOn(run, ending);
 }
 
 /** Lets go of the project without a commit. What is in the tree stays there for the next run to salvage. */
-export function releaseRun(run: JeffyRun): void {
-  abandonTurn(run);
-  if (readLoopState(run.project.root)?.runId === run.memory.run_id) deleteLoopState(run.project.root);
+export function releaseRun(run: JeffyRun): Promise<void> {
+  return abandonTurn(run).finally(() => {
+    if (readLoopState(run.project.root)?.runId === run.memory.run_id) deleteLoopState(run.project.root);
+  });
 }
 
 /** Ends an implementer whose driver was killed, as it would go on changing the tree. A live driver's is left alone. */
@@ -33,8 +35,14 @@ export async function endOrphanedAgent(project: Project): Promise<void> {
   if ("release" in lock) await endProcessGroups([agent]).finally(lock.release);
 }
 
-function abandonTurn(run: JeffyRun): void {
+async function abandonTurn(run: JeffyRun): Promise<void> {
   const { turn } = run.memory;
   removePartialWrites(run.project.root);
-  if (turn) endTurn(run, turn);
+  if (!turn) return;
+  endTurn(run, turn);
+  const leak = await findCommittedLeak(run.project.repo, turn.head);
+  if (!leak) return;
+  // Ctrl-C keeps its own exit code.
+  if (!run.host.signal.aborted) throw leak;
+  run.host.notify(`${leak.message} ${leak.hint}`);
 }

@@ -47,7 +47,7 @@ export async function onStop(event: StopEvent, host: Host): Promise<HookReply | 
     if (project.repo) reserveWorkingTree(project.repo, path.join(project.root, LOOP_STATE));
     const run = { project, host, state, memory, deadline };
     if (state.budget > 0) return await reply(run, event);
-    releaseRun(run);
+    await releaseRun(run);
     return { systemMessage: DAMAGED_RUN };
   } finally {
     lock.release();
@@ -68,7 +68,7 @@ async function reply(run: JeffyRun, event: StopEvent): Promise<HookReply> {
       return { decision: "block", reason: `${claimText}\n<promise>${PROMISES[mode]}</promise>` };
     return { decision: "block", reason: `${next.instruction}\n${next.prompt.body}${contextAdvice(run, event)}` };
   } catch (error) {
-    releaseRun(run);
+    await releaseRun(run);
     if (error instanceof UserError)
       return { systemMessage: `jeffy stopped: ${error.message} ${error.hint ?? ""}`.trim() };
     throw error;

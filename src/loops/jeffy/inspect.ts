@@ -43,7 +43,7 @@ export async function describeStatus(host: Host): Promise<string[]> {
 }
 
 /** Ends a run from outside it, and returns what to tell the user. */
-export function cancelRun(project: Project, state: LoopState, host: Host): string {
+export async function cancelRun(project: Project, state: LoopState, host: Host): Promise<string> {
   const lock = lockProject(project);
   if ("holder" in lock) {
     deleteLoopState(project.root);
@@ -51,7 +51,7 @@ export function cancelRun(project: Project, state: LoopState, host: Host): strin
   }
   try {
     const memory = readMemory(project);
-    if (memory?.run_id === state.runId) releaseRun({ project, host, state, memory });
+    if (memory?.run_id === state.runId) await releaseRun({ project, host, state, memory });
     deleteLoopState(project.root);
     return `Cancelled the run (${describeOwner(state)}). Its work and state files are kept.`;
   } finally {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Refusal } from "../../support/errors.ts";
+import { findCommittedLeak } from "../shared/withheld-work.ts";
 import { askForRepair } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
 import { type PersistEnding, type PersistRun, withOwnSignal } from "./run.ts";
@@ -59,6 +60,9 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
     throw error;
   } finally {
     clearTimeout(timer);
+    // An attempt that was cut short has not come to the check before its commit.
+    const leak = state.jobs[0]?.phase === "implement" && (await findCommittedLeak(run.repo, state.head.id));
+    if (leak) run.listener.announce(`${leak.message} ${leak.hint}`, "warning");
   }
 }
 

@@ -59,14 +59,13 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
  */
 export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
   const { env, signal } = host;
-  let parent: string | undefined;
-  const { refusal } = await commitAll(withSignal(repo, signal), message, async (withheld) => {
-    announceWithheld(repo, withheld, host);
-    if (withheld.length > 0) parent = (await findCommit(repo, "HEAD"))?.id;
-  });
+  const parent = await findCommit(repo, "HEAD");
+  const { refusal } = await commitAll(withSignal(repo, signal), message, (withheld) =>
+    announceWithheld(repo, withheld, host),
+  );
   // Ctrl-C reaches git and its hooks too, and that is no objection to the work.
   signal.throwIfAborted();
-  // A hook that runs "git add --all" puts the withheld files back.
-  await refuseCommittedLeak(repo, parent);
+  // A hook that runs "git add --all" puts the withheld files back, and adds those that it wrote itself.
+  await refuseCommittedLeak(repo, parent?.id);
   return refusal && recordableOutput(refusal, env, repo.root);
 }

@@ -73,7 +73,7 @@ test.each([".", "lib"])("a chat's jeffy run in %s keeps other loops out until it
   const beside = await openProject({ ...host, cwd: project.path("web") });
   await expect(checkLaunch(beside, REQUEST, host)).rejects.toThrow("A jeffy run is under way in this working tree");
 
-  cancelRun(run.project, run.state, host);
+  await cancelRun(run.project, run.state, host);
   expect(await loop.run()).toMatchObject({ outcome: "done" });
 });
 

@@ -21,7 +21,7 @@ export interface LaunchQuestion {
 }
 
 /** Other loops' state files. Only the user's own answer removes one, never `--yes`. `remove` says what it did. */
-export function findOtherRuns(project: Project, host: Host): (LaunchQuestion & { remove(): string })[] {
+export function findOtherRuns(project: Project, host: Host): (LaunchQuestion & { remove(): Promise<string> })[] {
   const state = readLoopState(project.root);
   const ralph = path.join(project.root, RALPH_STATE);
   const jeffyRun = state && {
@@ -32,7 +32,7 @@ export function findOtherRuns(project: Project, host: Host): (LaunchQuestion & {
   const ralphLoop = fs.existsSync(ralph) && {
     text: `${RALPH_STATE} shows that another loop may be working here. Delete it?`,
     hint: 'If that loop is over, run "jeffy cancel".',
-    remove() {
+    async remove() {
       fs.rmSync(ralph);
       return `Deleted ${RALPH_STATE}.`;
     },

@@ -1,6 +1,7 @@
 import type { Turn } from "../../../formats/schemas/jeffy.ts";
 import { restoreFiles } from "../../../git/checkpoint.ts";
 import { commitSnapshot } from "../../../git/snapshot.ts";
+import { treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { timestamp } from "../../../support/time.ts";
 import { shortId } from "../../../support/wording.ts";
@@ -37,6 +38,7 @@ export async function beginTurn(
     started_at: timestamp(),
     product: product.digest,
     tree: product.tree,
+    real_tree: project.repo && product.tree && (await treeWithWithheld(project.repo, product.tree)),
     head: await headOf(project),
     books: copyStateFiles(project.root),
   };
@@ -76,7 +78,7 @@ async function revert(project: Project, turn: Turn, product: Product): Promise<s
   const { repo } = project;
   if (!repo || !turn.tree || !product.tree) return undefined;
   const attempt = await commitSnapshot(repo, product.tree, turn.head);
-  await restoreFiles(repo, turn.tree, statePaths(project));
+  await restoreFiles(repo, turn.tree, statePaths(project), turn.real_tree);
   return attempt.id;
 }
 

@@ -3,7 +3,7 @@ import type { PersistState, Seat, SeatReview } from "../../../formats/schemas/pe
 import { restoreFiles } from "../../../git/checkpoint.ts";
 import { resolveCommit } from "../../../git/commits.ts";
 import { listChanges } from "../../../git/diff.ts";
-import { screenSnapshot } from "../../../git/withheld/screen.ts";
+import { screenSnapshot, treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
 import { countOf } from "../../../support/wording.ts";
@@ -62,7 +62,7 @@ export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undef
     // Commits first, because restoring deletes whatever is uncommitted, and that may be the user's.
     const problem = await commitLeftovers(run);
     if (problem) return problem;
-    await restoreFiles(repo, before.id);
+    await restoreFiles(repo, before.tree, [], await treeWithWithheld(repo, before.tree));
   }
   const refusal = await keepWork(run, "revert: undo the clean-up, which caused a regression");
   // If a hook refuses, the files are not restored again over the user's remedy: the next check commits them as they are.
