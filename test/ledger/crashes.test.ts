@@ -166,3 +166,19 @@ test.each(["a kill -9", "a full disk"])(
     ]);
   },
 );
+
+test("a disk that is full only while reviewers are at work costs the round nothing", async () => {
+  const project = makeProject({ change: BUGGY });
+  const waitFor = project.outside("go");
+  project.configure({ reviewers: [reviewer("quick"), reviewer("slow", { waitFor, findings: [] })] });
+  const { renameSync } = fs;
+  vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+    if (!String(to).endsWith("findings.json") || project.exists(waitFor)) return renameSync(from, to);
+    project.write({ [waitFor]: "" });
+    throw new Error("ENOSPC");
+  });
+  const notify = vi.fn();
+  await runRound({}, { ...project.host, notify }).finally(() => vi.restoreAllMocks());
+  expect(project.read(`${SERIES}/01-candidate/summary.md`)).toContain("quick-F1");
+  expect(notify).toHaveBeenCalledWith(expect.stringContaining("ENOSPC"));
+});

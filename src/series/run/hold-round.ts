@@ -6,6 +6,7 @@ import { writeDryRun } from "../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { abandonRound, finishRound, recordRound, startRoundFolder } from "../../ledger/write-round.ts";
+import { errorMessage } from "../../support/errors.ts";
 import { writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { formatJson } from "../../support/json.ts";
@@ -52,7 +53,8 @@ export async function holdRound(
     throw error;
   }
   finishRound(folder);
-  if (diskError) throw diskError;
+  if (diskError)
+    host.notify(`A write failed during the round, which is now recorded whole: ${errorMessage(diskError)}`);
   return refreshSummary(folder);
 }
 
