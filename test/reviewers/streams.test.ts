@@ -108,3 +108,9 @@ test("codex is tried again without a feature that it does not know, and without 
   expect(adapt("Error: Unknown feature flag: apps")).toEqual(["exec", "--disable", "hooks", "-m", "x"]);
   expect([adapt("Error: Unknown feature flag: x"), adapt("anything else")]).toEqual([undefined, undefined]);
 });
+
+test.each(["operation_not_permitted", "permission_denied"])("codex's guess at %s only casts doubt", (reason) => {
+  const parser = VENDORS.get("codex")?.createParser({ args: [], input: "", transport: "stdin" });
+  parser?.stderrLine?.(`2026-01-01T00:00:00Z  WARN codex_sandboxing::violation: sandbox violation: reason=${reason}`);
+  expect(parser?.end?.().map(({ kind }) => kind)).toEqual(["warning", "sandbox-in-doubt"]);
+});

@@ -175,17 +175,6 @@ test("gemini's answer to a 1 MB packet is not lost in a pipe", async () => {
   expect((await project.run()).reviewers.gemini?.status).toBe("completed");
 });
 
-test("codex has failed if its own sandbox lets no command run, although it answers and reports no command", async () => {
-  const project = projectFor(["codex"]);
-  // What a host that forbids nested user namespaces makes of every command.
-  const denied = codexCommand("echo 'bwrap: setting up uid map: Operation not permitted' >&2; exit 1");
-  await useVendor(project, "codex", [denied, answer(project)]);
-  expect((await project.run()).reviewers.codex).toMatchObject({
-    status: "failed",
-    reason: expect.stringContaining("bwrap"),
-  });
-});
-
 const ZSH = findExecutable("zsh", process.env);
 
 test.for<[string, Step, number]>([
@@ -196,6 +185,7 @@ test.for<[string, Step, number]>([
   ],
   ["prints the same, slowly", codexCommand("sleep 1; echo 'a.js:1: // x: Read-only file system'; exit 1"), 1],
   ["prints Permission denied", codexCommand("echo 'cat: x: Permission denied'; exit 1"), 1],
+  ["prints Operation not permitted", codexCommand("echo 'a.js:1: // Operation not permitted'; exit 2"), 1],
   ["prints the word sandbox", codexCommand("ls head/sandbox"), 1],
   ["has a shell write denied", codexCommand("echo x > head/new.txt"), 1],
   ["uses a zsh here-document", codexCommand("cat <<END\nx\nEND", ZSH), 1],
@@ -226,10 +216,10 @@ describe.skipIf(lacksSandbox())("on an unusual host", () => {
     expect(modelRequests(mock)[1]).toContain("only in the workspace");
   });
 
-  test("codex has failed where its sandbox is denied, and doctor foresees it", async () => {
+  const DENIALS = ["Permission denied", "Operation not permitted"];
+  test.each(DENIALS)("codex has failed where its sandbox gets %s, and doctor foresees it", async (words) => {
     const project = projectFor(["codex"]);
-    const denied =
-      '#!/bin/sh\n[ "$1" = --help ] && exec %s --help\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1\n';
+    const denied = `#!/bin/sh\n[ "$1" = --help ] && exec %s --help\necho "bwrap: setting up uid map: ${words}" >&2; exit 1\n`;
     fs.writeFileSync(project.outside("bin/bwrap"), denied.replace("%s", findExecutable("bwrap", process.env) ?? ""), {
       mode: 0o755,
     });
@@ -237,7 +227,7 @@ describe.skipIf(lacksSandbox())("on an unusual host", () => {
     expect((await project.spar("doctor")).stdout).toMatch(/problem +reviewer codex: .*own sandbox: bwrap/);
     expect((await project.run()).reviewers.codex).toMatchObject({
       status: "failed",
-      reason: expect.stringContaining("Permission denied"),
+      reason: expect.stringContaining(words),
     });
   });
 

@@ -28,7 +28,7 @@ const READ_ARGUMENTS = [
 // codex takes a failed command for denied if its output has words such as "permission denied" or "sandbox", even
 // where they come from a file that it printed. Such a command often makes no event, and shows only in this log.
 const VIOLATION_LOG = "error,codex_sandboxing::violation=warn";
-const LOGGED_DENIAL = /^\S+ +WARN .*?sandbox violation: (?:.*?reason=(\w+))?/;
+const LOGGED_DENIAL = /^\S+ +WARN .*?sandbox violation: /;
 const LOGGED_PATCH = /^\S+ +ERROR \S+ error=patch rejected/;
 const LOGGED_SPAWN = /^\S+ +ERROR \S+ error=collab spawn/;
 const DENIED_WRITE = /: Read-only file system$/m;
@@ -96,10 +96,7 @@ function createParser(): StreamParser {
       return event.type === "turn.completed" ? [usageEvent(asObject(event.usage)), { kind: "finished" }] : [];
     },
     stderrLine(line) {
-      const denial = LOGGED_DENIAL.exec(line);
-      if (denial) commands.seemedDenied++;
-      // These are the kernel's words when it refuses a sandbox its namespaces.
-      if (denial?.[1] === "operation_not_permitted") commands.couldNotStart++;
+      if (LOGGED_DENIAL.test(line)) commands.seemedDenied++;
       if (LOGGED_PATCH.test(line)) return [{ kind: "forbidden", what: "tried to write a file" }];
       return LOGGED_SPAWN.test(line) ? [{ kind: "forbidden", what: "tried to start another agent" }] : [];
     },
