@@ -5,6 +5,11 @@ import { truncate } from "../support/wording.ts";
 import { describeGroup, describeVerdict } from "./phrases.ts";
 
 const MAX_MESSAGE_LENGTH = 4000;
+// As many whole lines as one annotation holds, or else as many whole characters.
+const MESSAGE = new RegExp(
+  `(?!\\n)(.{1,${MAX_MESSAGE_LENGTH}}(?=\\n|$)|.{1,${MAX_MESSAGE_LENGTH}}(?![\\uDC00-\\uDFFF]))`,
+  "gs",
+);
 
 type Properties = Record<string, string | number | undefined>;
 
@@ -14,7 +19,9 @@ export function renderAnnotations(report: Report): string {
   const gate = [describeVerdict(report), ...reasons].join("\n");
   return [
     workflowCommand(state === "complete" ? "notice" : "error", gate, { title: `spar: ${state}` }),
-    ...(notes.length > 0 ? [workflowCommand("notice", notes.join("\n"), { title: "spar: also on record" })] : []),
+    ...(notes.join("\n").match(MESSAGE) ?? []).map((text) =>
+      workflowCommand("notice", text, { title: "spar: also on record" }),
+    ),
     ...groups.filter(({ status }) => status !== "closed").map(annotate),
   ].join("");
 }

@@ -24,20 +24,28 @@ const ROOM_FOR_OMISSION = 200;
 export function renderMarkdownReport(report: Report, maxBytes = Number.POSITIVE_INFINITY): string {
   const groups = report.groups.map(renderGroup);
   const reasons = listReasons(report);
-  const whole = joinBlocks([...renderHead(report, reasons), ...groups, ...renderRecord(report)]);
+  const whole = joinBlocks([
+    ...renderHead(report, reasons),
+    ...groups,
+    renderNotes(report.notes),
+    ...renderRecord(report),
+  ]);
   if (Buffer.byteLength(whole) <= maxBytes) return whole;
 
   const head = renderHead(report, cutList(reasons));
   let room = maxBytes - Buffer.byteLength(joinBlocks(head)) - ROOM_FOR_OMISSION;
-  const fits = (block: string) => {
+  const fits = (block: string, reserve = 0) => {
     const size = Buffer.byteLength(block) + 2;
-    if (size > room) return false;
+    if (size > room - reserve) return false;
     room -= size;
     return true;
   };
-  const kept = groups.filter(fits);
-  const record = renderRecord({ ...report, notes: cutList(report.notes) }).filter(fits);
-  const leftOut = countOf(groups.length - kept.length, "finding");
+  // Notes go first, as nothing else names what was set aside. They leave the findings up to half of the room.
+  const forFindings = Math.min(room / 2, Buffer.byteLength(joinBlocks(groups)) + 2);
+  const notes = report.notes.map(cutItem).filter((note) => fits(bulletList([note]), forFindings));
+  const kept = groups.filter((group) => fits(group));
+  const record = [renderNotes(notes), ...renderRecord(report).filter((block) => fits(block))];
+  const leftOut = `${countOf(groups.length - kept.length, "finding")} and ${countOf(report.notes.length - notes.length, "note")}`;
   return joinBlocks([
     ...head,
     ...kept,
@@ -58,7 +66,11 @@ function listReasons(report: Report): string[] {
 
 function cutList(items: readonly string[]): string[] {
   const more = items.length > CUT.items ? [`and ${items.length - CUT.items} more`] : [];
-  return [...items.slice(0, CUT.items).map((item) => truncate(oneLine(item), CUT.characters)), ...more];
+  return [...items.slice(0, CUT.items).map(cutItem), ...more];
+}
+
+function cutItem(item: string): string {
+  return truncate(oneLine(item), CUT.characters);
 }
 
 function renderHead(report: Report, reasons: readonly string[]): string[] {
@@ -93,7 +105,11 @@ function diffLine({ kind, base, head, text }: ExcerptLine): string {
   return `${DIFF_SIGNS[kind]}${String(head ?? base).padStart(5)}  ${visible(text)}`;
 }
 
-function renderRecord({ rounds, notes, cap_report: capReport }: Report): string[] {
+function renderNotes(notes: readonly string[]): string {
+  return section("Also on record", bulletList(notes));
+}
+
+function renderRecord({ rounds, cap_report: capReport }: Report): string[] {
   const rows = rounds.flatMap(({ round, head, superseded, reviewers }) =>
     reviewers.map((record) => [
       `${round}${superseded ? " (superseded)" : ""}`,
@@ -105,7 +121,6 @@ function renderRecord({ rounds, notes, cap_report: capReport }: Report): string[
   );
   const signals = capReport && rounds.length > 0 ? describeCapSignals(capReport) : [];
   return [
-    section("Also on record", bulletList(notes)),
     section("Rounds", rows.length > 0 ? markdownTable(["Round", "Head", "Reviewer", "Outcome", "Model"], rows) : ""),
     section("Cap signals", bulletList(signals.map(([name, text]) => `${name}: ${text}`))),
   ];

@@ -5,7 +5,9 @@ import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
 import type { Report } from "../../src/formats/schemas/report.ts";
+import { renderAnnotations } from "../../src/report/annotations.ts";
 import { readVerdict } from "../../src/report/assemble/files.ts";
+import { renderMarkdownReport } from "../../src/report/markdown-report.ts";
 import { toRdjson } from "../../src/report/rdjson.ts";
 import { toSarif } from "../../src/report/sarif.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
@@ -162,4 +164,20 @@ test("--open hands an ignored file to the browser, and no report may harm a reco
   await expectRefusal(project, ["report", "--out", `${SERIES}/gate.json`], 65, "its own records");
   await expectRefusal(project, ["report", "02-fixes"], 65, "no round or series");
   await expectRefusal(project, ["report", "--open", "--format", "md"], 64, "--format html");
+});
+
+test("long notes push no other note out of the annotations or a shortened comment", async () => {
+  const report = await reportOf(await makeReviewedProject());
+  const rejections = Array.from({ length: 25 }, (_, index) => `a-F${index} was rejected: ${"why ".repeat(200)}`);
+  const notes = [...rejections, `${"😀".repeat(3000)} of 400 files`, "not reviewed: logo.png"];
+  const annotations = renderAnnotations({ ...report, notes });
+  for (const text of [...rejections, "of 400 files", "not reviewed: logo.png"]) expect(annotations).toContain(text);
+  expect(annotations.match(/😀/gu)).toHaveLength(3000);
+
+  const groups = Array.from({ length: 100 }, () => report.groups).flat();
+  const comment = renderMarkdownReport({ ...report, notes, groups }, 65_000);
+  for (const text of ["a-F24 was rejected", "not reviewed: logo", "### open"]) expect(comment).toContain(text);
+  const flooded = renderMarkdownReport({ ...report, notes: Array(50).fill(notes).flat() }, 65_000);
+  expect(flooded).toMatch(/### open[\s\S]+with 0 findings and \d+ notes left out/);
+  for (const text of [comment, flooded]) expect(Buffer.byteLength(text)).toBeLessThanOrEqual(65_000);
 });

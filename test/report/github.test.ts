@@ -61,7 +61,7 @@ test("annotations, the summary and one comment show every finding, and follow th
     "updated",
   );
   expect(github.comments[130]?.body).toMatch(
-    /# spar: blocked[\s\S]+and 280 more[\s\S]+Refunds[\s\S]+with \d+ findings left out/,
+    /# spar: blocked[\s\S]+and 280 more[\s\S]+Refunds[\s\S]+with \d+ findings and \d+ notes left out/,
   );
 });
 
