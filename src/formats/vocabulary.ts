@@ -53,3 +53,6 @@ export function isCodeStage(stage: Stage): stage is "candidate" | "fixes" {
 export function isBlockingClass(findingClass: FindingClass): findingClass is "defect" | "requirement-question" {
   return findingClass === "defect" || findingClass === "requirement-question";
 }
+
+/** Begins a reviewer's warning about words that no other record keeps. The gate repeats such a warning. */
+export const UNREAD_WARNING = "not read as part of the answer: ";

@@ -1,4 +1,5 @@
 import type { Gate } from "../formats/schemas/gate.ts";
+import { UNREAD_WARNING } from "../formats/vocabulary.ts";
 import { countLostAppeals } from "../ledger/appeals.ts";
 import { describeAppeal, describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
 import { isOneOf, unique } from "../support/collections.ts";
@@ -15,6 +16,7 @@ export function describeGateNotes(gate: Gate, { rounds }: Pick<Judgment, "rounds
     ...rounds.flatMap(describeDissent),
     ...listLimitedReviews(rounds).map((review) => `${review.round}: ${review.reviewer} ${describeLimits(review)}`),
     ...rounds.flatMap(describeReviewers),
+    ...rounds.flatMap(describeUnread),
     ...(gate.uncovered_standpoints ?? []).map(
       ({ reviewer, text }) => `the standpoint of ${reviewer} is uncovered: "${text}"`,
     ),
@@ -103,4 +105,11 @@ function describeReviewers({ name, round, isSuperseded }: JudgedRound): string[]
       ? `${name}: the answer of the optional reviewer ${record.name} was discarded (${describeOutcome(record)})`
       : (record.standpoint_report?.checked === false && describeStandpointReport(record)) || [];
   });
+}
+
+/** What an answer held under an unknown key. Like a finding, it outlasts a later review of the same code. */
+function describeUnread({ name, round }: JudgedRound): string[] {
+  return Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
+    warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `${name}: from ${reviewer}, ${text}`),
+  );
 }

@@ -1,14 +1,13 @@
 import type { Format, KeyPath } from "../../formats/format.ts";
 import { formatKeyPath } from "../../formats/format.ts";
+import { UNREAD_WARNING } from "../../formats/vocabulary.ts";
 import type { JsonObject } from "../../support/json.ts";
 import { asArray, asObject, isPlainObject } from "../../support/json.ts";
-import { isBlank, truncate } from "../../support/wording.ts";
+import { truncate } from "../../support/wording.ts";
 import type { ObjectReading } from "./read-object.ts";
+import { judgeUnknownKey } from "./unknown-key.ts";
 
 const MAX_WARNINGS = 5;
-// An unknown key with such a name, or such a key inside it, may hold findings that are nowhere else.
-const NAMES_FINDINGS = /finding|defect|issue|bug|problem|vulnerab|concern|blocker|question/i;
-const FINDING_KEY = /"(claim|failure_scenario|proposed_class|location)":/i;
 const SYNONYMS: Record<string, string> = { true: "yes", false: "no" };
 
 export type Interpreted<T> = { value: T; warnings: string[] } | { problem: string };
@@ -22,18 +21,24 @@ export function interpret<T>(
   format: Format<T>,
 ): Interpreted<T> {
   const slips: string[] = [];
-  const checked = format.check(
-    conform(object, format.schema, [], (keyPath, what) => slips.push(`${formatKeyPath(keyPath)} ${what}`)),
-  );
+  const unread: string[] = [];
+  const onSlip: OnSlip = (keyPath, what, isShown) =>
+    (isShown ? unread : slips).push(`${formatKeyPath(keyPath)} ${what}`);
+  const checked = format.check(conform(object, format.schema, [], onSlip));
   if ("problem" in checked) return { problem: truncate(checked.problem.message, 300) };
   const more = slips.length > MAX_WARNINGS ? [`and ${slips.length - MAX_WARNINGS} more slips of that kind`] : [];
   return {
     value: checked.value,
-    warnings: [...warnings, ...slips.slice(0, MAX_WARNINGS).map((slip) => truncate(slip, 300)), ...more],
+    warnings: [
+      ...warnings,
+      ...unread.map((slip) => UNREAD_WARNING + truncate(slip, 2000)),
+      ...slips.slice(0, MAX_WARNINGS).map((slip) => truncate(slip, 300)),
+      ...more,
+    ],
   };
 }
 
-type OnSlip = (keyPath: KeyPath, what: string) => void;
+type OnSlip = (keyPath: KeyPath, what: string, isShown?: boolean) => void;
 
 function conform(value: unknown, given: JsonObject, keyPath: KeyPath, onSlip: OnSlip): unknown {
   // The only choice that an answer's schema has is between something and null.
@@ -58,16 +63,19 @@ function conformKeys(object: JsonObject, schema: JsonObject, keyPath: KeyPath, o
       if (value === null && !asArray(schema.required).includes(key) && !asObject(properties[key]).anyOf) continue;
       if (key !== written) onSlip([...keyPath, written], `was read as ${key}`);
       kept.set(key, conform(value, asObject(properties[key]), [...keyPath, key], onSlip));
-    } else if (isTaken || schema.additionalProperties !== false || mayHoldFindings(written, value, keyPath))
-      kept.set(written, value);
-    else onSlip([...keyPath, written], `is not a known key, and was left out: ${JSON.stringify(value)}`);
+    } else if (isTaken || schema.additionalProperties !== false) kept.set(written, value);
+    else {
+      const action = judgeUnknownKey(written, value, keyPath);
+      if (action === "refuse") kept.set(written, value);
+      else
+        onSlip(
+          [...keyPath, written],
+          `is not a known key, and was left out: ${JSON.stringify(value)}`,
+          action === "show",
+        );
+    }
   }
   return Object.fromEntries(kept);
-}
-
-function mayHoldFindings(key: string, value: unknown, parent: KeyPath): boolean {
-  const hasContent = typeof value === "string" ? !isBlank(value) : Object.keys(value ?? {}).length > 0;
-  return hasContent && ((parent.length === 0 && NAMES_FINDINGS.test(key)) || FINDING_KEY.test(JSON.stringify(value)));
 }
 
 function plainMeaning(value: unknown, schema: JsonObject): unknown {
