@@ -40,10 +40,11 @@ describe.skipIf(!fs.existsSync(DATA))("a series of the original spar", () => {
   test("gives its golden gate", async () => {
     const { project, read } = restore();
     await project.ok("gate", ...ROUNDS, "--expect-head", "93cac67", "--out", `${SERIES}/gate.json`);
-    const { spar_version, written_at, rejected_findings, fixes, not_reviewed, ...ours } = JSON.parse(
+    const { spar_version, written_at, rejected_findings, fixes, not_reviewed, notes, ...ours } = JSON.parse(
       project.read(`${SERIES}/gate.json`),
     );
     expect({ ...ours, spar_version: "test", written_at: "@WRITTEN_AT@" }).toEqual(JSON.parse(read("gate.golden.json")));
+    expect(notes).toContainEqual(expect.stringContaining("synthetic reviewer"));
     expect(rejected_findings).toMatchObject([
       { round: "01-plan", id: "host-F2" },
       { round: "05-candidate", id: "host-F1" },

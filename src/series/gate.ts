@@ -6,6 +6,7 @@ import type { Gate } from "../formats/schemas/gate.ts";
 import type { GateCase, Judgment } from "../gate/gate-case.ts";
 import { describeGate } from "../gate/gate-file.ts";
 import { judgeGate } from "../gate/judge.ts";
+import { describeGateNotes } from "../gate/notes.ts";
 import { policyInForce } from "../gate/policy.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
@@ -74,13 +75,14 @@ export async function gateRecordOf(
 export async function writeGate(
   request: GateRequest & { out?: string },
   host: Host,
-): Promise<GateView & { gate: Gate; file: string }> {
+): Promise<GateView & { gate: Gate & { notes: string[] }; file: string }> {
   const view = await viewGate(request, host);
   const place: RecordPath =
     request.out === undefined
       ? { ...view.series, path: path.join(view.series.path, SERIES_FILES.gate), kind: "file" }
       : { path: resolveSymlinks(path.resolve(host.cwd, request.out)), kind: "file" };
-  const [gate] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
+  const [record] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
+  const gate = { ...record, notes: describeGateNotes(record, view.judgment) };
   prepareRecordPath(place, host);
   writeFileAtomic(place.path, formatJson(gate));
   return { ...view, gate, file: place.path };

@@ -35,7 +35,7 @@ test("every view of a complete gate shows what was set aside, and what the revie
     change: { ...FIXED, "test/a.js": "1\n", "pay.js": "2\n", "admin.js": "3\n" },
     reviewers: [
       reviewer("a", { findings, result }),
-      reviewer("b", { findings: [], result: { limits: "the diff was too long" } }),
+      reviewer("b", { findings: [], result: { limits: "the diff was too long", remark: "the token is logged" } }),
       reviewer("extra", { print: "I found a bug." }, { required: false }),
     ],
   });
@@ -75,11 +75,13 @@ test("every view of a complete gate shows what was set aside, and what the revie
     "a-F4 was rejected: closed as a duplicate of a-F3",
     result.limits,
     "the diff was too long",
+    "the token is logged",
     "security is out of scope",
     "optional reviewer extra was discarded",
   ];
   for (const view of [
     "gate",
+    "gate --json",
     "status",
     "status --json",
     "verify --base main",

@@ -1,5 +1,4 @@
 import { completedReviews } from "../../gate/attendance.ts";
-import { describeGateNotes } from "../../gate/notes.ts";
 import { describeStandpointReport } from "../../ledger/wording.ts";
 import { writeGate } from "../../series/gate.ts";
 import { unique } from "../../support/collections.ts";
@@ -39,7 +38,7 @@ export const gateCommand = defineCommand({
       printGateState(stdout, gate.state, gate.reasons);
       const reviews = completedReviews(judgment.rounds.filter(({ isSuperseded }) => !isSuperseded));
       const standpoints = reviews.flatMap((record) => describeStandpointReport(record) ?? []);
-      printNotes(stdout, unique([...describeGateNotes(gate, judgment), ...standpoints]));
+      printNotes(stdout, unique([...gate.notes, ...standpoints]));
     }
     host.notify(`Wrote ${displayPath(host.cwd, file)}.`);
     if (gate.state !== "complete" && !args.json)

@@ -77,6 +77,7 @@ export const Gate = Fields(
       rounds: List(Fields({ path: Text, base: Text, head: Text, ...AddedLines.properties })),
     }),
     written_at: Text,
+    notes: Optional(Texts),
   },
   { title: "gate.json (review-gate/v1)" },
 );

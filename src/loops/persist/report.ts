@@ -1,6 +1,5 @@
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
 import type { Judgment } from "../../gate/gate-case.ts";
-import { describeGateNotes } from "../../gate/notes.ts";
 import { listChanges } from "../../git/diff.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
@@ -52,8 +51,8 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
   return report;
 }
 
-function describeGate({ gate, judgment, file }: Awaited<ReturnType<typeof writeGate>>): PersistReport["gate"] {
-  return { state: gate.state, reasons: gate.reasons, notes: describeGateNotes(gate, judgment), file };
+function describeGate({ gate, file }: Awaited<ReturnType<typeof writeGate>>): PersistReport["gate"] {
+  return { state: gate.state, reasons: gate.reasons, notes: gate.notes, file };
 }
 
 /** Whether the review was not a full one. It goes by the gate's reasons, as a blocked gate never says `degraded`. */
