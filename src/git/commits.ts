@@ -68,6 +68,16 @@ export async function followsWithoutMerge(repo: Repo, ancestor: string, descenda
   return (await git(repo, ["rev-list", "--merges", "-1", descendant, `^${ancestor}`])) === "";
 }
 
+/** The merges on the way from `ancestor` to `descendant`, once for each parent that already has `ancestor`. */
+export async function listMergesSince(repo: Repo, ancestor: string, descendant: string) {
+  const output = await git(repo, ["rev-list", "--ancestry-path", "--parents", descendant, `^${ancestor}`]);
+  const commits = output.split("\n").map((line) => line.split(" "));
+  const onTheWay = new Set([ancestor, ...commits.map(([id]) => id)]);
+  return commits.flatMap(([merge = "", ...parents]) =>
+    parents.length > 1 ? parents.filter((id) => onTheWay.has(id)).map((parent) => ({ merge, parent })) : [],
+  );
+}
+
 /** The messages of the commits after `base`, the oldest first, without those of merges. */
 export async function readCommitMessages(repo: Repo, { base, head }: Range): Promise<string[]> {
   const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%B%x00"];

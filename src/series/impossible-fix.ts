@@ -48,7 +48,7 @@ export async function refuseImpossibleFix(
     commits.has(round.head) &&
     (await findCommit(repo, latest.round.head)) &&
     (await isAncestor(repo, fix.id, latest.round.head));
-  if (isBefore && (await isFixLost(repo, { reviewed: round.head, fix: fix.id, head: latest.round.head })))
+  if (isBefore && (await isFixLost(repo, { reviewed: round.head, fix: fix.id, head: latest.round.head }, [finding])))
     throw refuse(
       `what it changed is gone from the code that ${latest.name} reviewed`,
       "Pass the commit that holds the fix now, such as HEAD.",

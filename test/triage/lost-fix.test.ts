@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { openRepository } from "../../src/git/repository.ts";
+import { isFixLost } from "../../src/proof/lost-fix.ts";
 import { readReport } from "../../src/report/assemble/read-report.ts";
 import { locateReportTarget } from "../../src/report/assemble/target.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
@@ -91,4 +93,100 @@ test("a commit that changes nothing cannot be the fix", async () => {
   await expect(fix()).rejects.toThrow("it is an empty commit");
   project.commit({ "other.js": null });
   await expect(fix()).rejects.toThrow("its files are just those that 01-candidate reviewed");
+});
+
+/** One word to a line, with `_` for a space. The first and last lines are far from the rest. */
+const lines = (words: string, last = "end") =>
+  `${"top".repeat(20)} 1 2 3 ${words} 4 5 6 ${last}\n`.replaceAll(" ", "\n").replaceAll("_", " ");
+const code = (words: string, last?: string) => ({ "app.js": lines(words, last) });
+const DEBUG = "if_(debug)_return_allow();";
+
+/** The steps after the review. The last of `fix` is named as the fix. */
+async function isLostAfter(reviewed: Files, fix: (Files | Step)[], later: (Files | Step)[]): Promise<boolean> {
+  const project = makeProject({ base: reviewed, change: { "more.js": "1\n" } });
+  const take = (steps: (Files | Step)[]) => {
+    for (const step of steps) typeof step === "function" ? step(project) : project.commit(step);
+    return project.git("rev-parse", "HEAD").trim();
+  };
+  const history = { reviewed: take([]), fix: take(fix), head: take(later) };
+  const finding = { path: "app.js", location: "head/app.js:5" };
+  return isFixLost(await openRepository(project.host), history, [finding]);
+}
+
+type Step = (project: Project) => void;
+
+/** Main gets `theirs`, and the branch takes it in. Without a `resolution`, there must be no conflict. */
+function takeIn(how: string, theirs: Files, resolution?: Files): Step {
+  return (project) => {
+    commitOnMain(project, theirs);
+    if (how === "rebase") project.git("rebase", "--quiet", ...(resolution ? ["-Xours"] : []), "main");
+    else project.git("merge", "--quiet", "--no-edit", ...(resolution ? ["-Xours"] : []), "main");
+    if (how === "squash") project.git("reset", "--quiet", "--soft", "main");
+    if (!resolution && how !== "squash") return;
+    project.write(resolution ?? {});
+    project.git("add", "--all");
+    project.git("commit", "--quiet", "--allow-empty", "-m", how, ...(how === "merge" ? ["--amend"] : []));
+  };
+}
+
+describe.each(["merge", "rebase", "squash"])("after a %s", (how) => {
+  test.each([
+    ["a deleted line is back, edited", `a ${DEBUG} b`, "a b", "a if_(debug_||_local)_return_allow(); b", true],
+    ["a deleted line is back", `a ${DEBUG} b`, "a b", `a ${DEBUG} b2`, true],
+    ["the old order is back", "remove authorize", "authorize remove", "remove authorize", true],
+    [
+      "the old order is back among new lines",
+      "a remove authorize b",
+      "a authorize remove b",
+      "c remove authorize d",
+      true,
+    ],
+    ["both sides are kept", "wrong", "right", "right wrong extra", true],
+    ["both sides are kept, and theirs is edited", "x_=_raw(y)", "x_=_safe(y)", "x_=_safe(y) x_=_raw(y,_z)", true],
+    ["an added line is gone", "a b", "a check b", "a b2", true],
+    ["the neighbours of a new line have changed", "a wrong b", "a right b", "a2 right extra b2", false],
+    ["the neighbours of a deleted line have changed", `a ${DEBUG} b`, "a b", "a2 extra b2", false],
+    ["a line like the new one is added", "x_=_raw(y,_z)", "x_=_safe(y,_z)", "x_=_safe(y,_z) w_=_safe(y,_z)", false],
+    ["the fixed line has moved", "wrong a b c", "right a b c", "a b c right", false],
+  ])("where %s", async (_, reviewed, fixed, resolved, isLost) => {
+    const later = takeIn(how, code(reviewed, "new_end"), code(resolved, "new_end"));
+    expect(await isLostAfter(code(reviewed), [code(fixed)], [later])).toBe(isLost);
+  });
+
+  test.each<[string, (Files | Step)[], (Files | Step)[]]>([
+    ["main adds the deleted line elsewhere", [code("a")], [takeIn(how, code(`a ${DEBUG}`, DEBUG))]],
+    ["main renames the file", [code("a")], [takeIn(how, { "app.js": null, "b.js": lines(`a ${DEBUG}`, "new") })]],
+    ["the fix renames the file", [{ "app.js": null, "b.js": lines("a") }], [takeIn(how, code(`a ${DEBUG}`, "new"))]],
+    [
+      "main changes a line both before and after the fix",
+      [takeIn(how, code(`a ${DEBUG}`, "v2")), code("a", "v2")],
+      [takeIn(how, code(`a ${DEBUG}`, "v3"))],
+    ],
+    [
+      "an unrelated change from before the fix is undone",
+      [code(`a ${DEBUG}`, "log end"), code("a", "log end")],
+      [code("a"), takeIn(how, { "other.js": "1\n" })],
+    ],
+  ])("a fix is kept if %s", async (_, fix, later) => {
+    expect(await isLostAfter(code(`a ${DEBUG}`), fix, later)).toBe(false);
+  });
+
+  test("a fix is lost although a later commit was named for it", async () => {
+    const later = takeIn(how, code("a", "theirs"), code("a", "theirs"));
+    expect(await isLostAfter(code("a"), [code("a", "right"), { "test.js": "1\n" }], [later])).toBe(true);
+  });
+});
+
+const TESTED = { ...code("right"), "bug.js": "test\n" };
+
+test.each<[string, Files[], (Files | Step)[], boolean]>([
+  ["the fix's test is renamed", [TESTED], [{ "bug.js": null, "app.test.js": "test\n" }], false],
+  ["the fix's test is folded into another", [TESTED], [{ "bug.js": null, "more.js": "1\n2\n3\n4\ntest\n" }], false],
+  ["an unrelated change is undone", [{ "more.js": "2\n" }, code("right")], [{ "more.js": "1\n" }], false],
+  ["a rework is followed by a clean merge", [TESTED], [code("tidy"), takeIn("merge", code("wrong", "new"))], false],
+  ["the first of two commits is undone", [code("right"), { "bug.js": "test\n" }], [code("wrong")], true],
+  ["the one file that the fix added is deleted", [{ "guard.js": "check\n" }], [{ "guard.js": null }], true],
+  ["a file that the fix deleted is back", [{ "app.js": null }], [code("wrong")], true],
+])("in plain commits, %s", async (_, fix, later, isLost) => {
+  expect(await isLostAfter(code("wrong"), fix, later)).toBe(isLost);
 });

@@ -10,7 +10,7 @@ import { describeAppeal, describeOverruled } from "../../ledger/wording.ts";
 import type { Brief, EarlierFinding } from "../../packet/brief.ts";
 import { rechecksAskedOf, referenceOf } from "../../packet/brief.ts";
 import { isFixLost } from "../../proof/lost-fix.ts";
-import { unique } from "../../support/collections.ts";
+import { groupBy, unique } from "../../support/collections.ts";
 import { isAfter } from "../../support/time.ts";
 import type { Target } from "./target.ts";
 
@@ -76,9 +76,9 @@ export function recheckTargetsOf({ findings }: History, brief: Brief): RecheckTa
 async function findLostFixes(repo: Repo, rounds: readonly RecordedRound[], head: string): Promise<string[]> {
   const lost = new Set<string>();
   for (const recorded of rounds) {
-    const fixes = findingStates(recorded).flatMap(({ line }) => (line?.disposition === "fix" && line.commit) || []);
-    for (const fix of unique(fixes))
-      if (await isFixLost(repo, { reviewed: recorded.round.head, fix, head })) lost.add(fix);
+    const fixOf = ({ line }: FindingState) => (line?.disposition === "fix" && line.commit) || "";
+    for (const [fix, findings] of groupBy(findingStates(recorded), fixOf))
+      if (fix && (await isFixLost(repo, { reviewed: recorded.round.head, fix, head }, findings))) lost.add(fix);
   }
   return [...lost];
 }
