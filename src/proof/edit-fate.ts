@@ -24,7 +24,8 @@ export function traceEdit(edit: Edit, { old, fixed, current, sinceOld, sinceFixe
   const gone = nearby.flatMap((later) => fixed.slice(...oldSpan(later)));
   const come = nearby.flatMap((later) => current.slice(...newSpan(later)));
   const trace = (fate: Trace["fate"]) => ({ fate, text: [gone.length, ...come].join("\n") });
-  const overlaps = (edits: readonly Edit[], span: Span) => edits.some((each) => sharedLines(oldSpan(each), span) > 0);
+  const overlaps = (edits: readonly Edit[], span: LineSpan) =>
+    edits.some((each) => sharedLines(oldSpan(each), span) > 0);
   const gained = (run: readonly string[]) => countRuns(current, run) - countRuns(fixed, run);
 
   // This also sees a line that the fix had moved, and that is back in its old order.
@@ -41,13 +42,13 @@ export function traceEdit(edit: Edit, { old, fixed, current, sinceOld, sinceFixe
 }
 
 /** From a line, up to another. */
-export type Span = [number, number];
+export type LineSpan = [number, number];
 
-export const oldSpan = ({ oldStart, oldCount }: Edit): Span => [oldStart, oldStart + oldCount];
-export const newSpan = ({ newStart, newCount }: Edit): Span => [newStart, newStart + newCount];
+export const oldSpan = ({ oldStart, oldCount }: Edit): LineSpan => [oldStart, oldStart + oldCount];
+export const newSpan = ({ newStart, newCount }: Edit): LineSpan => [newStart, newStart + newCount];
 
 /** 0 for spans that only touch, and less for those that lie apart. */
-export function sharedLines(a: Span, b: Span): number {
+export function sharedLines(a: LineSpan, b: LineSpan): number {
   return Math.min(a[1], b[1]) - Math.max(a[0], b[0]);
 }
 

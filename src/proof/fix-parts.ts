@@ -5,7 +5,7 @@ import { blobOf } from "../git/file-versions.ts";
 import { type FollowedFile, listFollowedFiles } from "../git/followed-files.ts";
 import type { Repo } from "../git/repository.ts";
 import { placeOf } from "../ledger/reference.ts";
-import { newSpan, oldSpan, type Span, sharedLines } from "./edit-fate.ts";
+import { type LineSpan, newSpan, oldSpan, sharedLines } from "./edit-fate.ts";
 
 export type FindingPlace = Pick<Finding, "path" | "location">;
 
@@ -45,7 +45,7 @@ export async function listFixParts(
   return (await followsWithoutMerge(repo, reviewed, fix)) ? parts : certain;
 }
 
-function spanOf({ location }: FindingPlace): Span {
+function spanOf({ location }: FindingPlace): LineSpan {
   const { lines } = placeOf(location);
   return lines ? [lines.from - 1, lines.to] : [0, Number.POSITIVE_INFINITY];
 }

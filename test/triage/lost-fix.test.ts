@@ -147,6 +147,7 @@ describe.each(["merge", "rebase", "squash"])("after a %s", (how) => {
     ["the neighbours of a new line have changed", "a wrong b", "a right b", "a2 right extra b2", false],
     ["the neighbours of a deleted line have changed", `a ${DEBUG} b`, "a b", "a2 extra b2", false],
     ["a line like the new one is added", "x_=_raw(y,_z)", "x_=_safe(y,_z)", "x_=_safe(y,_z) w_=_safe(y,_z)", false],
+    ["a doubled line is still single", "a pay pay b", "a pay b", "a2 pay b2", false],
     ["the fixed line has moved", "wrong a b c", "right a b c", "a b c right", false],
   ])("where %s", async (_, reviewed, fixed, resolved, isLost) => {
     const later = takeIn(how, code(reviewed, "new_end"), code(resolved, "new_end"));
