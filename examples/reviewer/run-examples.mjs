@@ -24,8 +24,8 @@ const examples = [...sectionOf("## Criteria").matchAll(EXAMPLE)].map(
   },
 );
 
-// 2. Check each earlier defect by running its example again. An appeal shows the very files in which the defect was
-// reported, so there an example that passes means that the finding was mistaken.
+// 2. Check each earlier defect by running its example again. In an appeal, an example that passes means that the
+// author is right. No example can tell whether a finding is a duplicate, which an appeal may ask too.
 const rechecks = [];
 const known = new Set();
 for (const finding of earlierDefects) {
@@ -34,7 +34,7 @@ for (const finding of earlierDefects) {
     ({ criterion, scenario }) =>
       lines.includes(`link: ${criterion}`) && lines.includes(`failure_scenario: ${scenario}`),
   );
-  if (!example) {
+  if (!example || (isAppeal && lines.includes("disposition: duplicate"))) {
     rechecks.push({ finding, verdict: "unknown", reason: "No example in the criteria covers it." });
     continue;
   }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Disposition } from "../formats/vocabulary.ts";
-import { findRuling } from "../ledger/appeals.ts";
+import { findRuling, lostAppeals } from "../ledger/appeals.ts";
 import { isDemoted } from "../ledger/classes.ts";
 import { isRejection } from "../ledger/disposition-rules.ts";
 import type { RecordedRound } from "../ledger/series.ts";
@@ -50,7 +50,14 @@ export function listFindings({ rounds, lostFixes }: Judgment) {
         const evidence = of
           ? `closed as a duplicate of ${of}, which is not in its group. It claims: ${claim}`
           : (line.evidence ?? "");
-        return { ...entry, evidence, user_quote: line.user_quote, duplicate_of: of, appeal: findRuling(appeals, line) };
+        return {
+          ...entry,
+          evidence,
+          user_quote: line.user_quote,
+          duplicate_of: of,
+          appeal: findRuling(appeals, line),
+          lost_appeals: lostAppeals(appeals).length || undefined,
+        };
       }),
     demoted_findings: unlessEmpty(
       demoted.map(({ entry, class_reason, location, claim }) => ({ ...entry, reason: class_reason, location, claim })),

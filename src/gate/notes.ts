@@ -1,5 +1,6 @@
 import type { Gate } from "../formats/schemas/gate.ts";
-import { countLostAppeals } from "../ledger/appeals.ts";
+import { lostAppeals } from "../ledger/appeals.ts";
+import { isRejection } from "../ledger/disposition-rules.ts";
 import { describeAppeal, describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
 import { isOneOf, unique } from "../support/collections.ts";
 import { countOf, shortId } from "../support/wording.ts";
@@ -50,10 +51,12 @@ function describeSetAside(gate: Gate): string[] {
       ({ round, id, severity, reason, location, claim }) =>
         `${round}: ${severity} defect ${id} is advisory (${reason}). At ${location}: ${claim}`,
     ),
-    ...rejected.map(({ evidence, appeal, user_quote, ...finding }) => {
-      const backing = [user_quote && `the user's words: "${user_quote}"`, appeal && describeAppeal(appeal)].filter(
-        Boolean,
-      );
+    ...rejected.map(({ evidence, appeal, user_quote, lost_appeals: lost, ...finding }) => {
+      const backing = [
+        user_quote && `the user's words: "${user_quote}"`,
+        appeal && describeAppeal(appeal),
+        lost && `after ${countOf(lost, "lost appeal")}`,
+      ].filter(Boolean);
       return `${name(finding)} was rejected: ${evidence}${backing.map((text) => ` (${text})`).join("")}`;
     }),
     ...demoted.map(
@@ -76,10 +79,13 @@ function describeSetAside(gate: Gate): string[] {
 
 /** What reviewers have said against a closed finding, or reported while hearing an appeal, without reopening anything. */
 function describeDissent({ name, states, rechecks = [] }: JudgedRound): string[] {
-  return states.flatMap(({ id, line, isClosed, appeals }) => {
+  return states.flatMap((state) => {
+    const { id, line, isClosed, appeals } = state;
     const last = rechecks.findLast(({ finding, verdict }) => finding === id && verdict !== "unknown");
     const isDisputed = isClosed && line?.disposition === "reject" && last?.verdict === "present";
-    const lost = isClosed && line?.disposition !== "fix" ? countLostAppeals(appeals) : 0;
+    // A rejection's own note tells of the appeals that it lost.
+    const isSetAsideOtherwise = isClosed && line && line.disposition !== "fix" && !isRejection(state, line, states);
+    const lost = isSetAsideOtherwise ? lostAppeals(appeals).length : 0;
     return [
       ...(isDisputed
         ? [`${name}: ${last.reviewer} says in ${last.round} that the rejected ${id} is there: ${last.reason}`]

@@ -57,6 +57,12 @@ export async function commitsContainedIn(repo: Repo, head: string, ids: readonly
   return new Set(existing.filter((id) => !notContained.has(id)));
 }
 
+/** The newest commits that the head has and the base lacks. A base that is gone lacks them all. */
+export async function listCommits(repo: Repo, { base, head }: Range, limit: number): Promise<string[]> {
+  const output = await git(repo, ["rev-list", "--ignore-missing", `--max-count=${limit}`, head, `^${base}`, "--"]);
+  return output.split("\n").filter(Boolean);
+}
+
 /** The nearest commit that `head` shares with any of the others. */
 export async function findMergeBase(repo: Repo, head: string, others: readonly string[]): Promise<string | undefined> {
   return askGit(repo, ["merge-base", head, ...others]);

@@ -5,30 +5,38 @@ export const MAX_LOST_APPEALS = 2;
 
 export type AppealLine = LedgerLine & { appeal: Appeal };
 
-/** The outcomes of a finding's appeals, in order. */
-export function appealsOf(ledger: readonly LedgerLine[], id: string): AppealLine[] {
-  return ledger.filter((line): line is AppealLine => line.finding === id && line.appeal !== undefined);
+/** What an appeal's line has in place of the id. 0.1.0 would take a line with the id for the finding's disposition. */
+export function appealKey(id: string): string {
+  return `appeal:${id}`;
 }
 
-export function countLostAppeals(appeals: readonly AppealLine[]): number {
-  return appeals.filter((line) => hasVerdict(line, "present")).length;
+/** The outcomes of a finding's appeals, in order. */
+export function appealsOf(ledger: readonly LedgerLine[], id: string): AppealLine[] {
+  return ledger.filter((line): line is AppealLine => line.finding === appealKey(id) && line.appeal !== undefined);
+}
+
+export function outcomeOf({ status, verdict, head }: Appeal): "upheld" | "lost" | "undecided" {
+  if (status !== "completed") return "undecided";
+  if (verdict === "present") return "lost";
+  // The code in which a defect was found cannot hold its fix.
+  return verdict === "mistaken" || (verdict === "fixed" && head !== undefined) ? "upheld" : "undecided";
+}
+
+export function lostAppeals(appeals: readonly AppealLine[]): Appeal[] {
+  return appeals.map(({ appeal }) => appeal).filter((appeal) => outcomeOf(appeal) === "lost");
 }
 
 /** The appeal that decided on this very rejection, if one did. A loss outweighs a win that was merged in beside it. */
 export function findRuling(appeals: readonly AppealLine[], rejection: LedgerLine): Appeal | undefined {
   const own = appeals.filter((line) => isSameRejection(line, rejection));
-  return (own.find((line) => hasVerdict(line, "present")) ?? own.find((line) => hasVerdict(line, "mistaken")))?.appeal;
+  return lostAppeals(own)[0] ?? own.find(({ appeal }) => outcomeOf(appeal) === "upheld")?.appeal;
 }
 
 function isSameRejection(a: LedgerLine, b: LedgerLine): boolean {
   return a.disposition === b.disposition && a.evidence === b.evidence && a.of === b.of;
 }
 
-function hasVerdict({ appeal }: AppealLine, verdict: Appeal["verdict"]): boolean {
-  return appeal.status === "completed" && appeal.verdict === verdict;
-}
-
 /** Whether so many appeals were lost that only the user can still set the finding aside. */
 export function isUsersToDecide(appeals: readonly AppealLine[]): boolean {
-  return countLostAppeals(appeals) >= MAX_LOST_APPEALS;
+  return lostAppeals(appeals).length >= MAX_LOST_APPEALS;
 }

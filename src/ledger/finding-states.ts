@@ -4,7 +4,7 @@ import { isBlockingClass } from "../formats/vocabulary.ts";
 import { groupBy } from "../support/collections.ts";
 import { isBlank } from "../support/wording.ts";
 import type { AppealLine } from "./appeals.ts";
-import { appealsOf, findRuling, isUsersToDecide } from "./appeals.ts";
+import { appealsOf, findRuling, isUsersToDecide, lostAppeals } from "./appeals.ts";
 import { dispositionProblem, isRejection } from "./disposition-rules.ts";
 import { groupIdOf } from "./groups.ts";
 import { contradictsFix } from "./rechecks.ts";
@@ -48,13 +48,15 @@ export function findingStates(
     for (const id of all) for (const { finding } of duplicates.get(id) ?? []) if (counts(finding)) all.add(finding);
     return all;
   };
+  const fixed = withDuplicates([...lines.values()].flatMap((line) => (line.disposition === "fix" ? line.finding : [])));
   const overruled = new Map(
     findings.map((finding) => {
       const line = lines.get(finding.id);
       const rechecked = line?.disposition === "fix" ? withDuplicates([finding.id]) : undefined;
       return [
         finding.id,
-        line && (rechecked ? findContradiction(line, rechecked, recorded) : judgeRejection(finding, line, recorded)),
+        line &&
+          (rechecked ? findContradiction(line, rechecked, recorded) : judgeRejection(finding, line, recorded, fixed)),
       ];
     }),
   );
@@ -64,7 +66,7 @@ export function findingStates(
   );
   return findings.map((finding) => {
     const isClosed = closed.has(finding.id);
-    const advisory = isClosed ? undefined : advisoryReason(finding, round.config.block_on);
+    const advisory = isClosed ? undefined : advisoryReason(finding, round.config.block_on, round.stage);
     return {
       ...finding,
       line: overruled.get(finding.id) ? undefined : lines.get(finding.id),
@@ -92,12 +94,16 @@ function judgeRejection(
   finding: Finding,
   line: LedgerLine,
   { round, findings, ledger }: Pick<RecordedRound, "round" | "findings" | "ledger">,
+  fixed: ReadonlySet<string>,
 ): Overruled | undefined {
   if (finding.class !== "defect" || !isBlank(line.user_quote)) return undefined;
   const appeals = appealsOf(ledger, finding.id);
   const ruling = findRuling(appeals, line);
   if (ruling?.verdict === "present") return { kind: "appeal-lost", line, appeal: ruling };
   if (isUsersToDecide(appeals)) return { kind: "needs-user", line };
+  // A judge has found this one real, so it cannot share in the dismissal of another.
+  const lost = line.disposition === "duplicate" && !fixed.has(finding.id) && lostAppeals(appeals).at(-1);
+  if (lost) return { kind: "appeal-lost", line, appeal: lost };
   return round.config.require_appeal && !ruling && isRejection(finding, line, findings)
     ? { kind: "needs-appeal", line }
     : undefined;
@@ -122,4 +128,11 @@ export function stateOf(recorded: RecordedRound, id: string): FindingState {
   const state = findingStates(recorded).find((each) => each.id === id);
   if (!state) throw new Error(`${recorded.name} has no finding ${id}.`);
   return state;
+}
+
+/** What a duplicate leads to, and is closed by. Any other finding is its own original. */
+export function originalOf(finding: FindingState, states: readonly FindingState[]): FindingState {
+  const chain = new Set([finding]);
+  for (const { line } of chain) chain.add(states.find(({ id }) => id === line?.of) ?? finding);
+  return [...chain].at(-1) ?? finding;
 }

@@ -17,6 +17,10 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
           round: name,
           reviewer,
           answeredAt,
+          stage: round.stage,
+          base: round.base,
+          head: round.head,
+          commits: round.rechecked_commits ?? [],
         };
         return target ? { target, later } : [];
       }),
@@ -29,7 +33,9 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
   });
 }
 
-/** Whether a reviewer found the defect still there after this fix. A fix that is claimed later is a new claim. */
-export function contradictsFix({ verdict, fix, answeredAt }: LaterRecheck, line: LedgerLine): boolean {
-  return verdict === "present" && (fix === line.commit || !isAfter(line.recorded_at, answeredAt));
+/** Whether a reviewer found the defect still there after this fix. */
+export function contradictsFix({ verdict, fix, commits, answeredAt }: LaterRecheck, line: LedgerLine): boolean {
+  // A rebase renames commits, so a fix that was claimed before the answer counts as seen too.
+  const wasSeen = commits.includes(line.commit ?? "") || fix === line.commit || !isAfter(line.recorded_at, answeredAt);
+  return verdict === "present" && wasSeen;
 }

@@ -16,10 +16,12 @@ export interface RecordedRound {
 }
 
 /** `finding` is the id alone. */
-export interface LaterRecheck extends Recheck, Pick<RecheckTarget, "fix"> {
+export interface LaterRecheck extends Recheck, Pick<RecheckTarget, "fix">, StageAndRange {
   round: string;
   reviewer: string;
   answeredAt: string;
+  /** Commits that the reviewer's code is known to have held. */
+  commits: readonly string[];
 }
 
 export interface Damage {

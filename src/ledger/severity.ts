@@ -1,5 +1,5 @@
 import type { Finding } from "../formats/schemas/findings.ts";
-import type { Severity } from "../formats/vocabulary.ts";
+import type { Severity, Stage } from "../formats/vocabulary.ts";
 import { isBlockingClass, SEVERITIES } from "../formats/vocabulary.ts";
 
 type Rated = { severity?: Severity };
@@ -18,10 +18,13 @@ export function compareSeverity(a: Rated, b: Rated): number {
 export function advisoryReason(
   finding: Pick<Finding, "class" | "severity" | "introduced_by_change">,
   bar: Severity = "minor",
+  stage: Stage = "candidate",
 ): string | undefined {
   if (finding.class !== "defect" || bar === "minor" || finding.severity === "critical") return undefined;
   if (compareSeverity(finding, { severity: bar }) > 0) return `below block_on = "${bar}"`;
-  return finding.introduced_by_change === "no" ? "not introduced by the change" : undefined;
+  // A later stage's base is the branch's own earlier head, so what is wrong there too may still come with the branch.
+  const startsBeforeBranch = stage === "candidate" || stage === "plan";
+  return startsBeforeBranch && finding.introduced_by_change === "no" ? "not introduced by the change" : undefined;
 }
 
 /** Such as "major defect". Only what a reviewer has rated is named. */

@@ -2,7 +2,7 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
 import { countOf, formatSeconds, isBlank, shortId } from "../support/wording.ts";
-import { findRuling, MAX_LOST_APPEALS } from "./appeals.ts";
+import { findRuling, MAX_LOST_APPEALS, outcomeOf } from "./appeals.ts";
 import { isDemoted } from "./classes.ts";
 import type { FindingState, Overruled } from "./finding-states.ts";
 
@@ -70,9 +70,10 @@ export function describeOverruled(overruled: Overruled): string {
   }
 }
 
-export function describeAppeal({ reviewer, status, verdict, reason }: Appeal): string {
+export function describeAppeal(appeal: Appeal): string {
+  const { reviewer, status, verdict, reason } = appeal;
   if (status !== "completed") return `the appeal to ${reviewer} decided nothing (${status}): ${reason}`;
-  if (verdict === "mistaken") return `${reviewer} upheld the rejection on appeal: ${reason}`;
+  if (outcomeOf(appeal) === "upheld") return `${reviewer} upheld the rejection on appeal: ${reason}`;
   return verdict === "present"
     ? `the rejection lost its appeal to ${reviewer}: ${reason}`
     : `the appeal to ${reviewer} decided nothing (${verdict}): ${reason}`;

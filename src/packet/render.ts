@@ -76,7 +76,9 @@ export function renderPacket(brief: Brief, policy: Pick<Policy, "angles" | "chec
     ...(isCodeStage(brief.stage) && !brief.isAppeal ? [method.trimEnd()] : []),
     ...section("Angles", [policy.angles.map((angle) => `- \`${angle}\`: ${ANGLE_TASKS[angle]}`).join("\n")]),
     howToReport.trimEnd(),
-    ...(rechecksOn.length > 0 ? [`${rechecksText}\n- Rechecks on: ${rechecksOn.map(oneLine).join(", ")}`] : []),
+    ...(rechecksOn.length > 0
+      ? [`${brief.isAppeal ? "" : `${rechecksText}\n`}- Rechecks on: ${rechecksOn.map(oneLine).join(", ")}`]
+      : []),
     ...(verdictsOn.length > 0 ? [askForVerdicts(verdictsOn)] : []),
     ...(policy.check_paths.length > 0
       ? ["These paths hold tests and checks:", fenced(policy.check_paths.join("\n"))]

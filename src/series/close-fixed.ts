@@ -1,7 +1,6 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
-import type { SeenFixed } from "../gate/seen-fixed.ts";
 import { listSeenFixed } from "../gate/seen-fixed.ts";
 import { openRepository } from "../git/repository.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
@@ -37,30 +36,21 @@ export async function closeSeenFixed(
     }
     const seen = listSeenFixed(judgment);
     if (seen.length === 0) {
-      throw new Refusal("There is no unclosed defect that the last round's reviewers all call fixed.", {
-        hint: 'Commit the fixes and run "spar run". "spar summary" shows what the reviewers said.',
-      });
+      throw new Refusal(
+        "There is no unclosed defect that the last round's reviewers all call fixed, and that none has found present in the same code.",
+        {
+          hint: 'Commit the fixes and run "spar run". "spar summary" shows what the reviewers said.',
+        },
+      );
     }
     return () => {
-      for (const each of seen) appendJsonLines(path.join(each.recorded.folder, ROUND_FILES.ledger), [lineFor(each)]);
+      const closed = seen.map(({ recorded, line: seenLine }) => {
+        const line = { ...seenLine, recorded_at: timestamp() };
+        appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), [line]);
+        return { round: recorded.name, line };
+      });
       for (const folder of unique(seen.map(({ recorded }) => recorded.folder))) refreshSummary(folder);
-      return {
-        folder: series.folder,
-        closed: seen.map((each) => ({ round: each.recorded.name, line: lineFor(each) })),
-      };
+      return { folder: series.folder, closed };
     };
   });
-}
-
-function lineFor({ recorded, finding, commit, rechecks }: SeenFixed): LedgerLine {
-  return {
-    finding: finding.id,
-    disposition: "fix",
-    auto: false,
-    commit,
-    failed_before: `${finding.reviewer} reported it in ${recorded.name}`,
-    passed_after: rechecks.map(({ reviewer, round, reason }) => `${reviewer} in ${round}: ${reason}`).join("\n"),
-    rechecked_by: unique(rechecks.map(({ reviewer }) => reviewer)),
-    recorded_at: timestamp(),
-  };
 }

@@ -23,26 +23,13 @@ export async function refuseImpossibleFix(
   const commits = await findCommits(repo, [round.head, `${fix.id}^`]);
   if (commits.has(round.head) && (await isAncestor(repo, fix.id, round.head)))
     throw refuse(`${name} found the problem in code that already contained it`);
-  const { rounds } = readSeries(path.dirname(folder));
-  for (const recheck of recorded.rechecks?.filter(
-    (each) => each.finding === finding.id && each.verdict === "present",
-  ) ?? []) {
-    const head = rounds.find((each) => each.name === recheck.round)?.round.head ?? "";
-    const wasSeen =
-      recheck.fix === fix.id || ((await findCommit(repo, head)) && (await isAncestor(repo, fix.id, head)));
-    if (wasSeen)
-      throw refuse(
-        `${recheck.reviewer} found it still there in ${recheck.round}`,
-        "Commit another fix, or reject the finding if that is wrong.",
-      );
-  }
   // A plan that git does not hold is put right outside any commit.
   if (round.subjects.some(({ source }) => !isInside(round.repo, path.resolve(round.repo, source)))) return;
   if (fix.tree === commits.get(`${fix.id}^`)?.tree)
     throw refuse("it is an empty commit", "Pass the commit that changes the files.");
   if (fix.tree === round.head_tree) throw refuse(`its files are just those that ${name} reviewed`);
   // A fix that is lost later is noticed by the next round. This one's round has been held already.
-  const latest = findChain(rounds)?.tip;
+  const latest = findChain(readSeries(path.dirname(folder)).rounds)?.tip;
   const isBefore =
     latest &&
     commits.has(round.head) &&

@@ -1,12 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { AppealOutput } from "../formats/schemas/command-output.ts";
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
 import { findExposure } from "../git/ignored.ts";
 import type { Repo } from "../git/repository.ts";
+import { outcomeOf } from "../ledger/appeals.ts";
+import type { RecordedRound } from "../ledger/series.ts";
 import { formatLesson, LESSONS_FILE, LESSONS_INTRODUCTION } from "../packet/lessons.ts";
 import { loadCredentialScanner } from "../support/credential-scanner.ts";
-import { Refusal } from "../support/errors.ts";
+import { ignoreUserError, Refusal } from "../support/errors.ts";
 import { resolveSymlinks, writeFileAtomic } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 import { MAX_DOCUMENT_BYTES, readTextFile } from "../support/text-file.ts";
@@ -29,9 +32,7 @@ export function prepareLesson(
     throw new Refusal(`${LESSONS_FILE} is reached through a symlink.`, {
       hint: "Make it a plain file, or leave out --remember.",
     });
-  const before = fs.existsSync(file)
-    ? readTextFile(file, { label: LESSONS_FILE, maxBytes: MAX_DOCUMENT_BYTES })
-    : LESSONS_INTRODUCTION;
+  const before = readLessons(file);
   return async () => {
     // The file is to be committed, and a claim may quote a credential.
     const { mask } = await loadCredentialScanner();
@@ -47,4 +48,29 @@ export function prepareLesson(
       `The rejection is in ${LESSONS_FILE}${isIgnored ? ", which git ignores here" : ""}. Reviewers get it once it is committed and merged.`,
     );
   };
+}
+
+/** Tells of each lesson whose rejection has just lost its appeal. The file is the user's, so it is left as it is. */
+export async function pointOutRefutedLessons(
+  repo: Repo,
+  { findings }: RecordedRound,
+  appeals: AppealOutput["appeals"],
+  host: Host,
+): Promise<void> {
+  const lost = findings.filter(({ id }) => appeals.some((each) => each.finding === id && outcomeOf(each) === "lost"));
+  if (lost.length === 0) return;
+  const { mask } = await loadCredentialScanner();
+  const lessons = await Promise.resolve(path.join(repo.root, LESSONS_FILE)).then(readLessons).catch(ignoreUserError);
+  for (const { id, path: file, claim } of lost) {
+    if (lessons?.includes(formatLesson({ path: file, claim: mask(claim), reason: "" }).trimEnd()))
+      host.notify(
+        `${LESSONS_FILE} still tells reviewers that ${id} was rejected. Delete that entry, as the appeal is lost.`,
+      );
+  }
+}
+
+function readLessons(file: string): string {
+  return fs.existsSync(file)
+    ? readTextFile(file, { label: LESSONS_FILE, maxBytes: MAX_DOCUMENT_BYTES })
+    : LESSONS_INTRODUCTION;
 }

@@ -12,7 +12,6 @@ import { stateOf, untriagedPeers } from "../ledger/finding-states.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { roundIdentity } from "../ledger/sharing/same-round.ts";
-import { describeOverruled } from "../ledger/wording.ts";
 import { type FixCheck, proveFix } from "../proof/prove-fix.ts";
 import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
@@ -22,6 +21,7 @@ import { refuseImpossibleFix } from "./impossible-fix.ts";
 import type { FindingName } from "./locate-finding.ts";
 import { locateFinding } from "./locate-finding.ts";
 import { repositoryOf } from "./locate-round.ts";
+import { refuseOverruled } from "./overruled.ts";
 import { prepareLesson } from "./remember.ts";
 import { updateRound } from "./store.ts";
 import { refuseUnusableText, requireText } from "./user-text.ts";
@@ -62,13 +62,17 @@ export async function triageFinding(request: TriageRequest, host: Host): Promise
 }
 
 function appendLine(recorded: RecordedRound, line: LedgerLine, withGroup = false): Omit<TriageResult, "recorded"> {
+  appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), linesFor(recorded, line, withGroup));
+  return { line, duplicates: withGroup ? untriagedPeers(recorded, line.finding) : [] };
+}
+
+function linesFor(recorded: RecordedRound, line: LedgerLine, withGroup = false): LedgerLine[] {
   const { finding: of, recorded_at } = line;
-  const duplicates = withGroup ? untriagedPeers(recorded, of) : [];
-  const duplicateLines = duplicates.map(
-    ({ id }): LedgerLine => ({ finding: id, disposition: "duplicate", auto: false, of, recorded_at }),
-  );
-  appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), [line, ...duplicateLines]);
-  return { line, duplicates };
+  const peers = withGroup ? untriagedPeers(recorded, of) : [];
+  return [
+    line,
+    ...peers.map(({ id }): LedgerLine => ({ finding: id, disposition: "duplicate", auto: false, of, recorded_at })),
+  ];
 }
 
 /** While a check ran, `spar pull` may have given the name to someone else's round, whose findings have the same ids. */
@@ -125,23 +129,12 @@ async function draftLine(
   if (check) line.failed_before = line.passed_after = requireText(check.command, "--check", "Give it a command.");
   const fault = dispositionProblem(finding, line, { ...recorded.round.config, findings });
   if (fault) throw new Refusal(fault.problem, fault);
-  refuseOverruled(recorded, { ...line, recorded_at: timestamp() });
-  if (line.commit === undefined) return line;
-  const commit = await resolveCommit(repo, line.commit, "--commit");
-  const { id } = commit;
-  if (line.disposition === "fix") await refuseImpossibleFix(repo, commit, { recorded, finding });
-  const proof = check && (await proveFix(repo, { recorded, finding, fix: id, check }, host));
-  return { ...line, commit: id, ...(proof && provedFields(proof)) };
-}
-
-/** Refuses a rejection that an appeal has decided against already, or that only the user may still make. */
-function refuseOverruled(recorded: RecordedRound, line: LedgerLine): void {
-  const { overruled } = stateOf({ ...recorded, ledger: [...recorded.ledger, line] }, line.finding);
-  if (overruled?.kind !== "appeal-lost" && overruled?.kind !== "needs-user") return;
-  const ways = overruled.kind === "appeal-lost" ? "Fix it, give other evidence," : "Fix it,";
-  throw new Refusal(`${line.finding} stays open: ${describeOverruled(overruled)}`, {
-    hint: `${ways} or ask the user and pass their words with --user-quote.`,
-  });
+  const commit = line.commit === undefined ? undefined : await resolveCommit(repo, line.commit, "--commit");
+  if (commit) line.commit = commit.id;
+  if (commit && line.disposition === "fix") await refuseImpossibleFix(repo, commit, { recorded, finding });
+  refuseOverruled(recorded, linesFor(recorded, { ...line, recorded_at: timestamp() }, request.group));
+  const proof = commit && check && (await proveFix(repo, { recorded, finding, fix: commit.id, check }, host));
+  return { ...line, ...(proof && provedFields(proof)) };
 }
 
 function provedFields(proof: Proof): Pick<LedgerLine, "failed_before" | "passed_after" | "proof"> {

@@ -7,6 +7,7 @@ import type { LedgerLine } from "../../src/formats/schemas/ledger.ts";
 import type { Severity } from "../../src/formats/vocabulary.ts";
 import { RECHECK_VERDICTS, REVIEWER_STATUSES, SEVERITIES } from "../../src/formats/vocabulary.ts";
 import { judgeGate } from "../../src/gate/judge.ts";
+import { appealKey } from "../../src/ledger/appeals.ts";
 import { unique } from "../../src/support/collections.ts";
 import { gateOf, runRoundIn } from "../helpers/engine.ts";
 import { makeProject } from "../helpers/project.ts";
@@ -91,6 +92,7 @@ test("no failed, undecided or missing appeal closes anything", () => {
   const appealLine = fc.tuple(someLine, undecided).map(
     ([line, ending]): LedgerLine => ({
       ...line,
+      finding: appealKey(line.finding),
       appeal: { reviewer: "b", preset: "command", reason: "", ...ending },
     }),
   );
@@ -162,4 +164,15 @@ test("verify applies the base's block_on, whatever the round was held under", as
     "blocked",
     { passed: true, notes: [expect.stringContaining("minor defect a-F1 is advisory")] },
   ]);
+});
+
+test.each([
+  ["candidate", false],
+  ["fixes", true],
+  ["plan-delta", true],
+] as const)("a major defect that the base of a %s round has too blocks: %s", (stage, isOpen) => {
+  const findings = [findingOf("a-F1", { severity: "major", introduced_by_change: "no" })];
+  const gateCase = gateCaseOf([recordedRoundOf({ stage, reviewers }, { findings })], "c1");
+  const { rounds } = judgeGate({ ...gateCase, policy: { ...DEFAULT_POLICY, block_on: "major" } });
+  expect(rounds[0]?.states).toMatchObject([{ isOpen }]);
 });

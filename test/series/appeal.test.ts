@@ -2,12 +2,13 @@ import { expect, test } from "vitest";
 import { pullSeries } from "../../src/ci/pull.ts";
 import { pushSeries } from "../../src/ci/push.ts";
 import { verifySeries } from "../../src/ci/verify.ts";
+import { readSeries } from "../../src/ledger/read-series.ts";
 import { holdAppeals } from "../../src/series/appeal/hold.ts";
 import { planHearings } from "../../src/series/appeal/plan.ts";
 import { removeTree } from "../../src/support/files.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import type { Files } from "../helpers/project.ts";
-import { BUGGY, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME } from "../helpers/records.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
 import type { ReviewerScript } from "../helpers/reviewers.ts";
@@ -72,7 +73,7 @@ test.each([STRICT, {}])(
     await reject(project, "a third try", "it is fine");
     expect(await project.status()).toMatchObject({
       state: "complete",
-      notes: expect.arrayContaining([expect.stringContaining("after 2 lost appeals")]),
+      notes: expect.arrayContaining([expect.stringMatching(/was rejected: a third try.*after 2 lost appeals/)]),
     });
   },
 );
@@ -170,4 +171,70 @@ test("a duplicate from another group needs its own appeal", async () => {
     "blocked",
     [{ finding: "a-F2", verdict: "present" }],
   ]);
+});
+
+test("the judge of a duplicate is asked whether the two are one defect, and is shown both", async () => {
+  const project = makeProject({
+    change: { ...BUGGY, "b.js": "// BUG: anyone can log in\n" },
+    reviewers: [reviewer("a", { rechecks: "mistaken" })],
+  });
+  await runRoundIn(project);
+  await triageIn(project, "01-candidate", "a-F2", { disposition: "duplicate", of: "a-F1" });
+  await appeal(project);
+  const packet = project.read(`${SERIES}/01-candidate/.appeal-a/packet.md`);
+  expect(packet).toMatch(/`duplicate`.*`mistaken` if the two are one defect.*a-F1 .*app\.js:\d.*add subtracts/s);
+  expect(packet).not.toContain("never was a defect");
+});
+
+test.each([STRICT, {}])("a lost appeal is not undone by a duplicate, unless that is of a fix (%j)", async (base) => {
+  const project = makeProject({
+    base,
+    change: BUGGY,
+    reviewers: [reviewer("a", { rechecks: "mistaken" }), reviewer("b", { rechecks: "present" })],
+  });
+  const rejectOther = () => triageIn(project, "01-candidate", "b-F1", { disposition: "reject", evidence: "no" });
+  const markDuplicate = () => triageIn(project, "01-candidate", "a-F1", { disposition: "duplicate", of: "b-F1" });
+  await runRoundIn(project);
+  await reject(project, "no");
+  await rejectOther();
+  await appeal(project);
+  await expect(markDuplicate()).rejects.toThrow("lost its appeal");
+  project.commit(FIXED);
+  await triageIn(project, "01-candidate", "b-F1");
+  await markDuplicate();
+  expect((await gateOf(project)).open_findings).toEqual([]);
+  await rejectOther();
+  expect((await gateOf(project)).open_findings).toMatchObject([{ id: "a-F1" }]);
+});
+
+test.each<[string, ReviewerScript, string]>([
+  ["gives no verdict", {}, "b a"],
+  ["says fixed of the code that had the defect", { rechecks: "fixed" }, "b a"],
+  ["keeps failing", { print: "", exitCode: 2 }, "b b a"],
+])("a judge that %s is passed over", async (_, judge, order) => {
+  const project = await rejectedBranch(judge);
+  for (const name of order.split(" ")) expect(await appeal(project)).toMatchObject([{ reviewer: name }]);
+  expect(await stateOfGate(project)).toBe("complete");
+});
+
+test("an appeal's line is not the finding's last one to a reader that knows no appeals, as 0.1.0", async () => {
+  const project = await rejectedBranch({ rechecks: "present" });
+  await appeal(project);
+  const lines = readSeries(project.path(SERIES)).rounds[0]?.ledger ?? [];
+  expect(lines.map(({ finding }) => finding)).toEqual(["a-F1", "appeal:a-F1"]);
+});
+
+test.each([
+  ["present", true],
+  ["mistaken", false],
+] as const)("after the verdict %s, the lesson of the rejection is pointed out: %s", async (rechecks, isNamed) => {
+  const project = await rejectedBranch({ rechecks });
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "works for me", remember: true });
+  expect((await project.ok("appeal")).stderr.includes(".jaekit/lessons.md")).toBe(isNamed);
+});
+
+test("triage names spar appeal although another finding comes first", async () => {
+  const project = makeProject({ base: STRICT, change: { ...BUGGY, "b.js": "// BUG: anyone can log in\n" } });
+  await runRoundIn(project);
+  expect((await project.ok("triage", "a-F2", "reject", "--evidence", "no")).stdout).toContain("spar appeal");
 });

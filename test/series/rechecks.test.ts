@@ -20,7 +20,7 @@ test("triage --fixed closes what all who answered call fixed, and counts it apar
   await expectRefusal(project, ["triage", "--fixed"], 65, "no unclosed defect");
   await expectRefusal(project, ["triage", "--fixed", "a-F1"], 64, "takes no finding");
   project.commit({ "a.js": "// right\n" });
-  expect((await project.ok("run")).stdout).toContain("01-candidate/a-F1 is fixed, says a");
+  expect((await project.ok("run")).stdout).toContain("01-candidate/a-F1 (defect) is fixed, says a");
   expect(await openIds(project)).toEqual(["a-F1", "a-F2"]);
   expect((await project.status()).next[0]?.argv).toEqual(["spar", "triage", "--fixed"]);
 

@@ -55,6 +55,7 @@ export const Gate = Fields(
           user_quote: Optional(Text),
           duplicate_of: Optional(Text),
           appeal: Optional(Appeal),
+          lost_appeals: Optional(Count),
         }),
       ),
     ),

@@ -29,6 +29,8 @@ export const Appeal = Fields({
   status: OneOf(REVIEWER_STATUSES),
   verdict: OneOf(RECHECK_VERDICTS),
   reason: Text,
+  /** The later head that it judged, if a recheck had found the defect there. Only then can `fixed` uphold. */
+  head: Optional(ObjectId),
   model: Optional(Text),
   /** For the whole call, on the first of its lines. */
   usage: Optional(Usage),
@@ -48,7 +50,7 @@ export const LedgerLine = Fields(
     proof: Optional(Proof),
     /** For a fix that is closed on the word of a later round's reviewers. */
     rechecked_by: Optional(Texts),
-    /** Makes the line the outcome of an appeal, and no disposition. Its other fields repeat the rejection. */
+    /** Makes the line the outcome of an appeal, and no disposition. `finding` is then `appeal:ID`, and the rest repeats the rejection. */
     appeal: Optional(Appeal),
     evidence: Optional(Text),
     of: Optional(Text),
@@ -98,7 +100,11 @@ const Restart = Fields(
 export type Restart = Static<typeof Restart>;
 
 const PendingAppeal = Fields(
-  { lines: List(LedgerLine) },
+  {
+    lines: List(LedgerLine),
+    /** What the reviewer was shown, if that is a later round's code. */
+    later: Optional(Fields({ head: ObjectId, head_tree: ObjectId, base_tree: ObjectId })),
+  },
   { title: "appeal.json, while a native reviewer owes its answer" },
 );
 export type PendingAppeal = Static<typeof PendingAppeal>;

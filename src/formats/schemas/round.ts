@@ -143,6 +143,8 @@ const Round = Fields(
     standpoints_uncovered: Optional(Texts),
     verdicts_on: Optional(Texts),
     rechecks_on: Optional(List(RecheckTarget)),
+    /** The commits in the head that could be named as fixes of those. A clone that judges may no longer have them. */
+    rechecked_commits: Optional(List(ObjectId)),
     purpose: Optional(Purpose),
     /** The merge base, where rule documents and lessons were looked for, and those of them that could not be shown. */
     guidance_from: Optional(ObjectId),

@@ -2,7 +2,7 @@ import type { Disposition } from "../../formats/vocabulary.ts";
 import { isUsersToDecide } from "../../ledger/appeals.ts";
 import { neededFields } from "../../ledger/disposition-rules.ts";
 import type { FindingState } from "../../ledger/finding-states.ts";
-import { untriagedPeers } from "../../ledger/finding-states.ts";
+import { originalOf, untriagedPeers } from "../../ledger/finding-states.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { unique } from "../../support/collections.ts";
 import type { JudgedRound, Judgment } from "../gate-case.ts";
@@ -32,15 +32,8 @@ export function closingSteps(
   ];
   const isSeenFixed =
     !requireProof &&
-    listSeenFixed(judgment).some(({ finding: { id }, recorded }) => recorded === round && id === finding.id);
+    listSeenFixed(judgment).some(({ line, recorded }) => recorded === round && line.finding === finding.id);
   return isSeenFixed ? [{ kind: "close-fixed", why: "the last round's reviewers found it fixed" }, ...steps] : steps;
-}
-
-/** An open duplicate is closed by closing what it duplicates. */
-function originalOf(finding: FindingState, states: readonly FindingState[]): FindingState {
-  const chain = new Set([finding]);
-  for (const { line } of chain) chain.add(states.find(({ id }) => id === line?.of) ?? finding);
-  return [...chain].at(-1) ?? finding;
 }
 
 /** Closes a finding, with the rest of its group if it is open. The round has to be under the policy in force. */

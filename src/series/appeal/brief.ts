@@ -8,11 +8,13 @@ import { isNamedFile } from "../../packet/documents.ts";
 import { readAsReviewed } from "../read-as-reviewed.ts";
 import type { Hearing } from "./plan.ts";
 
-/** What the judge of an appeal is given: the round's own commits and documents, and the rejections. */
+/** What the judge of an appeal is given: the commits in dispute, the round's own documents, and the rejections. */
 export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing): Promise<Brief> {
   const { round } = recorded;
+  const [{ dispute }] = rejections;
+  const { stage, base, head } = dispute ?? round;
   const ifGone = "Fetch it, or ask the user to decide and pass their words with --user-quote.";
-  const commit = (id: string) => resolveCommit(repo, id, `The commit of ${recorded.name}`, ifGone);
+  const commit = (id: string) => resolveCommit(repo, id, `The commit of ${dispute?.round ?? recorded.name}`, ifGone);
   const lost: string[] = [];
   async function documents(records: readonly DocumentRecord[], role: DocumentRole): Promise<Document[]> {
     const named = records.filter(isNamedFile);
@@ -24,9 +26,9 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
   const states = findingStates(recorded);
   return {
     isAppeal: true,
-    stage: round.stage,
-    base: await commit(round.base),
-    head: await commit(round.head),
+    stage,
+    base: await commit(base),
+    head: await commit(head),
     criteria: await documents(round.criteria, "criteria"),
     rules: await documents(round.rules, "rules"),
     subjects: await documents(round.subjects, "subject"),
@@ -36,12 +38,17 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
     decisions: round.decisions,
     purpose: round.purpose?.text,
     guidanceFrom: round.guidance_from,
-    earlierFindings: rejections.map(({ finding, line }) => {
-      const related = states.filter(({ id, line: other }) => other?.of === finding.id || id === line.of);
-      const outcome = related
-        .map(({ id, claim }) => `${id} is said to be the same defect. It claims: ${claim}`)
-        .join("\n");
-      return { round: recorded.name, finding, disposition: line, outcome };
+    earlierFindings: rejections.map(({ finding, line, dispute: recheck }) => {
+      const related = states
+        .filter(({ id, line: other }) => other?.of === finding.id || id === line.of)
+        .map(
+          ({ id, location, claim, failure_scenario }) =>
+            `${id} is said to be the same defect. At ${location} it claims: ${claim} Its scenario: ${failure_scenario}`,
+        );
+      const later = recheck
+        ? [`head/ is later code, in which ${recheck.reviewer} found it still there: ${recheck.reason}`]
+        : [];
+      return { round: recorded.name, finding, disposition: line, outcome: [...later, ...related].join("\n") };
     }),
   };
 }

@@ -15,6 +15,7 @@ import type { Host } from "../../support/host.ts";
 import { formatJson } from "../../support/json.ts";
 import { locateFinding } from "../locate-finding.ts";
 import { locateSeries } from "../locate-series.ts";
+import { pointOutRefutedLessons } from "../remember.ts";
 import { updateSeries } from "../store.ts";
 import { appealBrief } from "./brief.ts";
 import { PENDING_APPEAL } from "./native.ts";
@@ -64,18 +65,33 @@ async function hear(
   host: Host,
   onEvent?: OnReviewEvent,
 ): Promise<void> {
+  // A judge has one folder in a round, so its next appeal there has to wait for this answer.
+  if (output.pending.some(({ round, reviewer }) => round === recorded.name && reviewer === judge.name)) return;
   const folder = appealFolder(recorded, judge.name);
+  const { base, head } = review.brief;
+  const later = rejections[0].dispute && { head: head.id, head_tree: head.tree, base_tree: base.tree };
   const lines = rejections.map(({ line }) => line);
   removeTree(folder);
   makePrivateFolder(folder);
   for (const { record, result } of await runReviewers(review, { reviewers: [judge], folder, onEvent }, host)) {
     const { name: reviewer, preset, status, reason, usage } = record;
     if (status === "pending") {
-      writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines }));
+      writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines, later }));
       output.pending.push({ round: recorded.name, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) });
     } else {
       const model = record.observed_model ?? record.requested_model ?? undefined;
-      output.appeals.push(...recordAppeal(recorded, lines, { reviewer, preset, status, reason, usage, model, result }));
+      const appeals = recordAppeal(recorded, lines, {
+        reviewer,
+        preset,
+        status,
+        reason,
+        usage,
+        head: later?.head,
+        model,
+        result,
+      });
+      output.appeals.push(...appeals);
+      await pointOutRefutedLessons(review.repo, recorded, appeals, host);
     }
   }
 }

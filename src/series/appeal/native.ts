@@ -11,6 +11,7 @@ import type { Host } from "../../support/host.ts";
 import { repositoryOf } from "../locate-round.ts";
 import type { RecordRequest } from "../native-answer.ts";
 import { checkNativeAnswer } from "../native-answer.ts";
+import { pointOutRefutedLessons } from "../remember.ts";
 import { updateRound } from "../store.ts";
 import { appealFolder, recordAppeal } from "./outcome.ts";
 
@@ -35,21 +36,22 @@ export async function recordAppealAnswer(
   request: RecordRequest,
   host: Host,
 ): Promise<AppealOutput> {
+  const repo = await repositoryOf(before, host);
   const { value: appeals } = await updateRound(before, host, async (recorded) => {
     const folder = appealFolder(recorded, request.reviewer);
     const pendingFile = path.join(folder, PENDING_APPEAL);
     const pending = pendingAppealFormat.parse(readFileIfExists(pendingFile)?.toString());
     if ("problem" in pending)
       throw new Refusal(`${pendingFile} cannot be read: ${pending.problem.message}.`, { hint: "Run: spar appeal" });
-    const { lines } = pending.value;
+    const { lines, later } = pending.value;
     const expected = {
       hasStandpoint: false,
       verdictsOn: [],
       rechecksOn: lines.map(({ finding }) => findingReference(recorded.name, finding)),
     };
-    const { outcome, model } = await checkNativeAnswer(request, await repositoryOf(recorded, host), {
+    const { outcome, model } = await checkNativeAnswer(request, repo, {
       folder,
-      round: recorded.round,
+      round: { ...recorded.round, ...later },
       expected,
     });
     const ending = outcome.status === "completed" ? { result: outcome.result } : { reason: outcome.reason };
@@ -58,6 +60,7 @@ export async function recordAppealAnswer(
         reviewer: request.reviewer,
         preset: "native",
         status: outcome.status,
+        head: later?.head,
         model,
         ...ending,
       });
@@ -65,5 +68,6 @@ export async function recordAppealAnswer(
       return written;
     };
   });
+  await pointOutRefutedLessons(repo, before, appeals, host);
   return { appeals, pending: [] };
 }

@@ -4,6 +4,7 @@ import type { AppealOutput } from "../../formats/schemas/command-output.ts";
 import type { Appeal, LedgerLine } from "../../formats/schemas/ledger.ts";
 import type { ReviewResult } from "../../formats/schemas/result.ts";
 import type { AppealLine } from "../../ledger/appeals.ts";
+import { appealKey } from "../../ledger/appeals.ts";
 import { appendJsonLines } from "../../ledger/json-lines.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { unlessEmpty } from "../../support/collections.ts";
@@ -11,7 +12,7 @@ import { timestamp } from "../../support/time.ts";
 import { refreshSummary } from "../store.ts";
 
 /** How a judge's call ended. */
-export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "model" | "usage"> {
+export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "head" | "model" | "usage"> {
   reason?: string;
   result?: ReviewResult;
 }
@@ -28,7 +29,7 @@ export function recordAppeal(
   { result, reason, usage, ...judge }: JudgeAnswer,
 ): AppealOutput["appeals"] {
   const reported = (result?.findings ?? []).filter(({ proposed_class }) => proposed_class === "defect");
-  const lines = rejections.map((rejection, index): AppealLine => {
+  const judged = rejections.map((rejection, index): AppealLine => {
     const recheck = result?.rechecks?.find(({ finding }) => path.basename(finding) === rejection.finding);
     const appeal = {
       ...judge,
@@ -41,7 +42,8 @@ export function recordAppeal(
     };
     return { ...rejection, appeal, recorded_at: timestamp() };
   });
+  const lines = judged.map((line) => ({ ...line, finding: appealKey(line.finding) }));
   appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), lines);
   refreshSummary(recorded.folder);
-  return lines.map(({ finding, appeal }) => ({ round: recorded.name, finding, ...appeal }));
+  return judged.map(({ finding, appeal }) => ({ round: recorded.name, finding, ...appeal }));
 }

@@ -2,12 +2,12 @@ import type { ReviewerConfig, ReviewerIdentity } from "../../formats/schemas/con
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { LedgerLine } from "../../formats/schemas/ledger.ts";
 import type { Round } from "../../formats/schemas/round.ts";
-import { findRuling } from "../../ledger/appeals.ts";
+import { findRuling, outcomeOf } from "../../ledger/appeals.ts";
 import { isRejection } from "../../ledger/disposition-rules.ts";
 import type { FindingState } from "../../ledger/finding-states.ts";
-import { findingStates } from "../../ledger/finding-states.ts";
+import { findingStates, originalOf } from "../../ledger/finding-states.ts";
 import { groupIdOf } from "../../ledger/groups.ts";
-import type { RecordedRound } from "../../ledger/series.ts";
+import type { LaterRecheck, RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
 import { VENDORS } from "../../reviewers/presets.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -23,13 +23,15 @@ export interface AppealRequest extends Partial<FindingName> {
 interface Rejection {
   finding: FindingState;
   line: LedgerLine;
+  /** The last `present` that a later round has said of it. What is in dispute is then that round's code. */
+  dispute?: LaterRecheck;
 }
 
-/** One call: the rejections of one round that go to one reviewer. */
+/** One call: the rejections of one round that go to one reviewer, and are about the same code. */
 export interface Hearing {
   recorded: RecordedRound;
   judge: ReviewerConfig;
-  rejections: Rejection[];
+  rejections: [Rejection, ...Rejection[]];
 }
 
 /** Which rejections go to whom: the one that is named, or all that neither an appeal nor the user has decided. */
@@ -42,10 +44,14 @@ export function planHearings(
     const states = findingStates(recorded);
     const rejections = states.flatMap((finding) => {
       const line = (only ?? finding.id) === finding.id && appealableLine(finding, recorded);
-      return line ? { finding, line } : [];
+      return line
+        ? { finding, line, dispute: line.disposition === "reject" ? findDispute(finding, states, recorded) : undefined }
+        : [];
     });
     const byJudge = groupBy(rejections, ({ finding }) => chooseJudge(finding, states, recorded.round, candidates));
-    return [...byJudge].map(([judge, own]) => ({ recorded, judge, rejections: own }));
+    return [...byJudge].flatMap(([judge, all]) =>
+      [...groupBy(all, ({ dispute }) => dispute?.head).values()].map((own) => ({ recorded, judge, rejections: own })),
+    );
   });
   if (hearings.length > 0) return hearings;
   const named = rounds.flatMap(findingStates).find(({ id }) => id === only);
@@ -65,7 +71,16 @@ function appealableLine(finding: FindingState, { findings }: RecordedRound): Led
   return isBlank(line.user_quote) && !findRuling(finding.appeals, line) ? line : undefined;
 }
 
-/** Another vendor than the finder's comes first, then one that has not yet failed to decide, then one that did not agree. */
+function findDispute(
+  finding: FindingState,
+  states: readonly FindingState[],
+  { rechecks = [] }: RecordedRound,
+): LaterRecheck | undefined {
+  const ids = states.filter((each) => each === finding || originalOf(each, states) === finding).map(({ id }) => id);
+  return rechecks.findLast((recheck) => recheck.verdict === "present" && ids.includes(recheck.finding));
+}
+
+/** Of those that may be able to decide, another vendor than the finder's comes first, then one that did not agree. */
 function chooseJudge(
   finding: FindingState,
   states: readonly FindingState[],
@@ -77,13 +92,21 @@ function chooseJudge(
   const vendorOfFinder = ({ reviewer }: Finding) =>
     vendorOf(round.reviewers[reviewer] ?? { name: reviewer, preset: "command" });
   const agreeing = states.filter((other) => groupIdOf(other) === groupIdOf(finding)).map(vendorOfFinder);
-  const drawbacks = (judge: ReviewerConfig) => [
-    Number(vendorOf(judge) === vendorOfFinder(finding)),
-    finding.appeals.filter(({ appeal }) => appeal.reviewer === judge.name && appeal.verdict === "unknown").length,
-    Number(agreeing.includes(vendorOf(judge))),
-    Number(judge.name === finding.reviewer),
-    Number(judge.preset === "native"),
-  ];
+  const drawbacks = (judge: ReviewerConfig) => {
+    const undecided = finding.appeals.filter(
+      ({ appeal }) => appeal.reviewer === judge.name && outcomeOf(appeal) === "undecided",
+    );
+    // One failure may be bad luck. A second one, or an answer without a decision, is likely to be repeated.
+    const seemsUnable = undecided.length > 1 || undecided.some(({ appeal }) => appeal.status === "completed");
+    return [
+      seemsUnable ? undecided.length : 0,
+      Number(vendorOf(judge) === vendorOfFinder(finding)),
+      undecided.length,
+      Number(agreeing.includes(vendorOf(judge))),
+      Number(judge.name === finding.reviewer),
+      Number(judge.preset === "native"),
+    ];
+  };
   const [best] = candidates.toSorted(
     (a, b) =>
       drawbacks(a)

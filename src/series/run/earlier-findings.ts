@@ -1,6 +1,6 @@
 import type { RecheckTarget } from "../../formats/schemas/round.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
-import { commitsContainedIn } from "../../git/commits.ts";
+import { commitsContainedIn, listCommits } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findRuling } from "../../ledger/appeals.ts";
 import type { FindingState } from "../../ledger/finding-states.ts";
@@ -14,12 +14,17 @@ import { unique } from "../../support/collections.ts";
 import { isAfter } from "../../support/time.ts";
 import type { Target } from "./target.ts";
 
+/** A rebase on a busy base branch brings in all of its commits. */
+const MAX_RECHECKED_COMMITS = 5000;
+
 export interface History {
   /** The names of the rounds that the findings were drawn from. */
   prior: string[];
   findings: (EarlierFinding & { recorded: RecordedRound })[];
   /** The fix commits of which the head has lost something. */
   lostFixes: string[];
+  /** What the head has gained since the first of those rounds' base. */
+  commits?: string[];
 }
 
 /** The earlier findings that a stage is shown. A rerun sees them as they stood for the round that it repeats. */
@@ -41,14 +46,16 @@ export async function gatherHistory(
     findingStates(recorded).map((state) => ({ ...earlierFindingOf(recorded, state), recorded })),
   );
   const lostFixes = isCodeStage(stage) ? await findLostFixes(repo, rounds, head.id) : [];
-  if (stage !== "candidate") return { prior: rounds.map(({ name }) => name), findings: all, lostFixes };
+  const start = rounds[0]?.round.base;
+  const commits = start ? await listCommits(repo, { base: start, head: head.id }, MAX_RECHECKED_COMMITS) : [];
+  if (stage !== "candidate") return { prior: rounds.map(({ name }) => name), findings: all, lostFixes, commits };
   const fixOf = ({ disposition }: EarlierFinding) => (disposition?.disposition === "fix" && disposition.commit) || "";
   const fixed = all.filter(fixOf);
   const inHead = await commitsContainedIn(repo, head.id, fixed.map(fixOf));
   // A candidate is shown every defect. Of the rest it needs only those whose fix a rebase or a merge may have lost.
   const mayBeLost = (fix: string) => fix !== "" && (!inHead.has(fix) || lostFixes.includes(fix));
   const findings = all.filter((each) => each.finding.class === "defect" || mayBeLost(fixOf(each)));
-  return { prior: unique(findings.map(({ round }) => round)), findings, lostFixes };
+  return { prior: unique(findings.map(({ round }) => round)), findings, lostFixes, commits };
 }
 
 function earlierFindingOf({ name }: RecordedRound, finding: FindingState): EarlierFinding {

@@ -19,6 +19,7 @@ export function describeRound(
   const { brief, diff, repo, packetDigest, links } = plan.review;
   const { rules = [], subjects = [], questions = [], decisions = [], standpoints = [], verdictsOn = [] } = brief;
   const isRerun = !plan.roster.counted && !request.dryRun;
+  const rechecksOn = unlessEmpty(recheckTargetsOf(plan.history, brief));
   return {
     schema: "review-round/v1",
     spar_version: VERSION,
@@ -47,7 +48,8 @@ export function describeRound(
       ...completedReviews(plan.samePacketRounds),
     ]),
     verdicts_on: unlessEmpty(verdictsOn),
-    rechecks_on: unlessEmpty(recheckTargetsOf(plan.history, brief)),
+    rechecks_on: rechecksOn,
+    rechecked_commits: rechecksOn && plan.history.commits,
     purpose: plan.purpose,
     guidance_from: brief.guidanceFrom,
     guidance_left_out: unlessEmpty(plan.review.guidanceLeftOut),

@@ -3,9 +3,9 @@ import { NATIVE_PROMPT } from "../../../engine/run-reviewers.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import type { RunOutput } from "../../../formats/schemas/command-output.ts";
 import { findingStates } from "../../../ledger/finding-states.ts";
+import { readSeries } from "../../../ledger/read-series.ts";
 import type { RecordedRound } from "../../../ledger/series.ts";
 import { compareSeverity } from "../../../ledger/severity.ts";
-import { describeRechecks } from "../../../ledger/wording.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { runRound } from "../../../series/run/run-round.ts";
 import { displayPath } from "../../../support/files.ts";
@@ -16,6 +16,7 @@ import { printFindings, printList, printNextSteps, printReviewers } from "../../
 import { withProgress } from "../../progress.ts";
 import { styled } from "../../terminal.ts";
 import { printWaiting, printWhatNext } from "../what-next.ts";
+import { describeEarlierDefects } from "./earlier-defects.ts";
 import { RUN_OPTIONS, runRequestFrom } from "./options.ts";
 
 export const runCommand = defineCommand({
@@ -54,7 +55,9 @@ export function printRound(recorded: RecordedRound, { stdout, host }: Context): 
   printReviewers(stdout, Object.values(round.reviewers));
   if (findings.length > 0) stdout.line();
   printFindings(stdout, findingStates(recorded));
-  const rechecks = Object.values(round.reviewers).flatMap(describeRechecks);
+  const rechecks = round.rechecks_on
+    ? describeEarlierDefects(recorded.name, readSeries(path.dirname(folder)).rounds)
+    : [];
   if (rechecks.length > 0) stdout.line("\nEarlier defects:");
   printList(stdout, rechecks);
 }

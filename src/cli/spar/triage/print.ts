@@ -13,6 +13,7 @@ const LINE_STYLES = { context: "dim", added: "green", removed: "red" } as const;
 export function printTriaged(output: Output, { line, duplicates, overruled }: TriageResult): void {
   output.line(oneLine(`${line.finding}: ${describeDisposition(line)}`));
   if (overruled) output.line(styled("yellow", oneLine(`It is not closed yet: ${describeOverruled(overruled)}.`)));
+  if (overruled?.kind === "needs-appeal") output.line('"spar appeal" has a reviewer judge it.');
   for (const { id, claim } of duplicates) output.line(oneLine(`${id}: duplicate of ${line.finding} (${claim})`));
 }
 
