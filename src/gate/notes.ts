@@ -1,5 +1,7 @@
 import type { Gate } from "../formats/schemas/gate.ts";
-import { countLostAppeals } from "../ledger/appeals.ts";
+import { UNREAD_WARNING } from "../formats/vocabulary.ts";
+import { lostAppeals } from "../ledger/appeals.ts";
+import { isRejection } from "../ledger/disposition-rules.ts";
 import { describeAppeal, describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
 import { isOneOf, unique } from "../support/collections.ts";
 import { countOf, shortId } from "../support/wording.ts";
@@ -24,6 +26,7 @@ export function describeGateNotes(
     ...rounds.flatMap(describeDissent),
     ...listLimitedReviews(rounds).map((review) => `${review.round}: ${review.reviewer} ${describeLimits(review)}`),
     ...rounds.flatMap(describeReviewers),
+    ...rounds.flatMap(describeUnread),
     ...(gate.uncovered_standpoints ?? []).map(
       ({ reviewer, text }) => `the standpoint of ${reviewer} is uncovered: "${text}"`,
     ),
@@ -59,10 +62,12 @@ function describeSetAside(gate: Gate): string[] {
       ({ round, id, severity, reason, location, claim }) =>
         `${round}: ${severity} defect ${id} is advisory (${reason}). At ${location}: ${claim}`,
     ),
-    ...rejected.map(({ evidence, appeal, user_quote, ...finding }) => {
-      const backing = [user_quote && `the user's words: "${user_quote}"`, appeal && describeAppeal(appeal)].filter(
-        Boolean,
-      );
+    ...rejected.map(({ evidence, appeal, user_quote, lost_appeals: lost, ...finding }) => {
+      const backing = [
+        user_quote && `the user's words: "${user_quote}"`,
+        appeal && describeAppeal(appeal),
+        lost && `after ${countOf(lost, "lost appeal")}`,
+      ].filter(Boolean);
       return `${name(finding)} was rejected: ${evidence}${backing.map((text) => ` (${text})`).join("")}`;
     }),
     ...demoted.map(
@@ -85,10 +90,13 @@ function describeSetAside(gate: Gate): string[] {
 
 /** What reviewers have said against a closed finding, or reported while hearing an appeal, without reopening anything. */
 function describeDissent({ name, states, rechecks = [] }: JudgedRound): string[] {
-  return states.flatMap(({ id, line, isClosed, appeals }) => {
+  return states.flatMap((state) => {
+    const { id, line, isClosed, appeals } = state;
     const last = rechecks.findLast(({ finding, verdict }) => finding === id && verdict !== "unknown");
     const isDisputed = isClosed && line?.disposition === "reject" && last?.verdict === "present";
-    const lost = isClosed && line?.disposition !== "fix" ? countLostAppeals(appeals) : 0;
+    // A rejection's own note tells of the appeals that it lost.
+    const isSetAsideOtherwise = isClosed && line && line.disposition !== "fix" && !isRejection(state, line, states);
+    const lost = isSetAsideOtherwise ? lostAppeals(appeals).length : 0;
     return [
       ...(isDisputed
         ? [`${name}: ${last.reviewer} says in ${last.round} that the rejected ${id} is there: ${last.reason}`]
@@ -112,4 +120,11 @@ function describeReviewers({ name, round, isSuperseded }: JudgedRound): string[]
       ? `${name}: the answer of the optional reviewer ${record.name} was discarded (${describeOutcome(record)})`
       : (record.standpoint_report?.checked === false && describeStandpointReport(record)) || [];
   });
+}
+
+/** What an answer held under an unknown key. Like a finding, it outlasts a later review of the same code. */
+function describeUnread({ name, round }: JudgedRound): string[] {
+  return Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
+    warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `${name}: from ${reviewer}, ${text}`),
+  );
 }

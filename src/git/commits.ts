@@ -57,6 +57,12 @@ export async function commitsContainedIn(repo: Repo, head: string, ids: readonly
   return new Set(existing.filter((id) => !notContained.has(id)));
 }
 
+/** The newest commits that the head has and the base lacks. A base that is gone lacks them all. */
+export async function listCommits(repo: Repo, { base, head }: Range, limit: number): Promise<string[]> {
+  const output = await git(repo, ["rev-list", "--ignore-missing", `--max-count=${limit}`, head, `^${base}`, "--"]);
+  return output.split("\n").filter(Boolean);
+}
+
 /** The nearest commit that `head` shares with any of the others. */
 export async function findMergeBase(repo: Repo, head: string, others: readonly string[]): Promise<string | undefined> {
   return askGit(repo, ["merge-base", head, ...others]);
@@ -66,6 +72,16 @@ export async function findMergeBase(repo: Repo, head: string, others: readonly s
 export async function followsWithoutMerge(repo: Repo, ancestor: string, descendant: string): Promise<boolean> {
   if (!(await isAncestor(repo, ancestor, descendant))) return false;
   return (await git(repo, ["rev-list", "--merges", "-1", descendant, `^${ancestor}`])) === "";
+}
+
+/** The merges on the way from `ancestor` to `descendant`, once for each parent that already has `ancestor`. */
+export async function listMergesSince(repo: Repo, ancestor: string, descendant: string) {
+  const output = await git(repo, ["rev-list", "--ancestry-path", "--parents", descendant, `^${ancestor}`]);
+  const commits = output.split("\n").map((line) => line.split(" "));
+  const onTheWay = new Set([ancestor, ...commits.map(([id]) => id)]);
+  return commits.flatMap(([merge = "", ...parents]) =>
+    parents.length > 1 ? parents.filter((id) => onTheWay.has(id)).map((parent) => ({ merge, parent })) : [],
+  );
 }
 
 /** The messages of the commits after `base`, the oldest first, without those of merges. */

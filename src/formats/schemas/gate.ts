@@ -58,6 +58,7 @@ export const Gate = Fields(
           user_quote: Optional(Text),
           duplicate_of: Optional(Text),
           appeal: Optional(Appeal),
+          lost_appeals: Optional(Count),
         }),
       ),
     ),
@@ -80,6 +81,7 @@ export const Gate = Fields(
       rounds: List(Fields({ path: Text, base: Text, head: Text, ...AddedLines.properties })),
     }),
     written_at: Text,
+    notes: Optional(Texts),
   },
   { title: "gate.json (review-gate/v1)" },
 );

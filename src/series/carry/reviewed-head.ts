@@ -4,6 +4,7 @@ import { isCodeStage } from "../../formats/vocabulary.ts";
 import { listChains } from "../../gate/chain.ts";
 import { findCommit, isAncestor } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
+import type { FindingState } from "../../ledger/finding-states.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { isFixLost } from "../../proof/lost-fix.ts";
@@ -18,7 +19,7 @@ import { findUsualFork } from "../remembered-base.ts";
 export async function findReviewedHeadWith(
   repo: Repo,
   fix: string,
-  { round, folder, name }: RecordedRound,
+  { recorded: { round, folder, name }, finding }: { recorded: RecordedRound; finding: FindingState },
   policy: FullPolicy,
 ): Promise<string | undefined> {
   const { rounds } = readSeries(path.dirname(folder));
@@ -43,5 +44,5 @@ export async function findReviewedHeadWith(
       },
     );
   }
-  return (await isFixLost(repo, { reviewed: round.head, fix, head: head.id })) ? undefined : reviewed.head;
+  return (await isFixLost(repo, { reviewed: round.head, fix, head: head.id }, [finding])) ? undefined : reviewed.head;
 }
