@@ -12,7 +12,7 @@ import { locateSeries } from "../series/locate-series.ts";
 import { refreshSummary, updateSeries } from "../series/store.ts";
 import type { Host } from "../support/host.ts";
 import { findNewReviews, readJobRounds } from "./job-rounds.ts";
-import { joinReviews } from "./join-reviews.ts";
+import { type JobReview, joinReviews } from "./join-reviews.ts";
 
 export interface CollectRequest {
   folders: readonly string[];
@@ -28,23 +28,35 @@ export async function collectRounds(request: CollectRequest, host: Host): Promis
 
   const jobs = readJobRounds(request.folders, host);
   return updateSeries(place, host, (series) => {
-    const joined = planJoinedRound(jobs, series, request.require);
+    const joined = planJoinedRounds(jobs, series, request.require);
     return async () => {
-      if (!joined) return undefined;
-      // The joined round no longer says where the jobs ran, so their paths have to leave its texts now.
+      if (joined.length === 0) return undefined;
+      // A joined round no longer says where the jobs ran, so their paths have to leave its texts now.
       const rounds = jobs.map(({ round }) => round);
-      addRound(series.folder, (await redactorFor(rounds, host))(joined), host);
-      return refreshSummary(path.join(series.folder, joined.name));
+      const redact = await redactorFor(rounds, host);
+      for (const each of joined) addRound(series.folder, redact(each), host);
+      return joined.map(({ folder }) => refreshSummary(folder)).at(-1);
     };
   });
 }
 
+function planJoinedRounds(jobs: readonly RecordedRound[], series: Series, names: readonly string[]): RecordedRound[] {
+  const [first = [], ...later] = findNewReviews(jobs, [...series.retired, ...series.rounds]);
+  const planned: RecordedRound[] = [];
+  for (const reviews of [first, ...later]) {
+    const soFar = { ...series, rounds: [...series.rounds, ...planned], lastNumber: series.lastNumber + planned.length };
+    const joined = planJoinedRound(reviews, jobs, soFar, names);
+    if (joined) planned.push({ ...joined, folder: path.join(series.folder, joined.name) });
+  }
+  return planned;
+}
+
 function planJoinedRound(
+  reviews: readonly JobReview[],
   jobs: readonly RecordedRound[],
   series: Series,
   names: readonly string[],
 ): SharedRound | undefined {
-  const reviews = findNewReviews(jobs, [...series.retired, ...series.rounds]);
   // With no new review, the jobs have handed in what they pulled.
   const model = (reviews[0]?.job ?? series.rounds.at(-1))?.round;
   if (!model) return undefined;

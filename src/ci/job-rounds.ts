@@ -1,4 +1,5 @@
 import path from "node:path";
+import { partsCompletedIn } from "../ledger/parts.ts";
 import { isRoundFolder, readRound } from "../ledger/read-round.ts";
 import { refuseDamage } from "../ledger/read-series.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
@@ -26,14 +27,18 @@ export function readJobRounds(folders: readonly string[], host: Host): [Recorded
   throw new Refusal("No job has reported a round.", { hint: "See why the jobs failed, and run them again." });
 }
 
-/** The reviews that the series does not have yet, one for each reviewer. So collecting twice changes nothing. */
-export function findNewReviews(jobs: readonly RecordedRound[], known: readonly RecordedRound[]): JobReview[] {
+/**
+ * The reviews that the series does not have yet, so collecting twice changes nothing. They come as one list for each
+ * round to record, with one review for each reviewer. Only a job that was run again after some parts needs a second.
+ */
+export function findNewReviews(jobs: readonly RecordedRound[], known: readonly RecordedRound[]): JobReview[][] {
   const had = new Set(known.flatMap(reviewsIn).map(identityOf));
   const reviews = uniqueBy(jobs.flatMap(reviewsIn), identityOf).filter((review) => !had.has(identityOf(review)));
   refuseMixture(reviews.map(({ job }) => job));
-  return [...groupBy(reviews, ({ record }) => record.name.toLowerCase()).values()]
-    .map(chooseReview)
-    .sort((a, b) => compareText(a.record.name, b.record.name));
+  const turns = [...groupBy(reviews, ({ record }) => record.name.toLowerCase()).values()]
+    .flatMap((own) => chooseReviews(own).map((review, turn) => ({ review, turn })))
+    .sort((a, b) => a.turn - b.turn || compareText(a.review.record.name, b.review.record.name));
+  return [...groupBy(turns, ({ turn }) => turn).values()].map((each) => each.map(({ review }) => review));
 }
 
 function findRoundFolders(folder: string, depth: number): string[] {
@@ -68,10 +73,14 @@ function refuseMixture(jobs: readonly RecordedRound[]): void {
   });
 }
 
-/** A job that was run again after it failed reports twice. Of two finished reviews, neither may be dropped. */
-function chooseReview(reviews: [JobReview, ...JobReview[]]): JobReview {
+/** A job that was run again after it failed reports twice. No finished review or part may be dropped. */
+function chooseReviews(reviews: [JobReview, ...JobReview[]]): JobReview[] {
+  const begun = reviews
+    .filter(({ record }) => record.status !== "completed" && partsCompletedIn(record).length > 0)
+    .sort((a, b) => compareText(a.job.round.started_at, b.job.round.started_at));
   const [completed, second] = reviews.filter(({ record }) => record.status === "completed");
-  if (!completed || !second) return completed ?? reviews[0];
+  if (!completed) return begun.length > 0 ? begun : [reviews[0]];
+  if (!second) return [...begun, completed];
   throw new Refusal(`${completed.record.name} completed both ${completed.job.folder} and ${second.job.folder}.`, {
     hint: "Give each job a reviewer of its own name.",
   });

@@ -27,6 +27,8 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   rules: documents("rules"),
   criteria: documents("criteria"),
   exclude: looseningGlobs("exclude"),
+  // It bounds what a round may cost. A round that is held shows the same under any.
+  max_parts: { byDefault: 8, looseness: () => [] },
   baseline_rules: tighteningFlag("baseline_rules", true),
   require_proof: tighteningFlag("require_proof", false),
   require_quote_to_reject: closingFlag("require_quote_to_reject"),

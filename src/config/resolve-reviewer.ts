@@ -42,6 +42,7 @@ export function resolveReviewer(
     timeout_seconds: entry.timeout_seconds ?? file.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS,
     max_packet_bytes: maxPacketBytes,
     max_packet_bytes_source: maxPacketBytes === undefined ? undefined : sourceOf(entry.max_packet_bytes, undefined),
+    max_parts: entry.max_parts ?? file.max_parts,
     sandbox: preset.kind === "native" ? undefined : (entry.sandbox ?? file.sandbox ?? "auto"),
     readable: entry.readable,
     writable: entry.writable,

@@ -9,7 +9,7 @@ import type { TomlFile } from "./toml-file.ts";
 type Key = keyof ReviewerEntry;
 type Problem = [key: Key, problem: string];
 
-const PROCESS_KEYS: Key[] = ["sandbox", "readable", "writable", "network"];
+const PROCESS_KEYS: Key[] = ["max_parts", "sandbox", "readable", "writable", "network"];
 const KEYS_OF_KIND: Record<PresetDefaults["kind"], Key[]> = {
   vendor: ["binary", "model", "fallback_model", "allowed_models", "env", ...PROCESS_KEYS],
   command: ["argv", "required", ...PROCESS_KEYS],

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { ROUND_FILES } from "../formats/round-files.ts";
+import { partFolderName, ROUND_FILES } from "../formats/round-files.ts";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
 import { rechecksAskedOf, referenceOf } from "../packet/brief.ts";
@@ -14,11 +14,14 @@ import type { AgentTask } from "../reviewers/vendor.ts";
 import type { Host } from "../support/host.ts";
 import type { WorkspaceCopy } from "../workspace/copy.ts";
 import type { OnReviewEvent } from "./events.ts";
+import type { PartsPlan, PlannedPart } from "./parts/plan-parts.ts";
 import { type PreparedReview, standpointOf } from "./prepare-review.ts";
 
-/** One reviewer's part in a round: what it is asked, where it works, and what holds it there. */
+/** One call of a reviewer: what it is asked, where it works, and what holds it there. */
 export interface Assignment {
   reviewer: ReviewerConfig;
+  /** Set if it gets the packet in parts. */
+  part?: PlannedPart;
   record: ReviewerRecord;
   task: AgentTask;
   expected: Expectation;
@@ -28,6 +31,7 @@ export interface Assignment {
 
 export interface ReviewRun {
   reviewers: readonly ReviewerConfig[];
+  parts: PartsPlan;
   /** Receives the packet and a folder per reviewer. It exists already. */
   folder: string;
   /** By reviewer: why its last answer to this packet could not be used. */
@@ -40,15 +44,20 @@ interface RunPlaces extends Pick<AgentRunner, "sandboxOf"> {
   tempFolder: string;
 }
 
-/** Gives each reviewer its task and its workspace. Those that cannot write to a workspace share one. */
+/** Gives each reviewer its tasks and its workspace. Those that cannot write to a workspace share one. */
 export function assignReviewers(
   review: PreparedReview,
-  { reviewers, earlierProblems }: Pick<ReviewRun, "reviewers" | "earlierProblems">,
+  { reviewers, parts, earlierProblems }: Pick<ReviewRun, "reviewers" | "parts" | "earlierProblems">,
   places: RunPlaces,
   host: Host,
 ): Assignment[] {
   const shared: WorkspaceCopy = { folder: path.join(places.tempFolder, "shared"), isPrivate: false };
-  return reviewers.map((reviewer) => {
+  const copies = new Map<string, WorkspaceCopy>();
+  const calls = reviewers.flatMap((reviewer): Pick<Assignment, "reviewer" | "part">[] => {
+    const missing = parts.get(reviewer.name)?.filter(({ kept }) => !kept);
+    return missing?.map((part) => ({ reviewer, part })) ?? [{ reviewer }];
+  });
+  return calls.map(({ reviewer, part }) => {
     const standpoint = standpointOf(review.brief, reviewer.name);
     const expected = {
       head: review.brief.head.id,
@@ -60,19 +69,22 @@ export function assignReviewers(
     const task: AgentTask = {
       access: "read",
       instruction: instructionFor(reviewer.name, standpoint, earlierProblems?.get(reviewer.name)),
-      body: review.packet,
+      body: part?.text ?? review.packet,
       schema: schemaForReviewer(expected),
       model: reviewer.model,
       effort: reviewer.effort,
       timeoutSeconds: reviewer.timeout_seconds,
       cwd: shared.folder,
-      folder: path.join(places.roundFolder, reviewer.name),
+      folder: path.join(places.roundFolder, reviewer.name, part ? partFolderName(part.number) : ""),
       host,
     };
     const isSandboxed = places.sandboxOf(reviewer) !== undefined;
-    const copy = ownCopy({ reviewer, task, isSandboxed }, review, places) ?? shared;
+    const wanted = ownCopy({ reviewer, part, task, isSandboxed }, review, places) ?? shared;
+    const copy = copies.get(wanted.folder) ?? wanted;
+    copies.set(copy.folder, copy);
     return {
       reviewer,
+      part,
       record: startRecord(reviewer, standpoint),
       task: { ...task, cwd: copy.folder },
       expected,
@@ -88,7 +100,7 @@ export function nativeCopy(roundFolder: string, name: string): WorkspaceCopy {
 }
 
 function ownCopy(
-  { reviewer, task, isSandboxed }: Pick<Assignment, "reviewer" | "task" | "isSandboxed">,
+  { reviewer, part, task, isSandboxed }: Pick<Assignment, "reviewer" | "part" | "task" | "isSandboxed">,
   { files }: PreparedReview,
   places: RunPlaces,
 ): WorkspaceCopy | undefined {
@@ -100,5 +112,7 @@ function ownCopy(
     renameInView && files.some(({ entry }) => renameInView(entry.path) !== entry.path) ? renameInView : undefined;
   const addedFiles = invocationOf(reviewer, task).workspaceFiles;
   if (!isPrivate && !rename && !addedFiles) return undefined;
-  return { folder: path.join(places.tempFolder, `for-${reviewer.name}`), isPrivate, rename, addedFiles };
+  // A reviewer's parts share its copy, unless each has its packet there.
+  const prefix = part && addedFiles ? `${partFolderName(part.number)}-` : "";
+  return { folder: path.join(places.tempFolder, `${prefix}for-${reviewer.name}`), isPrivate, rename, addedFiles };
 }

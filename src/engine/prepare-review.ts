@@ -1,4 +1,4 @@
-import type { Policy, ReviewerConfig } from "../formats/schemas/config.ts";
+import type { Policy } from "../formats/schemas/config.ts";
 import type { Links, Omission } from "../formats/schemas/round.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import type { Repo } from "../git/repository.ts";
@@ -10,11 +10,8 @@ import type { FoundGuidance } from "../packet/guidance.ts";
 import { findGuidance } from "../packet/guidance.ts";
 import { renderPacket } from "../packet/render.ts";
 import { BUILT_IN_RULES, linkTargets, withBuiltInCriteria } from "../packet/requirements.ts";
-import { packetTooLarge } from "../packet/size-limit.ts";
+import { adviseSmallerChange, packetTooLarge } from "../packet/size-limit.ts";
 import { treeFiles } from "../packet/tree-files.ts";
-import { instructionFor } from "../reviewers/instruction.ts";
-import { VENDORS } from "../reviewers/presets.ts";
-import { promptOf } from "../reviewers/vendor.ts";
 import { sum, unique } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { sha256 } from "../support/hash.ts";
@@ -66,7 +63,11 @@ export async function prepareReview(
   const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules, lessons: guidance.lessons };
   const packet = sum([...diff.sizes.values()]) <= MAX_PACKET_BYTES && renderPacket(brief, policy, diff);
   if (!packet || Buffer.byteLength(packet) > MAX_PACKET_BYTES) {
-    throw packetTooLarge(`the limit of ${formatBytes(MAX_PACKET_BYTES)}`, brief, diff);
+    throw packetTooLarge(
+      `the limit of ${formatBytes(MAX_PACKET_BYTES)}`,
+      { brief, diff },
+      adviseSmallerChange({ policy, diff }),
+    );
   }
   return {
     repo,
@@ -96,22 +97,6 @@ async function guidanceFor(
   // A file that is named as well is shown twice only if the branch has edited it.
   const isNew = ({ name, text }: Document) => !rules.some((rule) => rule.name === name && rule.text === text);
   return { ...found, rules: found.rules.filter(isNew) };
-}
-
-/** Better a refusal now than one reviewer failing after the others were paid. */
-export function refuseOversizedPacket(
-  { packet, brief, diff }: PreparedReview,
-  reviewers: readonly ReviewerConfig[],
-): void {
-  const bytes = Buffer.byteLength(packet);
-  for (const { name, preset, max_packet_bytes: maxBytes = Infinity } of reviewers) {
-    if (bytes > maxBytes)
-      throw packetTooLarge(`the ${formatBytes(maxBytes)} that ${name} takes (max_packet_bytes)`, brief, diff);
-    const maxCharacters = VENDORS.get(preset)?.maxInputCharacters ?? Infinity;
-    const input = promptOf({ instruction: instructionFor(name, standpointOf(brief, name)), body: packet });
-    if (input.length > maxCharacters)
-      throw packetTooLarge(`the ${maxCharacters} characters that ${name} takes`, brief, diff);
-  }
 }
 
 export function standpointOf({ standpoints }: Pick<Brief, "standpoints">, name: string): string | undefined {

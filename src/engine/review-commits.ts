@@ -15,7 +15,8 @@ import { withTempFolder } from "../support/temp-folder.ts";
 import type { ReviewRun } from "./assignments.ts";
 import { classifyReview } from "./classify-reviews.ts";
 import type { OnReviewEvent } from "./events.ts";
-import { type PreparedReview, prepareReview, refuseOversizedPacket } from "./prepare-review.ts";
+import { planParts } from "./parts/plan-parts.ts";
+import { type PreparedReview, prepareReview } from "./prepare-review.ts";
 import { runReviewers } from "./run-reviewers.ts";
 
 export interface ReviewOutcome {
@@ -44,11 +45,11 @@ export async function reviewCommits(
     });
   }
   const review = await prepareReview(repo, brief, config);
-  refuseOversizedPacket(review, reviewers);
+  const parts = planParts(review, reviewers);
   return withTempFolder((temp) => {
     const folder = path.join(temp, "round");
     makePrivateFolder(folder);
-    return conductReview(review, { reviewers, folder, onEvent }, host);
+    return conductReview(review, { reviewers, parts, folder, onEvent }, host);
   });
 }
 

@@ -1,13 +1,14 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
-import { rechecksAskedOf, referenceOf } from "../packet/brief.ts";
+import type { ReviewerConfig } from "../formats/schemas/config.ts";
+import { type Brief, rechecksAskedOf, referenceOf } from "../packet/brief.ts";
 import type { AgentRunner } from "../reviewers/agent-runner.ts";
 import { openAgentRunner } from "../reviewers/agent-runner.ts";
 import { nativePrompt } from "../reviewers/instruction.ts";
 import { invocationOf, writeInputs } from "../reviewers/invocation.ts";
 import { INTERRUPTED } from "../reviewers/outcome.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
-import type { Review } from "../reviewers/reviewer-record.ts";
+import { type Review, startRecord } from "../reviewers/reviewer-record.ts";
 import { runReviewer } from "../reviewers/run-reviewer.ts";
 import { AGENT_FILES } from "../reviewers/vendor.ts";
 import { unique } from "../support/collections.ts";
@@ -15,6 +16,7 @@ import { writeFileAtomic } from "../support/files.ts";
 import { digestOf } from "../support/hash.ts";
 import type { Host } from "../support/host.ts";
 import { formatJson } from "../support/json.ts";
+import { makeLanes } from "../support/lanes.ts";
 import { sweepTempFolders, withTempFolder } from "../support/temp-folder.ts";
 import { quote } from "../support/wording.ts";
 import { buildWorkspaces } from "../workspace/build.ts";
@@ -22,13 +24,17 @@ import { findCaseCollisions } from "../workspace/layout.ts";
 import type { ReviewRun } from "./assignments.ts";
 import { type Assignment, assignReviewers } from "./assignments.ts";
 import { guardWorkspaces } from "./guard-workspaces.ts";
-import type { PreparedReview } from "./prepare-review.ts";
+import { joinParts } from "./parts/join-parts.ts";
+import type { PlannedPart } from "./parts/plan-parts.ts";
+import { type PreparedReview, standpointOf } from "./prepare-review.ts";
 
 export const NATIVE_PROMPT = "prompt.md";
+// For each reviewer. More would run into its provider's rate limit.
+const PARTS_AT_ONCE = 3;
 
 /**
  * Builds the workspaces, starts all reviewers at once, and throws away the results of any whose workspace changed.
- * Each time that one completes, `onProgress` gets all reviews as they would stand if the run ended there.
+ * Each time that one completes, or a part of one, `onProgress` gets all reviews as they would stand if the run ended there.
  */
 export async function runReviewers(
   review: PreparedReview,
@@ -44,32 +50,45 @@ export async function runReviewers(
     const assignments = assignReviewers(review, run, { roundFolder, tempFolder, sandboxOf: runner.sandboxOf }, host);
     await buildWorkspaces(review.repo, review.files, unique(assignments.map(({ copy }) => copy)), host.signal);
     const guard = guardWorkspaces(assignments, review.files, tempFolder);
-    const reviews = assignments.map(
-      ({ record }): Review => ({ record: { ...record, status: "failed", reason: INTERRUPTED } }),
-    );
+    const calls = new Map<Assignment, Review>();
+    for (const each of assignments)
+      calls.set(each, { record: { ...each.record, status: "failed", reason: INTERRUPTED } });
+    const reviewOf = (reviewer: ReviewerConfig) => joinCalls(reviewer, calls, run, review.brief);
     const started = reviewers.flatMap(({ name, preset }) => (preset === "native" ? [] : name));
     if (started.length > 0) onEvent?.({ type: "started", reviewers: started });
     // If one of them throws, the others must be gone before their workspace is.
     const failure = new AbortController();
     const reviewerHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
-    const runs = assignments.map(async (assignment, index) => {
+    async function call(assignment: Assignment): Promise<void> {
       const isNative = assignment.reviewer.preset === "native";
       const outcome = isNative
         ? writeNativePrompt(assignment, review)
         : await runAssignment(runner, assignment, run, reviewerHost);
       const checked = discardIfChanged(outcome, assignment, guard.checkNow(assignment));
-      reviews[index] = checked;
-      if (checked.result) await onProgress?.([...reviews]);
-      onEvent?.({ type: "finished", record: checked.record });
-      return { assignment, checked };
+      calls.set(assignment, checked);
+      if (checked.result) await onProgress?.(reviewers.map(reviewOf));
+    }
+    const runs = reviewers.map(async (reviewer) => {
+      const inLane = makeLanes(PARTS_AT_ONCE);
+      const own = assignments.filter((assignment) => assignment.reviewer === reviewer);
+      await allOrAbort(
+        own.map((assignment) => inLane(() => call(assignment))),
+        failure,
+      );
+      onEvent?.({ type: "finished", record: reviewOf(reviewer).record });
     });
-    await Promise.allSettled(runs.map((each) => each.catch(() => failure.abort())));
-    const outcomes = await Promise.all(runs);
+    await allOrAbort(runs, failure);
     const lateChanges = await guard.finish();
-    return outcomes.map(({ assignment, checked }) =>
-      discardIfChanged(checked, assignment, lateChanges.get(assignment.copy)),
-    );
+    for (const [assignment, checked] of calls)
+      calls.set(assignment, discardIfChanged(checked, assignment, lateChanges.get(assignment.copy)));
+    return reviewers.map(reviewOf);
   });
+}
+
+/** Aborts at the first error, and throws it when all have ended. */
+async function allOrAbort(work: readonly Promise<void>[], failure: AbortController): Promise<void> {
+  await Promise.all(work.map((each) => each.catch(() => failure.abort())));
+  await Promise.all(work);
 }
 
 /** Writes what the reviewers would get, and starts none. */
@@ -83,10 +102,26 @@ export async function writeDryRun(review: PreparedReview, run: ReviewRun, host: 
     host.signal,
   );
   const places = { roundFolder: folder, tempFolder: folder, sandboxOf: () => undefined };
-  return assignReviewers(review, run, places, host).map(({ reviewer, task, record }) => {
+  const calls = new Map<Assignment, Review>();
+  for (const assignment of assignReviewers(review, run, places, host)) {
+    const { reviewer, task, record } = assignment;
     writeInputs(task, invocationOf(reviewer, task));
-    return { record: { ...record, reason: "dry run" } };
-  });
+    calls.set(assignment, { record: { ...record, reason: "dry run" } });
+  }
+  return run.reviewers.map((reviewer) => joinCalls(reviewer, calls, run, review.brief));
+}
+
+/** A reviewer's review: its one call, or its parts together. */
+function joinCalls(
+  reviewer: ReviewerConfig,
+  calls: ReadonlyMap<Assignment, Review>,
+  run: ReviewRun,
+  brief: Brief,
+): Review {
+  const callFor = (part?: PlannedPart) =>
+    [...calls].find(([assignment]) => assignment.reviewer === reviewer && assignment.part === part)?.[1];
+  const parts = run.parts.get(reviewer.name)?.map((part) => ({ part, review: callFor(part) })) ?? [];
+  return callFor() ?? joinParts(startRecord(reviewer, standpointOf(brief, reviewer.name)), parts, brief);
 }
 
 function writePacket({ packet, brief, trees }: PreparedReview, folder: string, host: Host): void {
@@ -108,9 +143,10 @@ function runAssignment(
   { onEvent }: ReviewRun,
   host: Host,
 ): Promise<Review> {
-  const { reviewer, record, task, expected } = assignment;
+  const { reviewer, part, record, task, expected } = assignment;
+  const where = part ? `part ${part.number} of ${part.of}: ` : "";
   const onActivity = (text: string) =>
-    onEvent?.({ type: "activity", reviewer: reviewer.name, text: text.replaceAll(`${task.cwd}/`, "") });
+    onEvent?.({ type: "activity", reviewer: reviewer.name, text: where + text.replaceAll(`${task.cwd}/`, "") });
   return runReviewer(runner, { agent: reviewer, task, onActivity }, record, expected, host);
 }
 

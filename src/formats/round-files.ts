@@ -30,6 +30,11 @@ export function roundFolderName({ sequence, stage }: { sequence: number; stage: 
   return `${String(sequence).padStart(2, "0")}-${stage}`;
 }
 
+/** In the folder of a reviewer that gets the packet in parts. */
+export function partFolderName(number: number): string {
+  return `part-${number}`;
+}
+
 /** How packets and results name a finding of an earlier round. */
 export function findingReference(round: string, id: string): string {
   return `${round}/${id}`;

@@ -1,6 +1,7 @@
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import type { Waiver } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Round, Standpoint } from "../formats/schemas/round.ts";
+import { hasKeptParts } from "../ledger/parts.ts";
 import { packetKey, type RecordedRound } from "../ledger/series.ts";
 import { groupBy, uniqueBy } from "../support/collections.ts";
 import { isBlank } from "../support/wording.ts";
@@ -43,7 +44,8 @@ export function isFullyAttended({ missing, hasReview }: Attendance): boolean {
 }
 
 export function completedReviews(rounds: readonly RecordedRound[]): ReviewerRecord[] {
-  return rounds.flatMap(({ round }) => Object.values(round.reviewers)).filter(({ status }) => status === "completed");
+  const records = rounds.flatMap(({ round }) => Object.values(round.reviewers));
+  return records.filter((record) => record.status === "completed" && hasKeptParts(record, records));
 }
 
 /** Leaving a reviewer out with --reviewers does not make it less required. */
@@ -77,7 +79,8 @@ export function uncoveredStandpoints(standpoints: readonly Standpoint[], records
 /** The completed reviews that still count, and that left an angle unchecked or named a limit. */
 export function listLimitedReviews(rounds: readonly (RecordedRound & { isSuperseded: boolean })[]) {
   return rounds.flatMap((recorded) =>
-    completedReviews(recorded.isSuperseded ? [] : [recorded])
+    Object.values(recorded.isSuperseded ? {} : recorded.round.reviewers)
+      .filter(({ status }) => status === "completed")
       .filter(({ angles_unchecked, limits }) => angles_unchecked.length > 0 || !isBlank(limits))
       .map(({ name, angles_unchecked, limits }) => ({
         round: recorded.name,

@@ -14,11 +14,12 @@ export interface ClassifyContext {
   isCheckPath(path: string): boolean;
 }
 
-/** Gives a reviewer's findings their ids and, for good, their classes. */
+/** Gives a reviewer's findings their ids and, for good, their classes. The ids go on after `numbered` earlier ones. */
 export function classifyFindings(
   reviewer: string,
   reported: readonly ReportedFinding[],
   context: ClassifyContext,
+  numbered = 0,
 ): Finding[] {
   return reported.map(({ id, ...claim }, index) => {
     const { location, path } = readLocation(claim.location, context.places);
@@ -26,7 +27,7 @@ export function classifyFindings(
     const inCheckPaths = Boolean(path && context.isCheckPath(path));
     const place = path === undefined ? "unreadable" : inCheckPaths ? "check-path" : "elsewhere";
     return {
-      id: `${reviewer}-F${index + 1}`,
+      id: `${reviewer}-F${numbered + index + 1}`,
       reviewer,
       reviewer_id: id,
       ...decideClass(claim, { place, link: judgeLink(claim, link, context) }),

@@ -9,6 +9,7 @@ import { listFolder, readFileIfExists } from "../support/files.ts";
 import { asObject, parseJson } from "../support/json.ts";
 import { isProcessAlive } from "../support/process-identity.ts";
 import { readJsonLines } from "./json-lines.ts";
+import { countFindingsOf, partsCompletedIn } from "./parts.ts";
 import type { Damage, RecordedRound } from "./series.ts";
 
 /** Lies in a round folder until its run has ended, and names that process. */
@@ -69,9 +70,12 @@ function recordsNothing(roundText: string | undefined): boolean {
 /** A finding that vanished, or that shares its id with another, would never have to be closed. */
 function findMismatch(round: Round, findings: readonly Finding[]): string | undefined {
   if (new Set(findings.map(({ id }) => id)).size < findings.length) return "two findings have the same id";
-  for (const { name, status, findings: count } of Object.values(round.reviewers)) {
+  for (const record of Object.values(round.reviewers)) {
+    const { name, status, findings: count } = record;
     const found = findings.filter(({ reviewer }) => reviewer === name).length;
     if (status === "completed" && found !== count) return `it holds ${found} of the ${count} findings of ${name}`;
+    if (found < countFindingsOf(partsCompletedIn(record)))
+      return `it lacks findings of the parts that ${name} completed`;
   }
   return undefined;
 }

@@ -7,19 +7,22 @@ import type { LaterRecheck, RecordedRound } from "./series.ts";
 export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] {
   const said = rounds.flatMap(({ name, round }) =>
     Object.values(round.reviewers).flatMap(({ name: reviewer, status, rechecks = [], attempts }) =>
-      (status === "completed" ? rechecks : []).flatMap((recheck) => {
-        const target = round.rechecks_on?.find(({ finding }) => finding === recheck.finding);
-        const answeredAt = attempts.at(-1)?.finished_at ?? round.finished_at ?? round.started_at;
-        const later = {
-          ...recheck,
-          finding: path.basename(recheck.finding),
-          fix: target?.fix,
-          round: name,
-          reviewer,
-          answeredAt,
-        };
-        return target ? { target, later } : [];
-      }),
+      // A review in parts can have seen that a defect is still there, and not have completed.
+      rechecks
+        .filter(({ verdict }) => status === "completed" || verdict === "present")
+        .flatMap((recheck) => {
+          const target = round.rechecks_on?.find(({ finding }) => finding === recheck.finding);
+          const answeredAt = attempts.at(-1)?.finished_at ?? round.finished_at ?? round.started_at;
+          const later = {
+            ...recheck,
+            finding: path.basename(recheck.finding),
+            fix: target?.fix,
+            round: name,
+            reviewer,
+            answeredAt,
+          };
+          return target ? { target, later } : [];
+        }),
     ),
   );
   return rounds.map((recorded) => {

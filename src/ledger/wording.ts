@@ -8,9 +8,11 @@ import type { FindingState, Overruled } from "./finding-states.ts";
 
 // Plain phrases that every report shares. They hold other people's text, so each format still has to escape them.
 
-export function describeOutcome({ status, reason, resets, findings, elapsed_seconds }: ReviewerRecord): string {
+export function describeOutcome({ status, reason, resets, findings, elapsed_seconds, parts }: ReviewerRecord): string {
+  const kept = parts?.filter((part) => part.kept).length;
+  const inParts = parts ? ` in ${countOf(parts.length, "part")}${kept ? ` (${kept} in an earlier round)` : ""}` : "";
   if (status === "completed")
-    return `completed, ${countOf(findings ?? 0, "finding")}, ${formatSeconds(elapsed_seconds)}`;
+    return `completed${inParts}, ${countOf(findings ?? 0, "finding")}, ${formatSeconds(elapsed_seconds)}`;
   return `${status}${reason ? `: ${reason}` : ""}${resets ? ` (resets ${resets})` : ""}`;
 }
 

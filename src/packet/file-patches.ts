@@ -2,9 +2,17 @@ import type { Omission } from "../formats/schemas/round.ts";
 import type { Change, Range } from "../git/diff.ts";
 import { type ContentPair, diffContents } from "../git/diff-contents.ts";
 import type { Repo } from "../git/repository.ts";
+import { sum } from "../support/collections.ts";
 import { type FileContent, MAX_LFS_POINTER_BYTES, readContents } from "./contents.ts";
 import { isNotebook } from "./notebook-outputs.ts";
-import { type DiffPolicy, type FilePlan, isLeftOutByPath, planFiles } from "./omissions.ts";
+import {
+  type DiffPolicy,
+  type FilePlan,
+  isLeftOutByPath,
+  MAX_BYTES_SHOWN_AFTER_ALL,
+  planFiles,
+  planShowingAll,
+} from "./omissions.ts";
 import { readSections, type Section } from "./sections.ts";
 
 const NOTHING = Buffer.alloc(0);
@@ -34,6 +42,18 @@ export async function readFilePatches(
   const isText = (change: Change) => change.content === "binary" && binaries.get(presentBlob(change))?.kind === "text";
   const corrected = sectionChanges.map((change): Change => (isText(change) ? { ...change, content: "text" } : change));
   const plans = planFiles(corrected, policy, leftOutBefore);
+  const showingAll = planShowingAll(plans);
+  const all = showingAll && (await readPlanned(repo, range, showingAll, binaries));
+  const fits = all && sum(all.map(({ size }) => size)) <= MAX_BYTES_SHOWN_AFTER_ALL;
+  return fits ? all : readPlanned(repo, range, plans, binaries);
+}
+
+async function readPlanned(
+  repo: Repo,
+  range: Range,
+  plans: readonly FilePlan[],
+  binaries: ReadonlyMap<string | undefined, FileContent>,
+): Promise<FilePatch[]> {
   const wanted = plans.map((plan) => !isLeftOutByPath(plan));
   const sections = await readSections(repo, range, wanted);
   const files = plans.map((plan, index) => ({ ...plan, ...(sections[index] as Section) }));

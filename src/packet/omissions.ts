@@ -30,6 +30,9 @@ const LOCK_FILES = new Set([
   "flake.lock",
 ]);
 
+/** The most that `planShowingAll` may come to. It is fixed, so that a packet does not depend on who reviews it. */
+export const MAX_BYTES_SHOWN_AFTER_ALL = 400_000;
+
 export type DiffPolicy = Pick<Policy, "exclude" | "require_reviewed">;
 
 /** What the diff is to do with one changed file. */
@@ -49,13 +52,9 @@ export function planFiles(
   policy: DiffPolicy,
   leftOutBefore: readonly Omission[],
 ): FilePlan[] {
-  const [isExcluded, isRequired] = [matchGlobs(policy.exclude ?? []), matchGlobs(policy.require_reviewed ?? [])];
+  const [ruleFor, isRequired] = [reasonByPath(policy), matchGlobs(policy.require_reviewed ?? [])];
   const earlierReasons = new Map(leftOutBefore.map(({ path, reason }) => [path, reason]));
-  const ruleFor = (file: string): FilePlan["reason"] => {
-    if (isRequired(file)) return undefined;
-    return LOCK_FILES.has(path.basename(file)) ? "lock-file" : isExcluded(file) ? "excluded" : undefined;
-  };
-  const plans = changes.map((change): FilePlan => {
+  return changes.map((change): FilePlan => {
     const [before, now] = [ruleFor(change.oldPath), ruleFor(change.path)];
     const earlier = earlierReasons.get(change.oldPath);
     const wasUnseen = Boolean(before ?? (earlier === "embedded-data" ? isRequired(change.path) : earlier));
@@ -67,8 +66,21 @@ export function planFiles(
       needsWhole: wasUnseen && !now && Boolean(change.oldBlob && change.newBlob),
     };
   });
-  const showsSomething = plans.some(({ reason }) => !reason);
-  return showsSomething ? plans : plans.map((plan) => (isLeftOutByPath(plan) ? { ...plan, reason: undefined } : plan));
+}
+
+/** Why a file is left out for its path alone, if it is. */
+export function reasonByPath(policy: DiffPolicy): (file: string) => FilePlan["reason"] {
+  const [isExcluded, isRequired] = [matchGlobs(policy.exclude ?? []), matchGlobs(policy.require_reviewed ?? [])];
+  return (file) => {
+    if (isRequired(file)) return undefined;
+    return LOCK_FILES.has(path.basename(file)) ? "lock-file" : isExcluded(file) ? "excluded" : undefined;
+  };
+}
+
+/** If nothing else changed, the plans that show the lock files and the excluded files after all. */
+export function planShowingAll(plans: readonly FilePlan[]): FilePlan[] | undefined {
+  if (!plans.every(({ reason }) => reason) || !plans.some(isLeftOutByPath)) return undefined;
+  return plans.map((plan) => (isLeftOutByPath(plan) ? { ...plan, reason: undefined } : plan));
 }
 
 export function isLeftOutByPath({ reason }: FilePlan): boolean {

@@ -50,6 +50,8 @@ const INTRODUCTIONS = {
   omitted: "These files changed too, but their content is not in the diff. All but submodules are in the workspace.",
   partlyOmitted:
     "Of a file marked embedded-data, only that data is left out. Of one marked lfs, the diff and the workspace hold only the Git LFS pointer.",
+  allOmitted:
+    "So there is no diff, and nobody expects you to read those files through. Judge in the workspace whether their change fits the files that did not change.",
   notes: "The diff does not show these files byte for byte. The workspace has them as they are.",
 };
 
@@ -58,7 +60,12 @@ const FINDING_KEYS = ["class", "severity", "location", "claim", "failure_scenari
 const DISPOSITION_KEYS = ["disposition", "commit", "evidence", "of", "to", "user_quote", "note"] as const;
 
 /** The same inputs give the same bytes on every machine: no time or machine path goes in. */
-export function renderPacket(brief: Brief, policy: Pick<Policy, "angles" | "check_paths">, diff: Diff): string {
+export function renderPacket(
+  brief: Brief,
+  policy: Pick<Policy, "angles" | "check_paths">,
+  diff: Diff,
+  aboutPart: readonly string[] = [],
+): string {
   const {
     decisions = [],
     standpoints = [],
@@ -72,6 +79,7 @@ export function renderPacket(brief: Brief, policy: Pick<Policy, "angles" | "chec
     (brief.isAppeal ? appealTask : task).trimEnd(),
     workspaceText.trimEnd(),
     ...section("This round", [describeRound(brief), ...(brief.isAppeal ? [] : [STAGE_TASKS[brief.stage]])]),
+    ...section("This part", aboutPart),
     ...section("Purpose", brief.purpose ? [fenced(brief.purpose)] : [], INTRODUCTIONS.purpose),
     ...(isCodeStage(brief.stage) && !brief.isAppeal ? [method.trimEnd()] : []),
     ...section("Angles", [policy.angles.map((angle) => `- \`${angle}\`: ${ANGLE_TASKS[angle]}`).join("\n")]),
@@ -180,6 +188,6 @@ function renderDiff({ text, omitted, notes, changes }: Diff): string[] {
       ? [INTRODUCTIONS.partlyOmitted]
       : []),
     ...(notes.length > 0 ? [INTRODUCTIONS.notes, fenced(notes.map(oneLine).join("\n"))] : []),
-    changes.length === 0 ? "No file changed." : fenced(text, "diff"),
+    changes.length === 0 ? "No file changed." : text ? fenced(text, "diff") : INTRODUCTIONS.allOmitted,
   ];
 }

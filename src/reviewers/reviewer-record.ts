@@ -3,10 +3,10 @@ import type { ReviewResult } from "../formats/schemas/result.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
 import { sum } from "../support/collections.ts";
 
-/** A reviewer's record, and its result if it completed. */
+/** A reviewer's record, and what it reported if it completed, or if some of its parts did. */
 export interface Review {
   record: ReviewerRecord;
-  result?: ReviewResult;
+  result?: Pick<ReviewResult, "findings" | "rechecks">;
 }
 
 /** The record of a reviewer that has not run. Its findings are null, which nobody can take for none found. */

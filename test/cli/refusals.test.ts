@@ -129,7 +129,12 @@ test("a branch that cannot be reviewed as it is", async () => {
   const project = watchedProject({
     change: { "big.txt": "a line of filler text\n".repeat(200_000), "small.txt": "x\n" },
   });
-  await expectRefusal(project, ["run"], 65, /1.2 MB that claude takes[\s\S]*4.6 MB {2}big.txt\n[\s\S]* small.txt/);
+  await expectRefusal(
+    project,
+    ["run"],
+    65,
+    /codex would need \d+ parts and may have 8[\s\S]*4.6 MB {2}big.txt\n[\s\S]* small.txt/,
+  );
   project.git("switch", "--quiet", "--detach");
   await expectRefusal(project, ["run"], 65, "--series");
 });

@@ -23,6 +23,8 @@ export interface ReviewerScript {
   failWhile?: string;
   /** It waits until this file exists. */
   waitFor?: string;
+  /** `failWhile` and `waitFor` apply only to this part of a packet. */
+  inPart?: number;
   /** It waits until `log` shows this many starts. */
   waitForStarts?: number;
 }

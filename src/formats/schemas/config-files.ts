@@ -24,6 +24,7 @@ const ReviewerEntry = ExactFields({
   allowed_models: Optional(SomeTexts),
   allowed_efforts: Optional(SomeTexts),
   max_packet_bytes: Optional(PositiveCount),
+  max_parts: Optional(PositiveCount),
   required: Optional(Flag),
   sandbox: Optional(OneOf(SANDBOX_MODES)),
   readable: Optional(List(NonBlankText)),
@@ -35,6 +36,7 @@ export type ReviewerEntry = Static<typeof ReviewerEntry>;
 const UserFile = ExactFields(
   {
     timeout_seconds: Optional(Seconds),
+    max_parts: Optional(PositiveCount),
     sandbox: Optional(OneOf(SANDBOX_MODES)),
     reviewers: Optional(List(ReviewerEntry)),
     implementers: Optional(List(ExactFields(agentFields))),

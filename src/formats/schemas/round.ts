@@ -40,8 +40,29 @@ const Attempt = Fields({
   elapsed_seconds: Amount,
   started_at: Optional(Text),
   finished_at: Optional(Text),
+  part: Optional(PositiveCount),
 });
 export type Attempt = Static<typeof Attempt>;
+
+/** One part of a packet that was too large for its reviewer, with the answer if the part completed. */
+const PartRecord = Fields({
+  part: PositiveCount,
+  sha256: Text,
+  files: Count,
+  status: OneOf(REVIEWER_STATUSES),
+  reason: Optional(Text),
+  /** An earlier round of the packet completed it, and holds its findings. */
+  kept: Optional(Flag),
+  findings: Optional(Count),
+  verdict: Optional(Text),
+  angles_checked: Optional(Texts),
+  angles_unchecked: Optional(Texts),
+  limits: Optional(Text),
+  standpoint_report: Optional(Nullable(StandpointReport)),
+  criteria_verdicts: Optional(List(CriterionVerdict)),
+  rechecks: Optional(List(Recheck)),
+});
+export type PartRecord = Static<typeof PartRecord>;
 
 export const ReviewerRecord = Fields({
   name: ReviewerName,
@@ -72,6 +93,7 @@ export const ReviewerRecord = Fields({
   standpoint_report: Optional(Nullable(StandpointReport)),
   criteria_verdicts: Optional(List(CriterionVerdict)),
   rechecks: Optional(List(Recheck)),
+  parts: Optional(List(PartRecord)),
   warnings: Texts,
   agent: Optional(Text),
   recorded_from: Optional(Text),

@@ -5,7 +5,12 @@ export function* attendanceReasons(round: JudgedRound): Generator<Reason> {
   const { missing, hasReview, required } = round.attendance;
   for (const reviewer of missing) {
     const record = recordIn(round.round, reviewer);
-    const why = record ? [record.status, record.reason].filter(Boolean).join(": ") : "not run";
+    const lacksParts = record?.status === "completed" && record.parts?.some(({ kept }) => kept);
+    const why = lacksParts
+      ? "the round with its other parts is not among these"
+      : record
+        ? [record.status, record.reason].filter(Boolean).join(": ")
+        : "not run";
     yield {
       kind: "missing-reviewer",
       round,

@@ -36,7 +36,12 @@ export async function review(session: Session, request: ReviewRequest): Promise<
   if (settings.reviewers && missing.length > 0)
     host.notify(`Reviewing without ${listNames(missing)}, which jarvis cannot start.`);
   // One reviewer is enough for jarvis, unless the user names more.
-  const config = settings.reviewers ? all : { ...all, reviewers: [first] };
+  const reviewers = settings.reviewers ? all.reviewers : [first];
+  // It reviews unasked, so a large pull costs a call for each part only if the user has allowed that.
+  const config = {
+    ...all,
+    reviewers: reviewers.map((reviewer) => ({ ...reviewer, max_parts: reviewer.max_parts ?? 1 })),
+  };
   return session.showReview(request.change.title, async (onEvent) => {
     const setup = { project, config, onEvent };
     try {

@@ -2,7 +2,6 @@ import type { Recheck } from "../../formats/schemas/result.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { quote } from "../../support/wording.ts";
 
-/** Where one answer speaks of a finding twice, the verdict that closes least counts. */
 const CAUTION: Recheck["verdict"][] = ["present", "unknown", "mistaken", "fixed"];
 
 /** Spells each recheck's finding as it was asked about, and keeps one for each. */
@@ -16,10 +15,14 @@ export function matchRechecks(
   // Leaving this one out would lose a defect.
   const present = strays.find(({ verdict }) => verdict === "present");
   if (present) return { problem: describe(present) };
-  const rechecks = matched
-    .flatMap(({ recheck, finding }) => (finding === undefined ? [] : { ...recheck, finding }))
-    .sort((a, b) => CAUTION.indexOf(a.verdict) - CAUTION.indexOf(b.verdict));
-  return { rechecks: uniqueBy(rechecks, ({ finding }) => finding), warnings: strays.slice(0, 1).map(describe) };
+  const rechecks = matched.flatMap(({ recheck, finding }) => (finding === undefined ? [] : { ...recheck, finding }));
+  return { rechecks: mostCautious(rechecks), warnings: strays.slice(0, 1).map(describe) };
+}
+
+/** Where a review speaks of a finding twice, the verdict that closes least counts. */
+export function mostCautious(rechecks: readonly Recheck[]): Recheck[] {
+  const sorted = rechecks.toSorted((a, b) => CAUTION.indexOf(a.verdict) - CAUTION.indexOf(b.verdict));
+  return uniqueBy(sorted, ({ finding }) => finding);
 }
 
 /** The round may be left out, or set off with a space, as long as only one finding fits. */

@@ -38,7 +38,8 @@ export const agy: Vendor = {
   required: true,
   model: "gemini-4-argon-high",
   fallbackModel: "gemini-3.8-flash-high",
-  maxPacketBytes: 4_000_000,
+  // About a third of a million tokens, which leaves room for the files that it reads.
+  maxPacketBytes: 1_200_000,
   canWrite: true,
   findRoute: async ({ env, visible }) => ({
     recipient: geminiRecipient(env.GOOGLE_GEMINI_BASE_URL),

@@ -31,6 +31,7 @@ export const claude: Vendor = {
   required: true,
   model: "opus",
   effort: "high",
+  // About a third of its million tokens, which leaves room for the files that it reads.
   maxPacketBytes: 1_200_000,
   findRoute: findClaudeRoute,
   loginHint: "Run: claude auth login",

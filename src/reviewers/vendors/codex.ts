@@ -44,7 +44,8 @@ export const codex: Vendor = {
   required: true,
   model: "gpt-6-astra",
   effort: "high",
-  maxPacketBytes: 1_200_000,
+  // About half of its 272,000 tokens. When the files that it reads fill the rest, it drops the diff without a word.
+  maxPacketBytes: 500_000,
   maxInputCharacters: 1_048_576,
   // With a folder of its own it loads none of the user's configuration, like a review.
   ownSandboxProbe: (folder, routeArguments) => ({

@@ -37,7 +37,8 @@ export const gemini: Vendor = {
   maker: "Google",
   isolation: "verified",
   required: true,
-  maxPacketBytes: 4_000_000,
+  // About a third of a million tokens, which leaves room for the files that it reads.
+  maxPacketBytes: 1_200_000,
   findRoute: findGeminiRoute,
   loginHint: "Run gemini once to log in, or set GEMINI_API_KEY.",
   isLoggedIn: async (probe) =>

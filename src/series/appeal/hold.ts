@@ -2,8 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { loadProject } from "../../config/load-project.ts";
 import type { OnReviewEvent } from "../../engine/events.ts";
+import { type PartsPlan, planParts } from "../../engine/parts/plan-parts.ts";
 import type { PreparedReview } from "../../engine/prepare-review.ts";
-import { prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
+import { prepareReview } from "../../engine/prepare-review.ts";
 import { NATIVE_PROMPT, runReviewers } from "../../engine/run-reviewers.ts";
 import type { AppealOutput } from "../../formats/schemas/command-output.ts";
 import { underPolicy } from "../../gate/policy.ts";
@@ -22,6 +23,8 @@ import { appealFolder, recordAppeal } from "./outcome.ts";
 import type { AppealRequest, Hearing } from "./plan.ts";
 import { planHearings } from "./plan.ts";
 
+type PlannedHearing = Hearing & { parts: PartsPlan };
+
 /** Puts rejected defects and the author's evidence to a reviewer. It spends no round. */
 export async function holdAppeals(
   request: AppealRequest,
@@ -38,15 +41,14 @@ export async function holdAppeals(
   if (!fs.existsSync(folder)) throw new Refusal(`No round is recorded in ${folder}.`, { hint: "Run: spar run" });
   return updateSeries({ path: folder, kind: "folder", amends: true, staysInRounds: true }, host, async (series) => {
     const rounds = series.rounds.filter((each) => each.folder === (only?.recorded ?? each).folder);
-    const prepared: [Hearing, PreparedReview][] = [];
+    const prepared: [PlannedHearing, PreparedReview][] = [];
     for (const hearing of planHearings(
       rounds.map((each) => underPolicy(each, project.policy)),
       candidates,
       only?.id,
     )) {
       const review = await prepareReview(repo, await appealBrief(repo, hearing), hearing.recorded.round.config);
-      refuseOversizedPacket(review, [hearing.judge]);
-      prepared.push([hearing, review]);
+      prepared.push([{ ...hearing, parts: planParts(review, [hearing.judge]) }, review]);
     }
     return async () => {
       const output: AppealOutput = { appeals: [], pending: [] };
@@ -58,7 +60,7 @@ export async function holdAppeals(
 }
 
 async function hear(
-  { recorded, judge, rejections }: Hearing,
+  { recorded, judge, rejections, parts }: PlannedHearing,
   review: PreparedReview,
   output: AppealOutput,
   host: Host,
@@ -68,7 +70,7 @@ async function hear(
   const lines = rejections.map(({ line }) => line);
   removeTree(folder);
   makePrivateFolder(folder);
-  for (const { record, result } of await runReviewers(review, { reviewers: [judge], folder, onEvent }, host)) {
+  for (const { record, result } of await runReviewers(review, { reviewers: [judge], parts, folder, onEvent }, host)) {
     const { name: reviewer, preset, status, reason, usage } = record;
     if (status === "pending") {
       writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines }));

@@ -2,10 +2,10 @@ import path from "node:path";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import type { AppealOutput } from "../../formats/schemas/command-output.ts";
 import type { Appeal, LedgerLine } from "../../formats/schemas/ledger.ts";
-import type { ReviewResult } from "../../formats/schemas/result.ts";
 import type { AppealLine } from "../../ledger/appeals.ts";
 import { appendJsonLines } from "../../ledger/json-lines.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
+import type { Review } from "../../reviewers/reviewer-record.ts";
 import { unlessEmpty } from "../../support/collections.ts";
 import { timestamp } from "../../support/time.ts";
 import { refreshSummary } from "../store.ts";
@@ -13,7 +13,7 @@ import { refreshSummary } from "../store.ts";
 /** How a judge's call ended. */
 export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "model" | "usage"> {
   reason?: string;
-  result?: ReviewResult;
+  result?: Review["result"];
 }
 
 /** The folder of a reviewer's latest appeal in a round. No reviewer's own folder can start with a dot. */

@@ -22,8 +22,8 @@ export async function holdRound(
   host: Host,
   onEvent?: OnReviewEvent,
 ): Promise<RecordedRound> {
-  const { folder, review } = plan;
-  const run = { reviewers: plan.roster.toStart, folder, earlierProblems: findEarlierProblems(plan), onEvent };
+  const { folder, review, parts } = plan;
+  const run = { reviewers: plan.roster.toStart, parts, folder, earlierProblems: findEarlierProblems(plan), onEvent };
   const startedAt = timestamp();
   function record({ reviewers, findings, ledger }: FinalOutcome): void {
     const round = describeRound(plan, request, reviewers, { started_at: startedAt, finished_at: timestamp() });

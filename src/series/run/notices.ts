@@ -7,15 +7,14 @@ import { BUILT_IN_CRITERIA } from "../../packet/requirements.ts";
 import { unique } from "../../support/collections.ts";
 import { isInside } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
+import { describeParts } from "./parts.ts";
 import type { RoundPlan } from "./plan-round.ts";
 import type { RunRequest } from "./request.ts";
 
 /** What a run is about to review, and anything about it that the user may not expect. */
-export async function noticesFor(
-  { review: { repo, brief, diff, guidanceLeftOut }, roster, config, policyFrom }: RoundPlan,
-  request: RunRequest,
-  isTreeDirty: boolean,
-): Promise<string[]> {
+export async function noticesFor(plan: RoundPlan, request: RunRequest, isTreeDirty: boolean): Promise<string[]> {
+  const { roster, config, policyFrom } = plan;
+  const { repo, brief, diff, guidanceLeftOut } = plan.review;
   const { stage, base, head, criteria } = brief;
   const isSideways = request.base !== undefined && !(await isAncestor(repo, base.id, head.id));
   const isStarting = roster.toStart.length > 0;
@@ -33,6 +32,7 @@ export async function noticesFor(
       : "Using the built-in criteria. Name your own with --criteria.";
   return [
     isStarting && `Reviewing ${shortId(base.id)}..${shortId(head.id)} (${stage}${roster.counted ? "" : ", rerun"}).`,
+    ...describeParts(plan, request.dryRun === true),
     isStarting &&
       !config.source.path &&
       !config.override &&

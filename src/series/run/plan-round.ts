@@ -5,7 +5,8 @@ import { loadProject } from "../../config/load-project.ts";
 import type { FullPolicy } from "../../config/policy-keys.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
-import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
+import { type PartsPlan, planParts } from "../../engine/parts/plan-parts.ts";
+import { type PreparedReview, prepareReview } from "../../engine/prepare-review.ts";
 import { roundFolderName } from "../../formats/round-files.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
 import type { Omission, Purpose } from "../../formats/schemas/round.ts";
@@ -28,6 +29,7 @@ import { gatherDocuments } from "./documents.ts";
 import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
+import { findCompletedParts } from "./parts.ts";
 import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import type { ResolvedRequest } from "./resolve-request.ts";
@@ -48,6 +50,7 @@ export interface RoundPlan {
   purpose?: Purpose;
   samePacketRounds: RecordedRound[];
   roster: Roster;
+  parts: PartsPlan;
 }
 
 export async function planRound(
@@ -127,7 +130,8 @@ export async function planRound(
     isReplaced,
     wantsEveryone: request.out !== undefined || request.dryRun === true,
   });
-  refuseOversizedPacket(review, roster.toStart);
+  const repeated = roster.counted || request.dryRun ? [] : samePacketRounds;
+  const parts = planParts(review, roster.toStart, (reviewer) => findCompletedParts(repeated, reviewer));
   if (roster.counted && !request.dryRun && !request.snapshot) refuseSpentCap(series, review, host);
 
   const sequence = series.lastNumber + 1;
@@ -149,6 +153,7 @@ export async function planRound(
     purpose,
     samePacketRounds,
     roster,
+    parts,
     extraCheckPaths: [...(checkPaths ?? [])],
   };
 }

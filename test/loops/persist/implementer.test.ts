@@ -86,7 +86,7 @@ describe("an implementer that", () => {
   });
 
   test("writes more than a reviewer can take stops the run with a report, until the user has put that right", async () => {
-    const steps = [`${MEET}; yes line | head -n 10000 > dump.txt`];
+    const steps = [`${MEET}; yes line | head -n 100000 > dump.txt`];
     const loop = new Loop({ reviewers: "ab", steps, reviewer: { max_packet_bytes: 30_000 } });
     const question = await loop.run();
     expect(question).toMatchObject({ ending: "repository", details: [expect.stringContaining("dump.txt")] });
