@@ -72,3 +72,17 @@ test("a packet that is too long in bytes goes by file, which it has to read", as
     reason: expect.stringContaining("PACKET.md"),
   });
 });
+
+test("each part that goes by file is in a workspace of its own, and their usage is added up", async () => {
+  const half = "a line\n".repeat(20_000);
+  const project = makeProject({
+    change: { "a/f": half, "b/f": half },
+    reviewers: [{ preset: "agy", binary: fixturePath("agy.mjs"), max_packet_bytes: 250_000 }],
+  });
+  project.env.AGY_SCRIPT = JSON.stringify({ tools: [["view_file", { AbsolutePath: "PACKET.md" }]] });
+  expect((await runRoundIn(project)).round.reviewers.agy).toMatchObject({
+    status: "completed",
+    limits: "Part 1: part 1\nPart 2: part 2",
+    usage: { input_tokens: 18, output_tokens: 4 },
+  });
+});

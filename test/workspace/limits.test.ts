@@ -39,9 +39,9 @@ test("a workspace or packet over a limit is refused before anything is written",
 test("codex's own limit in characters is kept too", async () => {
   const project = makeProject({
     change: { big: `${"x".repeat(999)}\n`.repeat(1100) },
-    reviewers: [{ preset: "codex" }],
+    reviewers: [{ preset: "codex", max_packet_bytes: 2_000_000 }],
   });
-  await expectRefusal(project, ["run"], 65, "1048576 characters that codex takes");
+  expect((await project.ok("run", "--dry-run")).stderr).toContain("codex gets 2 parts");
 });
 
 test("a large workspace is removed like a small one", async () => {

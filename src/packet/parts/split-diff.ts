@@ -7,7 +7,7 @@ import { groupRelated } from "./related-files.ts";
 const LISTING_BYTES = 24;
 
 /** A changed file with its patch, or with a piece of it. The patch of a file that is left out is empty. */
-interface Entry {
+interface FileShare {
   path: string;
   patch: string;
   bytes: number;
@@ -18,14 +18,14 @@ interface Entry {
  * tests, else a file. The result depends on nothing but the arguments.
  */
 export function splitDiff(diff: Diff, room: number): Diff[] {
-  const fits = (entries: readonly Entry[]) => sizeOf(entries) <= room;
-  const cut = (entry: Entry) => cutPatch(entry.patch, room).map((patch) => [entryOf(entry.path, patch)]);
-  const divideSet = (set: Entry[]) =>
+  const fits = (shares: readonly FileShare[]) => sizeOf(shares) <= room;
+  const cut = (share: FileShare) => cutPatch(share.patch, room).map((patch) => [shareOf(share.path, patch)]);
+  const divideSet = (set: FileShare[]) =>
     fits(set) ? [set] : set.flatMap((file) => (fits([file]) ? [[file]] : cut(file)));
-  const bundles = groupRelated(entriesOf(diff)).flatMap((folder) =>
+  const bundles = groupRelated(sharesOf(diff)).flatMap((folder) =>
     fits(folder.flat()) ? [folder.flat()] : folder.flatMap(divideSet),
   );
-  const parts: { bundles: Entry[][]; bytes: number }[] = [];
+  const parts: { bundles: FileShare[][]; bytes: number }[] = [];
   for (const bundle of bundles) {
     const bytes = sizeOf(bundle);
     const part = parts.find((each) => each.bytes + bytes <= room);
@@ -37,7 +37,7 @@ export function splitDiff(diff: Diff, room: number): Diff[] {
   return parts.map((part) => narrow(diff, part.bundles.flat()));
 }
 
-function entriesOf({ text, sizes, changes }: Diff): Entry[] {
+function sharesOf({ text, sizes, changes }: Diff): FileShare[] {
   // `sizes` has the files in the order of the text.
   const all = Buffer.from(text);
   const patches = new Map<string, string>();
@@ -46,28 +46,28 @@ function entriesOf({ text, sizes, changes }: Diff): Entry[] {
     patches.set(path, all.toString("utf8", end, end + size));
     end += size;
   }
-  const entries = changes.map(({ path }) => entryOf(path, patches.get(path) ?? ""));
+  const shares = changes.map(({ path }) => shareOf(path, patches.get(path) ?? ""));
   // A patch that is in no part would pass without a review.
-  if (sum(entries.map(({ patch }) => Buffer.byteLength(patch))) !== all.length)
+  if (sum(shares.map(({ patch }) => Buffer.byteLength(patch))) !== all.length)
     throw new Error("The diff does not match the sizes of its files.");
-  return entries;
+  return shares;
 }
 
-function entryOf(path: string, patch: string): Entry {
+function shareOf(path: string, patch: string): FileShare {
   return { path, patch, bytes: Buffer.byteLength(patch) + Buffer.byteLength(path) + LISTING_BYTES };
 }
 
-function sizeOf(entries: readonly Entry[]): number {
-  return sum(entries.map(({ bytes }) => bytes));
+function sizeOf(shares: readonly FileShare[]): number {
+  return sum(shares.map(({ bytes }) => bytes));
 }
 
-function narrow(diff: Diff, entries: readonly Entry[]): Diff {
-  const paths = new Set(entries.map(({ path }) => path));
+function narrow(diff: Diff, shares: readonly FileShare[]): Diff {
+  const paths = new Set(shares.map(({ path }) => path));
   const isOwn = ({ path }: { path: string }) => paths.has(path);
   return {
     ...diff,
-    text: entries.map(({ patch }) => patch).join(""),
-    sizes: new Map(entries.map(({ path, patch }) => [path, Buffer.byteLength(patch)])),
+    text: shares.map(({ patch }) => patch).join(""),
+    sizes: new Map(shares.map(({ path, patch }) => [path, Buffer.byteLength(patch)])),
     omitted: diff.omitted.filter(isOwn),
     // A note starts with its path and ": ", which a path can hold as well.
     notes: diff.notes.filter((note) => [...note.matchAll(/: /g)].some(({ index }) => paths.has(note.slice(0, index)))),

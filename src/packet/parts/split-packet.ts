@@ -15,6 +15,8 @@ const SHARE_OF_PURPOSE = 0.04;
 const SHARE_OF_NAMES = 0.05;
 const LEAST_SHARE_OF_DIFF = 0.1;
 const LEAST_STEP = 0.01;
+// With very many parts, it is better to name the files of some than to name nothing of each.
+const LEAST_LINE_LENGTH = 40;
 
 /** A packet with all the documents, and a part of the diff. */
 export interface PacketPart {
@@ -57,11 +59,11 @@ export function describeFiles(paths: readonly string[], length: number): string 
 
 function renderParts(brief: Brief, policy: Policy, diffs: readonly Diff[], roomForNames: number): PacketPart[] {
   const pathsOf = ({ sizes }: Diff) => [...sizes.keys()];
-  const length = Math.ceil(roomForNames / diffs.length);
+  const length = Math.max(LEAST_LINE_LENGTH, Math.ceil(roomForNames / diffs.length));
   const lines = diffs.map((diff, index) => `Part ${index + 1}: ${describeFiles(pathsOf(diff), length)}`);
   return diffs.map((diff, index) => {
     const [number, of, paths] = [index + 1, diffs.length, pathsOf(diff)];
-    const others = fenced(lines.toSpliced(index, 1).join("\n"));
+    const others = fenced(truncate(lines.toSpliced(index, 1).join("\n"), Math.ceil(roomForNames)));
     const about = [`This is part ${number} of ${of}.`, partText.trimEnd(), "The other parts hold:", others];
     const digest = sha256(`${paths.join("\0")}\0\0${diff.text}`);
     return { number, of, paths, digest, text: renderPacket(brief, policy, diff, about) };
