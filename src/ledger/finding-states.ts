@@ -66,7 +66,7 @@ export function findingStates(
   );
   return findings.map((finding) => {
     const isClosed = closed.has(finding.id);
-    const advisory = isClosed ? undefined : advisoryReason(finding, round.config.block_on, round.stage);
+    const advisory = isClosed ? undefined : advisoryReason(finding, round.config.block_on, round);
     return {
       ...finding,
       line: overruled.get(finding.id) ? undefined : lines.get(finding.id),

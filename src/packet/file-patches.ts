@@ -2,9 +2,17 @@ import type { Omission } from "../formats/schemas/round.ts";
 import type { Change, Range } from "../git/diff.ts";
 import { type ContentPair, diffContents } from "../git/diff-contents.ts";
 import type { Repo } from "../git/repository.ts";
+import { sum } from "../support/collections.ts";
 import { type FileContent, MAX_LFS_POINTER_BYTES, readContents } from "./contents.ts";
 import { isNotebook } from "./notebook-outputs.ts";
-import { type DiffPolicy, type FilePlan, isLeftOutByPath, planFiles } from "./omissions.ts";
+import {
+  type DiffPolicy,
+  type FilePlan,
+  isLeftOutByPath,
+  MAX_BYTES_SHOWN_AFTER_ALL,
+  planFiles,
+  planShowingAll,
+} from "./omissions.ts";
 import { readSections, type Section } from "./sections.ts";
 
 const NOTHING = Buffer.alloc(0);
@@ -36,14 +44,32 @@ export async function readFilePatches(
   const isText = (change: Change) => change.content === "binary" && binaries.get(presentBlob(change))?.kind === "text";
   const corrected = sectionChanges.map((change): Change => (isText(change) ? { ...change, content: "text" } : change));
   const plans = planFiles(corrected, policy, leftOutBefore);
-  const planOf = new Map(sectionChanges.map((change, index) => [change, plans[index]]));
-  const planned = inPatch.map((change) => planOf.get(change));
-  const sections = await readSections(
-    repo,
-    range,
-    planned.map((plan) => plan !== undefined && !isLeftOutByPath(plan)),
-  );
-  const files = planned.flatMap((plan, index) => (plan ? { ...plan, ...(sections[index] as Section) } : []));
+  const places = inPatch.flatMap(({ path }, place) => (settled.has(path) ? [] : place));
+  const read = (planned: readonly FilePlan[]) => {
+    const byPlace = new Map(places.map((place, index) => [place, planned[index]]));
+    return readPlanned(
+      repo,
+      range,
+      inPatch.map((_, place) => byPlace.get(place)),
+      binaries,
+    );
+  };
+  const showingAll = planShowingAll(plans);
+  const all = showingAll && (await read(showingAll));
+  const fits = all && sum(all.map(({ size }) => size)) <= MAX_BYTES_SHOWN_AFTER_ALL;
+  return fits ? all : read(plans);
+}
+
+/** `plans` has an entry for each section of the patch, which is undefined for a file that is no part of this diff. */
+async function readPlanned(
+  repo: Repo,
+  range: Range,
+  plans: readonly (FilePlan | undefined)[],
+  binaries: ReadonlyMap<string | undefined, FileContent>,
+): Promise<FilePatch[]> {
+  const wanted = plans.map((plan) => plan !== undefined && !isLeftOutByPath(plan));
+  const sections = await readSections(repo, range, wanted);
+  const files = plans.flatMap((plan, index) => (plan ? { ...plan, ...(sections[index] as Section) } : []));
   return addHunks(repo, await addContents(repo, files, binaries));
 }
 

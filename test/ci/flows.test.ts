@@ -55,7 +55,7 @@ test("a defect found in CI is closed from another clone, with no new model call"
   expect(author.read(calls).trim().split("\n")).toHaveLength(1);
 });
 
-test("after a rebase and a force push, a new review passes in a clone that lacks the old commits", async () => {
+test("after a rebase and a force push, the review still passes in a clone that lacks the old commits", async () => {
   const { author, checkout } = makeTeam({ change: BUGGY });
   const first = await review(author);
   author.commit(FIXED);
@@ -70,11 +70,6 @@ test("after a rebase and a force push, a new review passes in a clone that lacks
   author.git("push", "--quiet", "--force", "origin", "main", "feature");
   const ci = checkout("--no-local");
   expect(() => ci.git("cat-file", "-e", first.round.head)).toThrow();
-  await pull(ci);
-  expect((await verify(ci)).state).toBe("blocked");
-
-  expect((await review(author)).name).toBe("03-candidate");
-  await push(author);
   await pull(ci);
   expect(await verify(ci)).toMatchObject({ state: "complete", passed: true });
 });

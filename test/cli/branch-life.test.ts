@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { readCheckedStatus } from "../../src/cli/spar/status.ts";
+import { forgetOldCommits } from "../carry/scene.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
-import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { BUGGY, FIXED, type Files, makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 
 const FILLED_IN: Record<string, string> = { "<the fix>": "HEAD", "<cause>": "churn", "<the document>": "docs/spec.md" };
@@ -23,8 +24,8 @@ async function followStatus(project: Project, preferred?: string): Promise<strin
 }
 
 /** A branch whose defect was found, fixed and reviewed again. */
-async function finishedBranch(): Promise<Project> {
-  const project = makeProject({ change: BUGGY });
+async function finishedBranch(base?: Files): Promise<Project> {
+  const project = makeProject({ base, change: BUGGY });
   await runRoundIn(project);
   project.commit(FIXED);
   await triageIn(project, "01-candidate", "a-F1");
@@ -39,13 +40,8 @@ function advanceMain(project: Project): void {
   project.git("switch", "--quiet", "feature");
 }
 
-function forgetOldCommits(project: Project): void {
-  project.git("reflog", "expire", "--expire=now", "--all");
-  project.git("gc", "--quiet", "--prune=now");
-}
-
-test("a rebase, even once the old commits are gone, leads to a new candidate that checks the fix again", async () => {
-  const project = await finishedBranch();
+test("with carry_reviews off, a rebase leads to a new candidate that checks the fix again", async () => {
+  const project = await finishedBranch({ ".jaekit/spar.toml": "carry_reviews = false\n" });
   advanceMain(project);
   project.git("rebase", "--quiet", "main");
   forgetOldCommits(project);
@@ -57,7 +53,8 @@ test("a rebase, even once the old commits are gone, leads to a new candidate tha
 
 test("an amend", async () => {
   const project = await finishedBranch();
-  project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  project.write({ "app.js": "export const add = (a, b) => b + a;\n" });
+  project.git("commit", "--quiet", "--all", "--amend", "--no-edit");
   expect(await followStatus(project)).toEqual(["run", "gate"]);
 });
 
@@ -74,8 +71,10 @@ test("merging main", async () => {
   const project = await finishedBranch();
   advanceMain(project);
   project.git("merge", "--quiet", "--no-edit", "main");
+  expect(await followStatus(project)).toEqual(["gate"]);
+  project.commit({ "more.js": "" });
   expect(await followStatus(project)).toEqual(["run", "gate"]);
-  expect(project.packet("03-candidate")).not.toContain("other.js");
+  expect(project.packet("03-fixes")).not.toContain("other.js");
 });
 
 test.each([false, true])("a round that nobody finished, with one more commit: %s", async (commitsMore) => {

@@ -39,6 +39,7 @@ const ReviewerConfig = Fields({
   timeout_seconds: PositiveCount,
   max_packet_bytes: Optional(PositiveCount),
   max_packet_bytes_source: Optional(SettingSource),
+  max_parts: Optional(PositiveCount),
   sandbox: Optional(OneOf(SANDBOX_MODES)),
   readable: Optional(Texts),
   writable: Optional(Texts),
@@ -65,6 +66,7 @@ export const projectKeys = {
   caps: Optional(
     ExactFields({ plan: Optional(Count), plan_delta: Optional(Count), code: Optional(Count), count: CapCount }),
   ),
+  max_parts: Optional(PositiveCount),
   baseline_rules: Optional(Flag),
   require_proof: Optional(Flag),
   require_quote_to_reject: Optional(Flag),

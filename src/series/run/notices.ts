@@ -7,6 +7,7 @@ import { BUILT_IN_CRITERIA } from "../../packet/requirements.ts";
 import { unique } from "../../support/collections.ts";
 import { isInside } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
+import { describeParts } from "./parts.ts";
 import type { RoundPlan } from "./plan-round.ts";
 import type { CarriedRun } from "./plan-run.ts";
 import type { RunRequest } from "./request.ts";
@@ -28,10 +29,9 @@ export async function noticesFor(
   ];
 }
 
-async function describePlan(
-  { review: { repo, brief, diff, guidanceLeftOut }, roster, config, policyFrom, coverage, exempt }: RoundPlan,
-  request: RunRequest,
-): Promise<string[]> {
+async function describePlan(plan: RoundPlan, request: RunRequest): Promise<string[]> {
+  const { roster, config, policyFrom, coverage, exempt } = plan;
+  const { repo, brief, diff, guidanceLeftOut } = plan.review;
   const { stage, base, head, criteria } = brief;
   const isSideways = request.base !== undefined && !(await isAncestor(repo, base.id, head.id));
   const isStarting = roster.toStart.length > 0;
@@ -49,6 +49,7 @@ async function describePlan(
       : "Using the built-in criteria. Name your own with --criteria.";
   return [
     isStarting && `Reviewing ${shortId(base.id)}..${shortId(head.id)} (${stage}${roster.counted ? "" : ", rerun"}).`,
+    ...describeParts(plan, request.dryRun === true),
     isStarting &&
       coverage.carried_from !== undefined &&
       `The review of ${countOf(coverage.carried_from.files.length, "file")} is carried from ${shortId(coverage.carried_from.head)}, so the diff holds only the other ${diff.changes.length}.`,

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FullPolicy } from "../../config/policy-keys.ts";
+import type { PartsPlan } from "../../engine/parts/plan-parts.ts";
+import { planParts } from "../../engine/parts/plan-parts.ts";
 import type { PreparedReview } from "../../engine/prepare-review.ts";
 import { roundFolderName } from "../../formats/round-files.ts";
 import type { Purpose } from "../../formats/schemas/round.ts";
@@ -18,6 +20,7 @@ import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import type { RunSetting, RunTerms } from "./gather-terms.ts";
 import { gatherTerms } from "./gather-terms.ts";
+import { findCompletedParts } from "./parts.ts";
 import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import { chooseRoster, type Roster } from "./roster.ts";
@@ -35,6 +38,7 @@ export interface RoundPlan extends Pick<RunTerms, "config" | "policyFrom" | "ext
   purpose?: Purpose;
   samePacketRounds: RecordedRound[];
   roster: Roster;
+  parts: PartsPlan;
   exempt?: "after-complete" | "skip-paths";
 }
 
@@ -79,6 +83,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
   const roster = skipped
     ? { toStart: [], pending: [], counted: false }
     : chooseRoster(terms.config, { samePacketRounds, isReplaced, wantsEveryone: wantsEveryone(request) });
+  const repeated = roster.counted || request.dryRun ? [] : samePacketRounds;
   const isFree =
     roster.counted && isCodeStage(stage) && !request.snapshot && isNextRoundFree(series, chain, project.policy);
   return {
@@ -92,6 +97,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     purpose,
     samePacketRounds,
     roster,
+    parts: planParts(review, roster.toStart, (reviewer) => findCompletedParts(repeated, reviewer)),
     exempt: skipped ? "skip-paths" : isFree ? "after-complete" : undefined,
   };
 }

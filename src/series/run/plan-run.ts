@@ -1,7 +1,6 @@
 import { loadProject } from "../../config/load-project.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import type { PreparedReview } from "../../engine/prepare-review.ts";
-import { refuseOversizedPacket } from "../../engine/prepare-review.ts";
 import { capGroupOf } from "../../formats/vocabulary.ts";
 import { capUse } from "../../gate/caps.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
@@ -47,11 +46,8 @@ export async function planRun(
   const setting = { request, resolved, series, user, project, host };
   const target = await chooseTarget(repo, series, requested, { fork, policy: project.policy, policyFrom });
   const plan = "carried" in target ? await planCarried(setting, target) : await planRound(setting, target);
-  if ("review" in plan) {
-    refuseOversizedPacket(plan.review, plan.roster.toStart);
-    if (plan.roster.counted && !plan.exempt && !request.dryRun && !request.snapshot)
-      refuseSpentCap(series, plan.review, host);
-  }
+  if ("review" in plan && plan.roster.counted && !plan.exempt && !request.dryRun && !request.snapshot)
+    refuseSpentCap(series, plan.review, host);
   return plan;
 }
 
