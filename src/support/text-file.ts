@@ -31,9 +31,9 @@ export function readTextFile(file: string, options: TextFileOptions): string {
 
 export function refuseOversized(bytes: number, { label, maxBytes }: TextFileOptions): void {
   if (bytes <= maxBytes) return;
-  throw new Refusal(`${label} is ${formatBytes(bytes)}, over the limit of ${formatBytes(maxBytes)}.`, {
-    hint: "Shorten or split it.",
-  });
+  const [size, limit] = [bytes, maxBytes].map(formatBytes);
+  const excess = size === limit ? "just over" : `${size}, over`;
+  throw new Refusal(`${label} is ${excess} the limit of ${limit}.`, { hint: "Shorten it." });
 }
 
 /** Gives the same text however an editor saved it: with a byte-order mark, CRLF, or as UTF-16. */

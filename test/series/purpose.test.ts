@@ -52,5 +52,6 @@ test("a purpose that cannot be used is refused", async () => {
   await expectRefusal(project, ["run", "--purpose", "a", "--purpose-file", "b"], 64, "cannot be used with");
   await expectRefusal(project, ["run", "--purpose", " "], 65, "blank");
   await expectRefusal(project, ["run", "--purpose-file", "missing.md"], 65, "does not exist");
-  await expectRefusal(project, ["run", "--purpose", "x".repeat(20_001)], 65, "over the limit of 20 KB");
+  await expectRefusal(project, ["run", "--purpose", "x".repeat(20_001)], 65, "is just over the limit of 20 KB");
+  await expectRefusal(project, ["run", "--purpose", "x".repeat(30_000)], 65, "30 KB, over the limit of 20 KB");
 });

@@ -52,7 +52,6 @@ export function runRequestFrom(args: RunArguments, argv: readonly string[]): Run
     ...reviewerOverrides(args),
     snapshot: args.staged ? "staged" : args.worktree ? "worktree" : undefined,
     subjects: args.subject,
-
     purposeFile: args["purpose-file"],
     questions: args.question,
     standpoints: args.standpoint
