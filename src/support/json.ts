@@ -17,15 +17,15 @@ export function isPlainObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
-/** A copy in which each text is changed. `key` is that of the nearest object around the text. */
-export function mapTexts<T>(value: T, change: (text: string, key: string) => string): T {
-  function visit(item: unknown, key: string): unknown {
-    if (Array.isArray(item)) return item.map((each) => visit(each, key));
+/** A copy in which each text is changed. `owner` is the nearest object around the text, and `key` its key there. */
+export function mapTexts<T>(value: T, change: (text: string, key: string, owner: JsonObject) => string): T {
+  function visit(item: unknown, key: string, owner: JsonObject): unknown {
+    if (Array.isArray(item)) return item.map((each) => visit(each, key, owner));
     if (isPlainObject(item))
-      return Object.fromEntries(Object.entries(item).map(([name, each]) => [name, visit(each, name)]));
-    return typeof item === "string" ? change(item, key) : item;
+      return Object.fromEntries(Object.entries(item).map(([name, each]) => [name, visit(each, name, item)]));
+    return typeof item === "string" ? change(item, key, owner) : item;
   }
-  return visit(value, "") as T;
+  return visit(value, "", {}) as T;
 }
 
 // These read other programs' JSON, whose shape can change under us: a value of the wrong type reads as empty.

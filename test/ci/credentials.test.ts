@@ -74,3 +74,16 @@ test.each([
     expect(project.read(`${SERIES}/01-candidate/a/stdout.txt`)).not.toContain(key);
   },
 );
+
+test("a path that a judge or a recheck cites is kept, and one in a program's failure is cut", async () => {
+  const redact = await redactorFor([], { home: "/home/ann" });
+  const reason = "GET /api/admin/users is open";
+  const cited = [
+    { finding: "01-candidate/a-F1", verdict: "present", reason },
+    { appeal: { status: "completed", verdict: "present", reason } },
+    { rechecked_by: ["a"], passed_after: reason },
+  ];
+  expect(redact(cited)).toEqual(cited);
+  expect(redact({ status: "failed", verdict: "unknown", reason }).reason).toBe("GET …/users is open");
+  expect(redact({ status: "completed", verdict: "present", reason: "/home/ann/x" }).reason).toBe("~/x");
+});

@@ -3,7 +3,7 @@ import { POLICY_KEY_NAMES, policyKey } from "../../config/policy-keys.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
 import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { isInside } from "../../support/files.ts";
-import { mapTexts } from "../../support/json.ts";
+import { type JsonObject, mapTexts } from "../../support/json.ts";
 
 /** Takes this machine's paths and all credentials out of every text in a record. A second pass changes nothing. */
 export type Redact = <T>(record: T) => T;
@@ -54,11 +54,17 @@ export async function redactorFor(
 
   const scanner = await loadCredentialScanner();
   return (record) =>
-    mapTexts(record, (value, key) => {
+    mapTexts(record, (value, key, owner) => {
       if (GLOB_KEYS.has(key)) return value;
       const text = value.replace(TEMP_FOLDER, "…").replace(known, (_match, place) => standIns.get(place) ?? "…");
-      return scanner.mask(DIAGNOSTIC_KEYS.has(key) ? text.replace(ANY_FOLDERS, "…") : text);
+      const isDiagnostic = DIAGNOSTIC_KEYS.has(key) && !quotesReviewer(owner);
+      return scanner.mask(isDiagnostic ? text.replace(ANY_FOLDERS, "…") : text);
     });
+}
+
+/** A recheck, a completed appeal, or a fix that is closed on rechecks. */
+function quotesReviewer({ verdict, finding, status, rechecked_by }: JsonObject): boolean {
+  return Boolean(rechecked_by || (verdict && (finding || status === "completed")));
 }
 
 function placesOf({ repo, series, criteria, rules, subjects }: Round): [string, string][] {
