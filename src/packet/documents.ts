@@ -13,6 +13,8 @@ export const FOUND = "found";
 
 export interface Document extends DocumentRecord {
   text: string;
+  /** The folders for which a rule document was found, which may be others than its own. The root is ".". */
+  covers?: string[];
 }
 
 export type DocumentRole = "criteria" | "rules" | "subject";

@@ -2,13 +2,14 @@ import path from "node:path";
 import type { TreeEntry } from "../git/trees.ts";
 import { compareText, unique } from "../support/collections.ts";
 import { ignoreUserError } from "../support/errors.ts";
+import { isInside } from "../support/files.ts";
 import { readMarkdown } from "../support/read-markdown.ts";
 import { formatBytes } from "../support/wording.ts";
 import type { Document } from "./documents.ts";
 import { documentFromBytes, FOUND } from "./documents.ts";
 import type { TreeFiles } from "./tree-files.ts";
 
-const RULE_FILES = ["AGENTS.md", "CLAUDE.md", "REVIEW.md"];
+export const RULE_FILES = ["AGENTS.md", "CLAUDE.md", "REVIEW.md"];
 const MAX_FOUND_BYTES = 200_000;
 const MAX_IMPORT_DEPTH = 5;
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s`])+)/g;
@@ -25,31 +26,32 @@ export interface FoundRules {
  */
 export async function findRules(files: TreeFiles, changedPaths: readonly string[]): Promise<FoundRules> {
   const queue = foldersAbove(changedPaths).flatMap((folder) =>
-    RULE_FILES.map((name) => ({ file: path.posix.join(folder, name), depth: 0 })),
+    RULE_FILES.map((name) => ({ file: path.posix.join(folder, name), folder, depth: 0 })),
   );
-  const found: FoundRules = { documents: [], leftOut: [] };
-  const seen = new Set<string>();
+  // A text in place of a document says why it is left out.
+  const found = new Map<string, Document | string>();
   let room = MAX_FOUND_BYTES;
-  // The loop also reaches the imports that it appends.
-  for (const { file, depth } of queue) {
-    const entry = await files.find(file);
-    if (!entry || seen.has(entry.path)) continue;
-    seen.add(entry.path);
-    const document = entry.size <= room && (await readAsDocument(files, entry));
-    if (!document) {
-      const why =
-        entry.size <= room
-          ? "it is not UTF-8 text"
-          : `found rules are limited to ${formatBytes(MAX_FOUND_BYTES)} in all`;
-      found.leftOut.push(`${entry.path} (${why})`);
-      continue;
-    }
-    room -= entry.size;
-    found.documents.push(document);
-    if (depth < MAX_IMPORT_DEPTH)
-      queue.push(...listImports(document, file).map((each) => ({ file: each, depth: depth + 1 })));
+  async function admit(entry: TreeEntry, depth: number): Promise<Document | string> {
+    if (depth > MAX_IMPORT_DEPTH) return `imports are followed ${MAX_IMPORT_DEPTH} levels deep`;
+    if (entry.size > room) return `found rules are limited to ${formatBytes(MAX_FOUND_BYTES)} in all`;
+    const document = await readAsDocument(files, entry);
+    if (document) room -= entry.size;
+    return document ?? "it is not UTF-8 text";
   }
-  return found;
+  // The loop also reaches the imports that it appends.
+  for (const { file, folder, depth } of queue) {
+    const entry = await files.find(file);
+    if (!entry) continue;
+    const document = found.get(entry.path) ?? (await admit(entry, depth));
+    found.set(entry.path, document);
+    if (typeof document === "string" || document.covers?.some((other) => isInside(other, folder))) continue;
+    document.covers = [...(document.covers ?? []).filter((other) => !isInside(folder, other)), folder];
+    queue.push(...listImports(document, file).map((each) => ({ file: each, folder, depth: depth + 1 })));
+  }
+  return {
+    documents: [...found.values()].filter((each) => typeof each !== "string"),
+    leftOut: [...found].flatMap(([name, each]) => (typeof each === "string" ? `${name} (${each})` : [])),
+  };
 }
 
 /** Undefined if the file is no text. */

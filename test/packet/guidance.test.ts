@@ -79,6 +79,30 @@ test("a rule file that is too large or no text is named, and the review goes on"
   });
 });
 
+test("a linked or imported rule file covers the folders that it was found for", async () => {
+  const project = projectWith(
+    {
+      ".github/AGENTS.md": "all\n",
+      "src/AGENTS.md": "@../docs/style.md @../.github/AGENTS.md\n",
+      "lib/AGENTS.md": "@../docs/style.md\n",
+      "docs/style.md": "style\n",
+    },
+    { "CLAUDE.md": ".github/AGENTS.md" },
+    { "src/a.js": "1\n", "lib/b.js": "2\n" },
+  );
+  const packet = project.packet((await runRoundIn(project)).name);
+  expect(packet).toContain("### .github/AGENTS.md\n\nIt covers the whole repository.\n");
+  expect(packet).toContain("### docs/style.md\n\nIt covers lib/, src/.\n");
+});
+
+test("an import that is too deep is named", async () => {
+  const chain = [1, 2, 3, 4, 5, 6].map((level) => [`${level}.md`, `@${level + 1}.md @AGENTS.md @missing.md\n`]);
+  const project = makeProject({ base: { "AGENTS.md": "@1.md\n", ...Object.fromEntries(chain) } });
+  const recorded = await runRoundIn(project);
+  expect(ruleNames(recorded).at(-1)).toBe("5.md");
+  expect(recorded.round.guidance_left_out).toEqual(["6.md (imports are followed 5 levels deep)"]);
+});
+
 test("a round of 0.1.0 is not blocked for lacking found rules", async () => {
   const project = makeProject({ base: { "AGENTS.md": "Be safe.\n" } });
   const { round } = await runRoundIn(project);
@@ -170,6 +194,7 @@ test("a branch cannot loosen the keys, the lessons or the found rules of its own
       for (const name of ["01-candidate", "02-fixes"]) {
         const [terms = ""] = project.packet(name).split("\n## Changed files");
         expect(terms).not.toContain("LOOSE");
+        expect(terms.includes("\n## Purpose\n")).toBe(!isPinned && keys.includes('purpose = "commits"'));
         expect(
           terms.includes("STRICT") ||
             verified.reasons.some((reason) => reason.startsWith(name) && reason.includes("find_rules off")),
@@ -177,5 +202,5 @@ test("a branch cannot loosen the keys, the lessons or the found rules of its own
       }
     },
   );
-  await fc.assert(property, { numRuns: 8 });
+  await fc.assert(property, { numRuns: 8, examples: [[['purpose = "commits"'], null, true, false]] });
 });
