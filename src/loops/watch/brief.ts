@@ -1,16 +1,16 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { Trigger } from "../../formats/schemas/watch.ts";
-import { listTree } from "../../git/trees.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { buildDiff } from "../../packet/diff.ts";
 import { type Document, generatedDocument, projectDocuments } from "../../packet/documents.ts";
 import { describeLeftOutGuidance, findGuidance } from "../../packet/guidance.ts";
-import { treeFiles } from "../../packet/tree-files.ts";
 import { uniqueBy } from "../../support/collections.ts";
+import { withoutCredentials } from "../../support/secrets.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
 import { type ChangeSize, gatherGuidance, readNotes } from "./guidance.ts";
 import { type Checklist, criterionIdOf } from "./plan/checklist.ts";
+import { withOwnRuleFiles } from "./rule-files.ts";
 import type { Session } from "./session.ts";
 import criteria from "./texts/criteria.md?raw";
 import navigator from "./texts/navigator.md?raw";
@@ -40,10 +40,8 @@ export async function buildBrief(
   changes: readonly ChangeSize[],
   project: ProjectConfig,
 ): Promise<Brief> {
-  // The person's own rules count as they are in the working tree, committed or not.
-  const files = treeFiles(session.repo, await listTree(session.repo, change.head.tree));
   const found = await findGuidance(
-    files,
+    await withOwnRuleFiles(session, change.head.tree),
     changes.map(({ path }) => path),
     project.policy,
   );
@@ -59,13 +57,14 @@ export async function buildBrief(
     "The project's conventions": projectRules,
     "What the person wants watched and skipped": persona,
   });
+  const rules = uniqueBy([...focus, ...projectRules, ...persona], ({ name }) => name);
   return {
     stage: "candidate",
-    lessons: found.lessons,
+    lessons: await Promise.all(found.lessons.map(withoutCredentials)),
     base: change.base,
     head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],
-    rules: uniqueBy([...focus, ...projectRules, ...persona], ({ name }) => name),
+    rules: await Promise.all(rules.map(async (rule) => ({ ...rule, text: await withoutCredentials(rule.text) }))),
     questions: [occasion, navigator, ...order, ...(plan.length > 0 ? [verdicts] : [])],
     evidence: await restOfTheWork(session, change, project),
     verdictsOn: checklist.map((_, index) => criterionIdOf(index)),

@@ -31,10 +31,11 @@ export async function makeRemarks(
 ): Promise<KeyedRemark[]> {
   const remarks: KeyedRemark[] = [];
   for (const { members, reviewers } of listGroups(findings)) {
-    const [lead] = members;
+    const lead = members.find((member) => member.class === "defect") ?? members[0];
     const { class: kind, claim, failure_scenario } = lead;
     const location = lead.location.trim().replace(/^(?:head|\.)\//, "");
-    const remark = { severity: SEVERITY_OF[kind], class: kind, location, claim, failure_scenario, reviewers };
+    const severity = kind === "defect" && lead.severity === "minor" ? "medium" : SEVERITY_OF[kind];
+    const remark = { severity, class: kind, location, claim, failure_scenario, reviewers };
     remarks.push({ remark, keys: keysOf(lead, await citedCode(repo, change, lead)) });
   }
   return remarks.sort((a, b) => rankOf(b.remark.severity) - rankOf(a.remark.severity));

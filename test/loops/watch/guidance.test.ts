@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { gatherGuidance } from "../../../src/loops/watch/guidance.ts";
 import { pickRules } from "../../../src/loops/watch/relevant-rules.ts";
 import { generatedDocument } from "../../../src/packet/documents.ts";
+import { FAKE, GITHUB_TOKEN } from "../../helpers/credentials.ts";
+import { reviewer } from "../../helpers/reviewers.ts";
 import { makeDesk } from "./desk.ts";
 
 test("the packet holds the plan, the focus notes, the conventions and the persona, strongest first", async () => {
@@ -40,6 +42,49 @@ test("the packet holds the plan, the focus notes, the conventions and the person
   ]);
   expect(packet).not.toMatch(/UNRELATED|ABOUT THE FOLDER/);
   expect(packet).toMatch(/strongest first\.\n1\. The plan.*\n2\. The person's focus notes/);
+});
+
+test("rule files count even if git ignores them, and no rule or lesson brings a credential", async () => {
+  const secret = (name: string) => `${name} uses ${GITHUB_TOKEN}\n`;
+  const desk = makeDesk({
+    ".gitignore": "CLAUDE.md\n.env\n",
+    "AGENTS.md": secret("Tracked"),
+    "docs/imported.md": secret("Imported"),
+    "docs/named.md": secret("Named"),
+    ".jaekit/spar.toml": 'rules = ["docs/named.md"]\n',
+    ".jaekit/lessons.md": `## src\n${secret("Lesson")}`,
+  });
+  const { project } = desk;
+  fs.symlinkSync(".env", project.path("REVIEW.md"));
+  fs.symlinkSync(".", project.path("link"));
+  project.commit();
+  project.write({
+    ".env": "PRIVATE",
+    "CLAUDE.md": `@docs/imported.md @.env @link/REVIEW.md ${secret("Personal")}`,
+    "src/CLAUDE.md": secret("Nested"),
+    "src/a.js": "1\n",
+  });
+  await desk.tick();
+  const [packet = ""] = desk.packets;
+  const masked = [...packet.matchAll(/(\w+) uses \[masked/g)].map(([, name]) => name);
+  expect(masked).toEqual(["Tracked", "Personal", "Nested", "Imported", "Named", "Lesson"]);
+  expect(packet).not.toMatch(FAKE);
+  expect(packet).not.toContain("PRIVATE");
+});
+
+test("a defect is spoken by its severity, and a question in its group does not hide it", async () => {
+  const desk = makeDesk();
+  const same = { claim: "The cart total ignores the discount coupon.", failure_scenario: "A coupon takes nothing off" };
+  const question = { ...same, proposed_class: "requirement-question", severity: "critical" } as const;
+  const typo = { severity: "minor", claim: "A typo.", failure_scenario: "Teh", location: "head/b.js:1" } as const;
+  desk.script({ findings: [{ ...same, severity: "major" }, typo] });
+  desk.project.configure({ reviewers: [desk.reviewer("a"), reviewer("b", { findings: [question] })] });
+  desk.settings += " reviewers=a,b";
+  desk.project.write({ "app.js": "bad\n", "b.js": "teh\n" });
+  expect((await desk.tick()).findings).toMatchObject([
+    { severity: "high", class: "defect", reviewers: ["b", "a"] },
+    { severity: "medium", class: "defect" },
+  ]);
 });
 
 test("too many conventions shrink to those of the two busiest folders", async () => {
