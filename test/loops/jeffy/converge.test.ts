@@ -251,3 +251,21 @@ test("files that the tests write do not keep a run from closing", async () => {
   script(project, [audit(), sweep("calc"), audit()]);
   expect((await runLoop(project)).reason).toBe("converged");
 });
+
+test("the evaluator gets the project's rules and lessons, and goes by its block_on", async () => {
+  const project = makeCalculator({
+    "AGENTS.md": "Stay POSIX.\n",
+    ".jaekit/lessons.md": "## calc.sh\nOverflow is accepted.\n",
+    ".jaekit/spar.toml": 'block_on = "major"\n',
+  });
+  const packet = project.outside("packet.md");
+  const answer = JSON.stringify({ findings: [{ severity: "minor", location: "head/calc.sh:1" }] });
+  const evaluator = shellReviewer("a", `cp "$PROMPT" ${packet}; review '${answer}'`, { sandbox: "off" });
+  project.write(NEGATE_FIXED);
+  script(project, [audit(), sweep("calc")], [evaluator]);
+  await runLoop(project);
+  expect(project.read(packet)).toMatch(/Stay POSIX.*Overflow is accepted/s);
+  expect(journalled(project)).toContain("EVALUATOR done");
+  const [summary] = fs.readdirSync(project.path(".jeffy/evaluator"));
+  expect(project.read(`.jeffy/evaluator/${summary}`)).toContain("advisory minor defect");
+});

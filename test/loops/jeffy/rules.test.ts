@@ -202,6 +202,13 @@ test.each<[string, ReviewerRecord[], Finding[], string, number]>([
   ["one fail", [vote("pass"), vote("fail")], [], "failed", 1],
   ["a fail that a defect explains", [vote("fail")], [found("defect")], "failed", 1],
   ["a defect alone", [vote("pass")], [found("defect")], "failed", 1],
+  [
+    "a defect in the group of a worse question",
+    [vote("pass")],
+    [{ ...found("defect"), severity: "minor" }, found("requirement-question")],
+    "failed",
+    2,
+  ],
   ["no confirmation", [vote("unknown")], [], "degraded", 0],
   ["an unfinished required reviewer", [vote("pass"), vote("pass", { status: "timed_out" })], [], "degraded", 0],
   ["an unfinished optional one", [vote("pass"), vote("pass", { status: "failed", required: false })], [], "passed", 0],

@@ -1,7 +1,9 @@
 import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
+import type { Severity } from "../../../formats/vocabulary.ts";
 import { listGroups } from "../../../ledger/groups.ts";
+import { advisoryReason } from "../../../ledger/severity.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
 import { describeClaim } from "../../shared/wording.ts";
 import type { BacklogTask, NewTask } from "../state/backlog.ts";
@@ -19,11 +21,16 @@ export function criterionId(index: number): string {
   return `AC-${index + 1}`;
 }
 
-/** A pass needs every required reviewer, no defect, and for each closed task a `pass` and no `fail`. */
-export function judgeReview({ reviewers, findings }: ReviewOutcome, closed: readonly BacklogTask[]): EvaluationResult {
-  const leads = listGroups(findings).map(({ members: [lead] }) => lead);
-  const defects = leads.filter((finding) => finding.class === "defect");
-  const questions = leads.filter((finding) => finding.class === "requirement-question");
+/** A pass needs every required reviewer, no defect that blocks, and for each closed task a `pass` and no `fail`. */
+export function judgeReview(
+  { reviewers, findings }: ReviewOutcome,
+  closed: readonly BacklogTask[],
+  bar?: Severity,
+): EvaluationResult {
+  // Picked before they are grouped, so that no finding hides behind one of another kind.
+  const leadsOf = (some: Finding[]) => listGroups(some).map(({ members: [lead] }) => lead);
+  const defects = leadsOf(findings.filter((finding) => finding.class === "defect" && !advisoryReason(finding, bar)));
+  const questions = leadsOf(findings.filter((finding) => finding.class === "requirement-question"));
   const votes = reviewers.flatMap(({ status, criteria_verdicts = [] }) =>
     status === "completed" ? criteria_verdicts : [],
   );

@@ -1,9 +1,12 @@
 import { loadProject } from "../../../config/load-project.ts";
 import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import { reviewCommits } from "../../../engine/review-commits.ts";
+import type { Finding } from "../../../formats/schemas/findings.ts";
+import type { Severity } from "../../../formats/vocabulary.ts";
 import type { Commit } from "../../../git/commits.ts";
 import { type Repo, withSignal } from "../../../git/repository.ts";
 import { commitSnapshot, treeWithout } from "../../../git/snapshot.ts";
+import { advisoryReason, describeKind } from "../../../ledger/severity.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
 import { generatedDocument, projectDocuments } from "../../../packet/documents.ts";
 import { Refusal } from "../../../support/errors.ts";
@@ -26,7 +29,7 @@ import { describeVerification } from "../verify.ts";
 import { recordStep } from "./record.ts";
 
 /** It has no reviewers if the review could not be started. */
-type Evaluation = EvaluationResult & Partial<ReviewOutcome>;
+type Evaluation = EvaluationResult & Partial<ReviewOutcome> & { bar?: Severity };
 
 /** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
 export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
@@ -62,7 +65,9 @@ async function judge(run: JeffyRun, product: Product, { base, baseProduct, close
   }
   try {
     const outcome = await review(run, withSignal(repo, run.host.signal), base, product.tree, closed);
-    return outcome ? { ...outcome, ...judgeReview(outcome, closed) } : degraded("no reviewer is installed any more");
+    return outcome
+      ? { ...outcome, ...judgeReview(outcome, closed, outcome.bar) }
+      : degraded("no reviewer is installed any more");
   } catch (error) {
     if (error instanceof Refusal) return degraded(error.message);
     throw error;
@@ -80,12 +85,14 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     commitSnapshot(repo, await treeWithout(repo, whole, statePaths(run.project)));
   const criteria = [...closed.map(({ line }) => `This is fixed: ${line.replace(/^.*?\]\s*/, "")}`), generalCriterion];
   const list = criteria.map((text, at) => `- **${criterionId(at)}** ${text}`).join("\n");
+  const start = await productOnly(base.tree);
   const brief = {
     stage: "candidate" as const,
-    base: await productOnly(base.tree),
+    base: start,
     head: await productOnly(tree),
     criteria: [generatedDocument("closed-tasks.md", list)],
     rules: projectDocuments(repo.root, policy.rules),
+    guidanceFrom: start.id,
     evidence: [{ name: "verify", text: `${describeVerification(verification)}\n\n${verification?.output ?? ""}` }],
     verdictsOn: closed.map((_, at) => criterionId(at)),
   };
@@ -94,11 +101,13 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     timeout_seconds: withinDeadline(run, each.timeout_seconds),
   }));
   run.onActivity?.(`evaluating with ${listNames(reviewers)}`);
-  return reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+  const outcome = await reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+  return { ...outcome, bar: config.block_on };
 }
 
 function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
-  const { result, reasons, reviewers = [], findings = [] } = evaluation;
+  const { result, reasons, reviewers = [], findings = [], bar } = evaluation;
+  const kindOf = (finding: Finding) => `${advisoryReason(finding, bar) ? "advisory " : ""}${describeKind(finding)}`;
   const votes = reviewers.flatMap(({ name, criteria_verdicts = [] }) =>
     criteria_verdicts.map(({ criterion, verdict, reason }) => `${name}, ${criterion} ${verdict}: ${reason}`),
   );
@@ -107,7 +116,7 @@ function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head =
     "Closed tasks": closed.map(({ id, title }, at) => `${criterionId(at)} is ${id}: ${title}`),
     Reviewers: reviewers.map((record) => `${record.name} ${describeOutcome(record)}`),
     Verdicts: votes,
-    Findings: findings.map((finding) => `${finding.id}, ${finding.class}, ${finding.location}: ${finding.claim}`),
+    Findings: findings.map((finding) => `${finding.id}, ${kindOf(finding)}, ${finding.location}: ${finding.claim}`),
   };
   return joinBlocks([
     section(`Evaluation: ${result}`, `The product's changes from ${base?.id ?? "an unknown commit"} to ${head}.`, 1),
