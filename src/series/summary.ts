@@ -1,11 +1,10 @@
-import { loadProject } from "../config/load-project.ts";
-import { underPolicy } from "../gate/policy.ts";
-import { findRepository } from "../git/repository.ts";
+import path from "node:path";
 import { readSeries, refuseLastingDamage } from "../ledger/read-series.ts";
 import type { RecordedRound } from "../ledger/series.ts";
-import { Refusal } from "../support/errors.ts";
+import { ignoreUserError, Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
-import { locateRound } from "./locate-round.ts";
+import { asJudged } from "./as-judged.ts";
+import { locateRound, repositoryOf } from "./locate-round.ts";
 import { locateSeriesAnywhere } from "./locate-series.ts";
 import { renderSummary } from "./render-summary.ts";
 
@@ -14,9 +13,12 @@ export async function readSummaries(names: readonly string[], host: Host): Promi
   const rounds = await (names.length > 0
     ? Promise.all(names.map((name) => locateRound(name, host)))
     : readBranchRounds(host));
-  const repo = await findRepository(host);
-  const project = "root" in repo ? await loadProject(repo) : undefined;
-  return rounds.map((recorded) => renderSummary(project ? underPolicy(recorded, project.policy) : recorded));
+  return (await Promise.all(rounds.map((recorded) => asJudgedAtHome(recorded, host)))).flat().map(renderSummary);
+}
+
+async function asJudgedAtHome(recorded: RecordedRound, host: Host): Promise<RecordedRound[]> {
+  const repo = await repositoryOf(recorded, host).catch(ignoreUserError);
+  return repo ? asJudged(repo, [recorded], readSeries(path.dirname(recorded.folder)).rounds) : [recorded];
 }
 
 async function readBranchRounds(host: Host): Promise<RecordedRound[]> {

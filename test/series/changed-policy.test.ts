@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
+import { verifySeries } from "../../src/ci/verify.ts";
 import { readCheckedStatus } from "../../src/cli/spar/status.ts";
 import { readReport } from "../../src/report/assemble/read-report.ts";
 import { locateReportTarget } from "../../src/report/assemble/target.ts";
 import { readCapReport } from "../../src/series/cap-report.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { readSummaries } from "../../src/series/summary.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, makeProject, type Project } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
@@ -66,4 +69,59 @@ test("--group closes the peers that a stricter policy has opened again", async (
   project.write({ [PROJECT_FILE]: "require_quote_to_reject = true\n" });
   await triageIn(project, "01-candidate", "a-F1", { ...rejection, user_quote: "agreed", group: true });
   expect((await gateOf(project)).state).toBe("complete");
+});
+
+const MINOR_BUG = { "app.js": "// BUG(minor): a typo\n" };
+
+/** The report, given what `spar verify --json` says. */
+async function reportWithVerdict({ host }: Project) {
+  return readReport(await locateReportTarget({}, host), { verdict: await verifySeries({ base: "main" }, host) });
+}
+
+function commitToMain(project: Project, policy: string): void {
+  project.git("switch", "--quiet", "main");
+  project.commit({ [PROJECT_FILE]: policy });
+  project.git("switch", "--quiet", "feature");
+}
+
+test("a branch that raises block_on cannot make a defect read as advisory, under a pin or verify's verdict", async () => {
+  const project = makeProject({ change: { ...MINOR_BUG, [PROJECT_FILE]: 'block_on = "critical"\n' } });
+  await runRoundIn(project);
+  expect((await reportWithVerdict(project)).groups).toMatchObject([{ status: "open" }]);
+
+  await runRoundIn(project, { policyFrom: "main" });
+  expect((await readViews(project)).report.groups).toMatchObject([{ status: "open" }, { status: "open" }]);
+  expect((await readSummaries([], project.host)).join()).not.toContain("advisory");
+});
+
+test("a summary goes by the policy of the round's own repository, or by the recorded one if that is unreadable", async () => {
+  const project = makeProject({ change: MINOR_BUG });
+  const { folder } = await runRoundIn(project);
+  const other = makeProject({ base: { [PROJECT_FILE]: 'block_on = "major"\n' } });
+  const summary = async ({ host }: Project) => (await readSummaries([folder], host)).join();
+  const recorded = await summary(project);
+  expect(await summary(other)).toBe(recorded);
+  project.write({ [PROJECT_FILE]: "= not TOML" });
+  expect(await summary(project)).toBe(recorded);
+  project.write({ [PROJECT_FILE]: 'block_on = "major"\n' });
+  expect(await summary(project)).toContain("advisory");
+});
+
+test("a pinned head is reviewed again only for a key that bears on the review, and the base's other keys judge it", async () => {
+  const project = makeProject({ change: MINOR_BUG });
+  const isReviewed = async () => (await runRound({ policyFrom: "main" }, project.host)).isNew;
+  await isReviewed();
+  commitToMain(project, 'block_on = "major"\n');
+  expect(await isReviewed()).toBe(false);
+  expect(await reportWithVerdict(project)).toMatchObject({ state: "complete", groups: [{ status: "advisory" }] });
+
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "no" });
+  commitToMain(project, 'require_appeal = true\nrequire_proof = true\npurpose = "commits"\ncaps.code = 2\n');
+  expect(await isReviewed()).toBe(false);
+  expect((await verifySeries({ base: "main" }, project.host)).open_findings).toHaveLength(1);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "no", user_quote: "Agreed." });
+  expect((await verifySeries({ base: "main" }, project.host)).reasons).toEqual([]);
+
+  commitToMain(project, 'exclude = ["dist/**"]\n');
+  expect(await isReviewed()).toBe(true);
 });

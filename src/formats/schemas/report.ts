@@ -90,7 +90,10 @@ export type ReportRound = Static<typeof ReportRound>;
 
 const verdictFields = { state: OneOf(GATE_STATES), reasons: Texts };
 
-const Verdict = Fields(verdictFields, { title: "What spar report --verdict reads" });
+const Verdict = Fields(
+  { ...verdictFields, base: Optional(Text), block_on: Optional(OneOf(SEVERITIES)) },
+  { title: "What spar report --verdict reads" },
+);
 export type Verdict = Static<typeof Verdict>;
 
 const Report = Fields(

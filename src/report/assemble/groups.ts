@@ -1,8 +1,5 @@
-import { loadProject } from "../../config/load-project.ts";
-import type { FullPolicy } from "../../config/policy-keys.ts";
 import type { CitedCriterion, ReportFinding, ReportGroup } from "../../formats/schemas/report.ts";
 import type { Disposition } from "../../formats/vocabulary.ts";
-import { underPolicy } from "../../gate/policy.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { triageStep } from "../../gate/steps/findings.ts";
@@ -22,27 +19,21 @@ interface GroupSetting {
   repo: Repo;
   findCode: CodeFinder;
   scope: CommandScope;
-  /** The project's, as it is now. */
-  policy: FullPolicy;
 }
 
 /** `head` is the commit in which the groups' code is looked for. */
-export async function groupSettingOf(
-  { repo, series, isBranchSeries }: ReportTarget,
-  head: string,
-): Promise<GroupSetting> {
+export function groupSettingOf({ repo, series, isBranchSeries }: ReportTarget, head: string): GroupSetting {
   return {
     repo,
     findCode: createCodeFinder(repo, head),
     scope: { series: displayPath(repo.root, series.path), mustNameSeries: !isBranchSeries },
-    policy: (await loadProject(repo)).policy,
   };
 }
 
-/** One entry per group: the open ones first, then the worst, and among equals the most agreed. */
+/** One entry per group of the judged rounds: the open ones first, then the worst, and among equals the most agreed. */
 export async function describeGroups(rounds: readonly RecordedRound[], setting: GroupSetting): Promise<ReportGroup[]> {
   const groups: ReportGroup[] = [];
-  for (const recorded of rounds.map((each) => underPolicy(each, setting.policy))) {
+  for (const recorded of rounds) {
     const criteria = await readCitedCriteria(setting.repo, recorded);
     for (const { id, members, reviewers } of listGroups(findingStates(recorded))) {
       const lead = leadOf(members);

@@ -1,6 +1,7 @@
 import type { Report, ReportRound, Verdict } from "../../formats/schemas/report.ts";
 import { GATE_STATES } from "../../formats/vocabulary.ts";
 import { describeGateNotes } from "../../gate/notes.ts";
+import { underPolicy } from "../../gate/policy.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { capReportOf } from "../../series/cap-report.ts";
@@ -16,7 +17,7 @@ import type { ReportTarget } from "./target.ts";
 export interface ReportTerms {
   expectHead?: string;
   base?: string;
-  /** What another check, such as `spar verify`, said. It can only make the report's state worse. */
+  /** What another check, such as `spar verify`, said. The worse of the two states is shown. */
   verdict?: Verdict;
 }
 
@@ -24,13 +25,15 @@ export interface ReportTerms {
 export async function readReport(target: ReportTarget, terms: ReportTerms): Promise<Report> {
   const { repo, only } = target;
   const series = readSeries(target.series.path);
-  const view = await gateViewOf({ ...target, records: seriesRecords(series) }, terms);
+  // Only verify names a base, and it leaves out the default bar.
+  const blockOn = terms.verdict?.base ? (terms.verdict.block_on ?? "minor") : undefined;
+  const view = await gateViewOf({ ...target, records: seriesRecords(series) }, { ...terms, blockOn });
   const gate = await gateRecordOf(view);
   const verdicts = [gate, ...(terms.verdict ? [terms.verdict] : [])];
   const judged = view.judgment.rounds;
   const groups = await describeGroups(
-    only ? [judged.find(({ folder }) => folder === only.folder) ?? only] : judged,
-    await groupSettingOf(target, gate.expect_head),
+    only ? [judged.find(({ folder }) => folder === only.folder) ?? underPolicy(only, view.gateCase.policy)] : judged,
+    groupSettingOf(target, gate.expect_head),
   );
   const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
   // A dry run, or a round that a restart left behind.

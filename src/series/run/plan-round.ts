@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { applyConfig, withDigest } from "../../config/applied-config.ts";
 import { loadProject } from "../../config/load-project.ts";
-import type { FullPolicy } from "../../config/policy-keys.ts";
+import { type FullPolicy, reviewDigestOf } from "../../config/policy-keys.ts";
 import { nameOf } from "../../config/reviewer-entry.ts";
 import { loadUserConfig } from "../../config/user-config.ts";
 import { type PreparedReview, prepareReview, refuseOversizedPacket } from "../../engine/prepare-review.ts";
@@ -20,7 +20,6 @@ import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
-import { digestOf } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
 import { shellLine, suggestedCommand } from "../../support/safe-text.ts";
 import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
@@ -110,7 +109,7 @@ export async function planRound(
     ...documents,
     ...inquiry,
     earlierFindings: history.findings,
-    policyDigest: policyFrom && digestOf(project.policy),
+    policyDigest: policyFrom && reviewDigestOf(project.policy),
   };
   const range = { stage: target.stage, base: target.base.id, head: target.head.id };
   const steps = stepsBefore(series.rounds, range);

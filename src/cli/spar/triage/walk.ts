@@ -1,3 +1,4 @@
+import { loadProject } from "../../../config/load-project.ts";
 import type { ReportGroup } from "../../../formats/schemas/report.ts";
 import { policyInForce, underPolicy } from "../../../gate/policy.ts";
 import { readSeries, refuseLastingDamage } from "../../../ledger/read-series.ts";
@@ -14,12 +15,14 @@ import { askAction, askRequest, type OpenGroup } from "./questions.ts";
 export async function walkOpenGroups(context: Context): Promise<void> {
   const { host, stdout } = context;
   const target = await locateReportTarget({}, host);
-  const setting = await groupSettingOf(target, "HEAD");
+  const setting = groupSettingOf(target, "HEAD");
+  const project = await loadProject(target.repo);
   const visited = new Set<string>();
   for (;;) {
     // Read afresh: a decision may close other findings, or leave part of its group open.
     const series = readSeries(target.series.path);
-    const { rounds } = series;
+    const inForce = policyInForce(series.rounds, project.policy);
+    const rounds = series.rounds.map((each) => underPolicy(each, inForce));
     refuseLastingDamage(series);
     const open = (await describeGroups(rounds, setting)).filter(({ triage }) => triage.length > 0);
     const [group, ...later] = open.filter((each) => !visited.has(keyOf(each)));
@@ -28,10 +31,7 @@ export async function walkOpenGroups(context: Context): Promise<void> {
       return stdout.line(open.length > 0 ? `Still open: ${open.length}.` : "No finding is open.");
     visited.add(keyOf(group));
     printGroup(stdout, group, `${later.length} more after this`);
-    const policy = {
-      ...underPolicy(recorded, setting.policy).round.config,
-      require_proof: policyInForce(rounds, setting.policy).require_proof,
-    };
+    const policy = { ...recorded.round.config, require_proof: inForce.require_proof };
     if ((await decide({ group, recorded, policy }, context)) === "quit") return;
   }
 }
