@@ -12,6 +12,7 @@ import { describeUnavailability } from "../shared/wording.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
 import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
+import { readJudgedRounds } from "./series.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
@@ -26,7 +27,7 @@ export async function work(
   job: Job,
   { agent = firstImplementer(run), cwd = run.repo.root, part }: { agent?: ReviewerConfig; cwd?: string; part?: string },
 ): Promise<{ status: "worked"; said: string } | AgentFailure> {
-  const body = briefingFor(run, job, part);
+  const body = await briefingFor(run, job, part);
   const outcome = await call(run, agent, { access: "write", instruction: implementText, body, cwd });
   const said = outcome.status === "answered" ? outcome.answer : "";
   return noteLoss(run, agent, failureOfWork(outcome) ?? { status: "worked", said });
@@ -43,10 +44,9 @@ export async function ask<T>(
   return noteLoss(run, agent, readAnswer(outcome, format));
 }
 
-export function briefingFor({ state, series }: PersistRun, job: Job, part?: string): string {
-  const records = readSeries(series.path);
-  const defects = openFindings(records.rounds).filter(isDefect);
-  return describeJob(state, job, { defects, decisions: settledDecisions(records), part });
+export async function briefingFor(run: PersistRun, job: Job, part?: string): Promise<string> {
+  const defects = openFindings(await readJudgedRounds(run)).filter(isDefect);
+  return describeJob(run.state, job, { defects, decisions: settledDecisions(readSeries(run.series.path)), part });
 }
 
 function firstImplementer(run: PersistRun): ReviewerConfig {

@@ -10,7 +10,7 @@ import { isDefect, openFindings } from "./findings.ts";
 import { seatPanel } from "./panel.ts";
 import { type PersistRequest, withOptions } from "./request.ts";
 import { moveHead, type PersistRun, type StartingPoint } from "./run.ts";
-import { countRoundsLeft } from "./series.ts";
+import { countRoundsLeft, readJudgedRounds } from "./series.ts";
 import { findBase, findSetup } from "./setup.ts";
 
 /** Brings a saved run up to date with what the user has done since, and with the fact that they want it to go on. */
@@ -33,7 +33,7 @@ export async function resumeRun(
   if (request.guidance) state.guidance.push(request.guidance);
   if (request.options?.max_loops) state.loop_limit = state.returns + state.options.max_loops;
   if (state.ending === "loop-limit") state.loop_limit = state.returns + 1 + state.options.max_loops;
-  if (state.ending) retryWhatFailed(run, isDirty);
+  if (state.ending) await retryWhatFailed(run, isDirty);
   // The user may have restarted the series, extended the cap or closed findings, and quotas may have come back.
   const { rounds } = readSeries(place.series.path);
   if (state.final?.round && !rounds.some(({ name }) => name === state.final?.round)) state.final = undefined;
@@ -81,13 +81,14 @@ function reseat({ state, config }: PersistRun, request: PersistRequest): void {
   Object.assign(state, { panel, final: undefined });
 }
 
-function retryWhatFailed({ state, series }: PersistRun, isDirty: boolean): void {
+async function retryWhatFailed(run: PersistRun, isDirty: boolean): Promise<void> {
+  const { state } = run;
   const [job] = state.jobs;
   for (const ballot of [job, state.final])
     if (ballot) ballot.reviews = ballot.reviews.filter(({ status }) => status === "completed");
   if (!job && isRed(state.check)) state.check = undefined;
   if (!job || state.ending !== "stuck") return;
   job.streak = 0;
-  const hasDefects = openFindings(readSeries(series.path).rounds).some(isDefect);
+  const hasDefects = openFindings(await readJudgedRounds(run)).some(isDefect);
   if (job.kind === "defects" && !hasDefects && !isDirty) state.jobs.shift();
 }

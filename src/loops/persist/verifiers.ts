@@ -5,6 +5,7 @@ import type { SeatReview } from "../../formats/schemas/persist.ts";
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
 import { describeOutcome } from "../../ledger/wording.ts";
 import type { Brief } from "../../packet/brief.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import { checkWithOutput } from "./feedback.ts";
 import { describeFinding, isDefect } from "./findings.ts";
 import { addUsage, type PersistRun, timeToRetry } from "./run.ts";
@@ -44,7 +45,13 @@ export async function reviewUnrecorded(
   reviewers: ReviewerConfig[],
   asked: Omit<Brief, "stage" | "base" | "head">,
 ): Promise<ReviewOutcome> {
-  const brief: Brief = { ...asked, stage: "candidate", base: state.base, head: state.head };
+  const brief: Brief = {
+    ...asked,
+    stage: "candidate",
+    base: state.base,
+    head: state.head,
+    guidanceFrom: state.base.id,
+  };
   const request = { repo, brief, config: { ...config, reviewers }, onEvent: listener.onReviewEvent };
   const outcome = await reviewCommits(request, host);
   addUsage(state, outcome.reviewers);
@@ -65,8 +72,16 @@ export function updateReviews(
       status: record.status,
       reason: record.status === "completed" ? undefined : describeOutcome(record),
       tries: (earlier.find(({ seat }) => seat === record.name)?.tries ?? 0) + 1,
-      verdicts: record.criteria_verdicts ?? [],
+      verdicts: verdictsOf(record),
       defects: findings.filter((each) => each.reviewer === record.name && isDefect(each)).map(describeFinding),
     }));
   return [...earlier.filter(({ seat }) => !fresh.some((review) => review.seat === seat)), ...fresh];
+}
+
+/** A recheck that finds a defect present is a vote against its fix, whatever the same reviewer has voted beside it. */
+function verdictsOf({ rechecks = [], criteria_verdicts = [] }: ReviewerRecord): SeatReview["verdicts"] {
+  const objections = rechecks
+    .filter(({ verdict }) => verdict === "present")
+    .map(({ finding, reason }) => ({ criterion: finding, verdict: "fail" as const, reason }));
+  return uniqueBy([...objections, ...criteria_verdicts], ({ criterion }) => criterion);
 }

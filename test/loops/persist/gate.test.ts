@@ -2,8 +2,10 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import type { LedgerLine } from "../../../src/formats/schemas/ledger.ts";
 import { triageFinding } from "../../../src/series/triage.ts";
+import { runRoundIn } from "../../helpers/engine.ts";
 import { SERIES } from "../../helpers/project.ts";
-import { Loop } from "./harness.ts";
+import { reviewer } from "../../helpers/reviewers.ts";
+import { Loop, type LoopOptions } from "./harness.ts";
 
 const MEET = "echo done > AC-1.txt";
 const WITH_BUG = 'echo "BUG: refunds round the wrong way" > AC-1.txt';
@@ -45,6 +47,42 @@ describe("an open defect after a passing vote", () => {
     const report = await loop.run({ options: { max_loops: 2 } });
     expect(report).toMatchObject({ ending: "loop-limit", gate: { state: "blocked" } });
     expect(ledger(loop, "01-candidate")).toEqual([]);
+  });
+
+  test("goes back with the reason if a recheck finds it present, whatever the votes", async () => {
+    const recheck = JSON.stringify({ finding: "01-candidate/a-F1", verdict: "present", reason: "cents are left" });
+    const objection = `cp "$CONTROL/objection" "$CONTROL/before-c-final"`;
+    const loop = new Loop({ steps: [WITH_BUG, `${MEET}; ${objection}`, "echo cents > other.txt"] });
+    loop.set("objection", `rechecks='${recheck}'`);
+    expect(await loop.run()).toMatchObject({ outcome: "done", returns: 2 });
+    expect(loop.prompts[2]).toContain("cents are left");
+  });
+
+  /** A loop on a branch whose first round, by another reviewer, found a minor defect. */
+  async function afterMinorDefect(options: LoopOptions): Promise<Loop> {
+    const loop = new Loop(options);
+    loop.project.commit({ "AC-1.txt": "roughly\n" });
+    const findings = [{ severity: "minor", location: "head/AC-1.txt:1", claim: "It is rough." } as const];
+    loop.project.configure({ reviewers: [reviewer("a", { findings })] });
+    await runRoundIn(loop.project);
+    return loop;
+  }
+
+  test("goes back if another round found it present in the same commit", async () => {
+    const loop = await afterMinorDefect({ steps: ["true", MEET], files: { ".jaekit/spar.toml": "caps.code = 4\n" } });
+    const { project } = loop;
+    project.commit({ "AC-1.txt": "better\n" });
+    project.configure({ reviewers: [reviewer("a", { rechecks: "present" })] });
+    await runRoundIn(project);
+    project.configure({ reviewers: loop.reviewers, implementers: [loop.implementer] });
+    expect(await loop.run()).toMatchObject({ outcome: "done", returns: 1 });
+  });
+
+  test("is fixed and closed if it was advisory when it was found", async () => {
+    const loop = await afterMinorDefect({ steps: [MEET], files: { ".jaekit/spar.toml": 'block_on = "major"\n' } });
+    loop.project.commit({ ".jaekit/spar.toml": null });
+    loop.project.configure({ reviewers: loop.reviewers, implementers: [loop.implementer] });
+    expect(await loop.run()).toMatchObject({ outcome: "done", returns: 0, gate: { state: "complete" } });
   });
 
   test("is listed, and left, with --until consensus", async () => {
@@ -152,4 +190,11 @@ describe("deslop", () => {
     const loop = new Loop({ reviewers: "ab", steps: [`${MEET}; echo "SLOP a: pad is never called" > used.js`] });
     expect(await loop.run({ deslop: true })).toMatchObject({ outcome: "done", deslop: { status: "nothing" } });
   });
+});
+
+test("the votes on a criterion get the project's found rules", async () => {
+  const loop = new Loop({ reviewers: "ab", steps: [MEET], files: { "AGENTS.md": "Stay POSIX.\n" } });
+  loop.set("before-a-AC-1", 'cp "$prompt" "$control/packet"');
+  await loop.run();
+  expect(loop.project.read(`${loop.control}/packet`)).toContain("Stay POSIX.");
 });

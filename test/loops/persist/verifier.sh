@@ -3,10 +3,10 @@
 #   "OBJECTION a,b AC-1: why"   those reviewers fail AC-1          "BUG: claim"  everyone reports a defect
 #   "SLOP a,b: claim"           they list it in a clean-up review  "ASK: claim"  a asks a requirement question
 # In the control folder, "quota-NAME" or "quota-NAME-KIND" puts it out of quota, and "before-NAME-KIND" is a script
-# that it runs first, once. KIND is a criterion's id, "final" or "slop".
+# that it runs first, once. KIND is a criterion's id, "final" or "slop". Such a script may set $rechecks.
 prompt=$1 name=$2 control=$3
 
-head= ids= kind= report=
+head= ids= kind= report= rechecks=
 while IFS= read -r line; do
   case $line in
     "- Head commit: "*) head=${line#*: } head=${head%% *} ;;
@@ -68,6 +68,7 @@ for angle in requirement-counterexample side-effects design premises check-valid
 done
 
 printf '{"reviewed_head":"%s","angles_checked":[%s],"angles_unchecked":[],"limits":"",%s' "$head" "${angles#,}" "$report"
+[ -z "$rechecks" ] || printf '"rechecks":[%s],' "$rechecks"
 [ -z "$verdicts" ] || printf '"criteria_verdicts":[%s],' "${verdicts#,}"
 [ -n "$findings" ] && verdict=blocking_findings || verdict=no_blocking_findings
 printf '"verdict":"%s","findings":[%s]}\n' "$verdict" "${findings#,}"

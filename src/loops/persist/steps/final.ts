@@ -1,6 +1,5 @@
 import type { FinalRound, OpenFinding } from "../../../formats/schemas/persist.ts";
 import { completedReviews } from "../../../gate/attendance.ts";
-import { readSeries } from "../../../ledger/read-series.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { runRound } from "../../../series/run/run-round.ts";
 import { uniqueBy } from "../../../support/collections.ts";
@@ -8,7 +7,7 @@ import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { describeFinding, isDefect, openFindings } from "../findings.ts";
 import { addUsage, type PersistEnding, type PersistRun } from "../run.ts";
-import { countRoundsLeft, writeToSeries } from "../series.ts";
+import { countRoundsLeft, readJudgedRounds, writeToSeries } from "../series.ts";
 import { seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
 import { recheckId } from "../votes.ts";
 
@@ -16,8 +15,9 @@ const INTERPLAY =
   "The criteria were built one at a time. Did later work break an earlier criterion or anything that worked in the base, and do they hold together?";
 
 /** Fixes what the round will ask, so that a second try is the same packet, which spends no round of the cap. */
-export function openFinal({ state, series }: PersistRun): undefined {
-  const earlier = readSeries(series.path).rounds.filter(({ round }) => round.head_tree !== state.head.tree);
+export async function openFinal(run: PersistRun): Promise<undefined> {
+  const { state } = run;
+  const earlier = (await readJudgedRounds(run)).filter(({ round }) => round.head_tree !== state.head.tree);
   state.final = { rechecks: openFindings(earlier).filter(isDefect), reviews: [] };
 }
 

@@ -22,7 +22,7 @@ const tasksFormat = defineFormat<TasksAnswer>(tasksSchema);
 /** Has the criterion split into tasks. That only saves time, so without a usable answer it is built in one piece. */
 export async function splitJob(run: PersistRun, job: Job): Promise<undefined> {
   const instruction = `${splitText}Up to ${run.state.options.jobs} parts can be built at once.`;
-  const answer = await ask(run, { instruction, body: briefingFor(run, job) }, tasksFormat);
+  const answer = await ask(run, { instruction, body: await briefingFor(run, job) }, tasksFormat);
   if (answer.status === "unavailable") return;
   const texts = answer.status === "answered" && answer.value.tasks.length > 1 ? answer.value.tasks : [];
   // Not under .git, where the vendors' CLIs refuse to write; and not removed after a kill, so that no work is lost.

@@ -1,27 +1,28 @@
 import path from "node:path";
 import type { FinalRound, OpenFinding, PersistState } from "../../../formats/schemas/persist.ts";
 import type { Reason } from "../../../gate/gate-case.ts";
-import { readSeries } from "../../../ledger/read-series.ts";
+import { stateOf } from "../../../ledger/finding-states.ts";
 import { viewGate } from "../../../series/gate.ts";
+import { refuseImpossibleFix } from "../../../series/impossible-fix.ts";
 import { triageFinding } from "../../../series/triage.ts";
+import { ignoreUserError } from "../../../support/errors.ts";
 import { isRed } from "../../shared/verify.ts";
 import { describeCheck, dissentOn, redCheck } from "../feedback.ts";
 import { openFindings } from "../findings.ts";
 import { markFailedContent, newJob } from "../jobs.ts";
 import type { PersistRun } from "../run.ts";
-import { gateRequestOf } from "../series.ts";
+import { gateRequestOf, readJudgedRounds } from "../series.ts";
 import { criteriaToRework, finalScore, isPass, recheckId, voteResultOn, voteResultOnFix, votesOn } from "../votes.ts";
 
 /** Draws the consequences of a final round: the criteria's standing, the fixes that it confirmed, and the gate. */
 export async function settleFinal(run: PersistRun, final: FinalRound): Promise<undefined> {
-  const { state, series, host, listener } = run;
+  const { state, host, listener } = run;
   for (const criterion of state.criteria) {
     criterion.votes = votesOn(state, final.reviews, criterion.id);
     criterion.met = voteResultOn(state, final.reviews, criterion.id) === "confirmed";
   }
-  const stillOpen = openFindings(readSeries(series.path).rounds).map(recheckId);
   for (const defect of final.rechecks) {
-    if (stillOpen.includes(recheckId(defect)) && voteResultOnFix(state, final.reviews, defect) === "confirmed")
+    if (voteResultOnFix(state, final.reviews, defect) === "confirmed" && (await canCloseWithHead(run, defect)))
       await recordFix(run, final, defect);
   }
   const { judgment } = await viewGate(gateRequestOf(run), host);
@@ -47,6 +48,15 @@ export function sendBack({ state, listener }: PersistRun): undefined {
   state.dissent = [...redCheck(state), ...dissentOn(reviews, outvoted)];
   state.returns++;
   listener.announce(`Back to the implementer: ${jobs.map(({ id }) => id).join(", ")}.`);
+}
+
+/** Whether the defect is still open, and triage would take the head as its fix. Another round may have seen it there. */
+async function canCloseWithHead(run: PersistRun, { round, id }: OpenFinding): Promise<boolean> {
+  const recorded = (await readJudgedRounds(run)).find(({ name }) => name === round);
+  const finding = recorded && stateOf(recorded, id);
+  if (!recorded || !finding?.isOpen) return false;
+  const check = refuseImpossibleFix(run.repo, run.state.head, { recorded, finding });
+  return (await check.then(() => true, ignoreUserError)) ?? false;
 }
 
 /** Records a fix that the verifiers confirmed. Nobody ran a test for the defect itself, so it is only attested. */
