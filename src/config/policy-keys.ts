@@ -9,8 +9,8 @@ export type FullPolicy = Required<Policy>;
 interface PolicyKey<T> {
   byDefault: T;
   /**
-   * `review` if it changes what reviewers are shown or how findings are classed. Only such a key is in a pinned packet's
-   * digest, so only such a key may make a round looser: for any other, no new review would be held to mend that.
+   * `review` if a round has to be held under it. Only such a key is in a pinned packet's digest, so only such a key may
+   * make a round looser: for any other, no new review would be held to mend that.
    */
   bearsOn: "review" | "judging";
   /** What the texts of a list are. Globs are checked, and documents are read and compared by their content. */
@@ -28,19 +28,22 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
     bearsOn: "review",
     looseness: (had, asked) => beyond(asked, had).map((angle) => `no ${angle} angle`),
   },
-  caps: judgingKey({ plan: 1, plan_delta: 1, code: 3 }),
+  caps: {
+    byDefault: { plan: 1, plan_delta: 1, code: 3 },
+    bearsOn: "review",
+    looseness: (had, asked) =>
+      (["plan", "plan_delta", "code"] as const).flatMap((key) =>
+        had && had[key] <= asked[key] ? [] : `a higher ${key} cap`,
+      ),
+  },
   check_paths: looseningGlobs("check path"),
   rules: documents("rules"),
   criteria: documents("criteria"),
   exclude: looseningGlobs("exclude"),
-  baseline_rules: {
-    byDefault: true,
-    bearsOn: "review",
-    looseness: (had, asked) => (asked && !had ? ["baseline_rules off"] : []),
-  },
-  require_proof: judgingKey(false),
-  require_quote_to_reject: closingFlag(),
-  require_appeal: closingFlag(),
+  baseline_rules: tighteningFlag("baseline_rules", true),
+  require_proof: tighteningFlag("require_proof", false),
+  require_quote_to_reject: { ...tighteningFlag("require_quote_to_reject", false), judgedBy: eitherOn },
+  require_appeal: { ...judgingKey(false), judgedBy: eitherOn },
   block_on: { ...judgingKey("minor"), judgedBy: (_, asked) => asked },
   // Rounds that are older than the key could not have found any.
   find_rules: {
@@ -96,9 +99,13 @@ function judgingKey<T>(byDefault: T): PolicyKey<T> {
   return { byDefault, bearsOn: "judging", looseness: () => [] };
 }
 
-/** A demand on how findings are closed. The ledger is judged by it, whatever the round was held under. */
-function closingFlag(): PolicyKey<boolean> {
-  return { ...judgingKey(false), judgedBy: (had, asked) => had || asked };
+function tighteningFlag(name: string, byDefault: boolean): PolicyKey<boolean> {
+  return { byDefault, bearsOn: "review", looseness: (had, asked) => (asked && !had ? [`${name} off`] : []) };
+}
+
+/** For a demand on how findings are closed. The ledger is judged by it, whatever the round was held under. */
+function eitherOn(had: boolean | undefined, asked: boolean): boolean {
+  return had || asked;
 }
 
 function beyond(items: readonly string[] = [], others: readonly string[] = []): string[] {

@@ -98,7 +98,10 @@ describe("the base's configuration", () => {
       "no premises angle",
       "the rules RULES.md missing or different",
       "the criteria SPEC.md missing or different",
+      "a higher code cap",
       "baseline_rules off",
+      "require_proof off",
+      "require_quote_to_reject off",
     ])
       expect(reasons[0]).toContain(part);
 

@@ -116,7 +116,7 @@ test("a pinned head is reviewed again only for a key that bears on the review, a
   expect(await reportWithVerdict(project)).toMatchObject({ state: "complete", groups: [{ status: "advisory" }] });
 
   await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "no" });
-  commitToMain(project, 'require_appeal = true\nrequire_proof = true\npurpose = "commits"\ncaps.code = 2\n');
+  commitToMain(project, 'require_appeal = true\npurpose = "commits"\n');
   expect(await isReviewed()).toBe(false);
   expect((await verifySeries({ base: "main" }, project.host)).open_findings).toHaveLength(1);
   await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "no", user_quote: "Agreed." });
