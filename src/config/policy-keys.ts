@@ -1,12 +1,18 @@
 import type { Policy } from "../formats/schemas/config.ts";
 import { ANGLES } from "../formats/vocabulary.ts";
 import { keysOf } from "../support/collections.ts";
+import { digestOf } from "../support/hash.ts";
 
 /** A project's policy with every default filled in. */
 export type FullPolicy = Required<Policy>;
 
 interface PolicyKey<T> {
   byDefault: T;
+  /**
+   * `review` if a round has to be held under it. Only such a key is in a pinned packet's digest, so only such a key may
+   * make a round looser: for any other, no new review would be held to mend that.
+   */
+  bearsOn: "review" | "judging";
   /** What the texts of a list are. Globs are checked, and documents are read and compared by their content. */
   holds?: "globs" | "documents";
   /** Each way in which a round's value is looser than the one asked for. A round older than the key has none. */
@@ -17,10 +23,14 @@ interface PolicyKey<T> {
 
 /** Reading a project's file, `verify`, the gate and sharing all go by this table. */
 const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
-  angles: { byDefault: [...ANGLES], looseness: (had, asked) => beyond(asked, had).map((angle) => `no ${angle} angle`) },
+  angles: {
+    byDefault: [...ANGLES],
+    bearsOn: "review",
+    looseness: (had, asked) => beyond(asked, had).map((angle) => `no ${angle} angle`),
+  },
   caps: {
     byDefault: { plan: 1, plan_delta: 1, code: 3 },
-    // How rounds are counted is no looseness: whoever judges counts them by their own rule.
+    bearsOn: "review",
     looseness: (had, asked) =>
       (["plan", "plan_delta", "code"] as const).flatMap((key) =>
         had && had[key] <= asked[key] ? [] : `a higher ${key} cap`,
@@ -34,19 +44,22 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   max_parts: { byDefault: 8, looseness: () => [] },
   baseline_rules: tighteningFlag("baseline_rules", true),
   require_proof: tighteningFlag("require_proof", false),
-  require_quote_to_reject: closingFlag("require_quote_to_reject"),
-  require_appeal: closingFlag("require_appeal"),
-  // Reviewers are not told the bar, so a round is worth the same under any. Whoever judges applies their own.
-  block_on: { byDefault: "minor", looseness: () => [], judgedBy: (_, asked) => asked },
+  require_quote_to_reject: { ...tighteningFlag("require_quote_to_reject", false), judgedBy: eitherOn },
+  require_appeal: { ...judgingKey(false), judgedBy: eitherOn },
+  block_on: { ...judgingKey("minor"), judgedBy: (_, asked) => asked },
   // Rounds that are older than the key could not have found any.
-  find_rules: { byDefault: true, looseness: (had, asked) => (asked && had === false ? ["find_rules off"] : []) },
-  // Commit messages are the author's words, and --purpose lets an author say anything.
-  purpose: { byDefault: "none", looseness: () => [] },
+  find_rules: {
+    byDefault: true,
+    bearsOn: "review",
+    looseness: (had, asked) => (asked && had === false ? ["find_rules off"] : []),
+  },
+  // Reviewers are shown it, but an author can state any purpose, and a new one alone asks for no new review.
+  purpose: judgingKey("none"),
   // A round without a glob is not looser in itself. The gate blocks on the files that it really left out.
-  require_reviewed: { byDefault: [], holds: "globs", looseness: () => [] },
-  // Whoever judges decides by their own values whether a review carries, and whether a change needs none.
-  carry_reviews: { byDefault: true, looseness: () => [] },
-  skip_paths: { byDefault: [], holds: "globs", looseness: () => [] },
+  require_reviewed: { byDefault: [], bearsOn: "review", holds: "globs", looseness: () => [] },
+  carry_reviews: judgingKey(true),
+  skip_paths: { ...judgingKey([]), holds: "globs" },
+  max_parts: judgingKey(8),
 };
 
 export const POLICY_KEY_NAMES = keysOf(POLICY_KEYS);
@@ -60,10 +73,17 @@ export function mapPolicy(valueFor: <Key extends keyof FullPolicy>(key: Key) => 
   return Object.fromEntries(POLICY_KEY_NAMES.map((key) => [key, valueFor(key)])) as FullPolicy;
 }
 
+/** Covers the keys that bear on a review, so that changing any other costs no round. */
+export function reviewDigestOf(policy: FullPolicy): string {
+  const keys = POLICY_KEY_NAMES.filter((key) => policyKey(key).bearsOn === "review");
+  return digestOf(Object.fromEntries(keys.map((key) => [key, policy[key]])));
+}
+
 /** Globs of which each one more makes a review looser. */
 function looseningGlobs(noun: string): PolicyKey<string[]> {
   return {
     byDefault: [],
+    bearsOn: "review",
     holds: "globs",
     looseness: (had, asked) => beyond(had, asked).map((glob) => `the extra ${noun} ${glob}`),
   };
@@ -73,18 +93,24 @@ function looseningGlobs(noun: string): PolicyKey<string[]> {
 function documents(noun: string): PolicyKey<string[]> {
   return {
     byDefault: [],
+    bearsOn: "review",
     holds: "documents",
     looseness: (had, asked) => beyond(asked, had).map((name) => `the ${noun} ${name} missing or different`),
   };
 }
 
-function tighteningFlag(name: string, byDefault: boolean): PolicyKey<boolean> {
-  return { byDefault, looseness: (had, asked) => (asked && !had ? [`${name} off`] : []) };
+/** A round is worth the same under any value of it. Whoever judges applies their own. */
+function judgingKey<T>(byDefault: T): PolicyKey<T> {
+  return { byDefault, bearsOn: "judging", looseness: () => [] };
 }
 
-/** A demand on how findings are closed. The ledger is judged by it, whatever the round was held under. */
-function closingFlag(name: string): PolicyKey<boolean> {
-  return { ...tighteningFlag(name, false), judgedBy: (had, asked) => had || asked };
+function tighteningFlag(name: string, byDefault: boolean): PolicyKey<boolean> {
+  return { byDefault, bearsOn: "review", looseness: (had, asked) => (asked && !had ? [`${name} off`] : []) };
+}
+
+/** For a demand on how findings are closed. The ledger is judged by it, whatever the round was held under. */
+function eitherOn(had: boolean | undefined, asked: boolean): boolean {
+  return had || asked;
 }
 
 function beyond(items: readonly string[] = [], others: readonly string[] = []): string[] {

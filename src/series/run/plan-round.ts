@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FullPolicy } from "../../config/policy-keys.ts";
+import { reviewDigestOf } from "../../config/policy-keys.ts";
 import type { PartsPlan } from "../../engine/parts/plan-parts.ts";
 import { planParts } from "../../engine/parts/plan-parts.ts";
 import type { PreparedReview } from "../../engine/prepare-review.ts";
@@ -12,7 +13,6 @@ import { isNextRoundFree } from "../../gate/free-round.ts";
 import { packetKey, type RecordedRound } from "../../ledger/series.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
-import { digestOf } from "../../support/hash.ts";
 import { findBranchToRemember } from "../remembered-base.ts";
 import type { Coverage } from "./coverage.ts";
 import { prepareCovering } from "./coverage.ts";
@@ -67,7 +67,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     ...asked,
     earlierFindings: history.findings,
     settled: skipped ? { files: skipped, withdrawn: [] } : target.carriedFrom,
-    policyDigest: terms.policyFrom && digestOf(project.policy),
+    policyDigest: terms.policyFrom && reviewDigestOf(project.policy),
   };
   // The gate asks for the working tree's require_reviewed even of a pinned chain, so the round has to show those files.
   const required = unique([...project.policy.require_reviewed, ...setting.project.policy.require_reviewed]);
