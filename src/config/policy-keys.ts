@@ -40,8 +40,6 @@ const POLICY_KEYS: { [Key in keyof FullPolicy]: PolicyKey<FullPolicy[Key]> } = {
   rules: documents("rules"),
   criteria: documents("criteria"),
   exclude: looseningGlobs("exclude"),
-  // It bounds what a round may cost. A round that is held shows the same under any.
-  max_parts: { byDefault: 8, looseness: () => [] },
   baseline_rules: tighteningFlag("baseline_rules", true),
   require_proof: tighteningFlag("require_proof", false),
   require_quote_to_reject: { ...tighteningFlag("require_quote_to_reject", false), judgedBy: eitherOn },
