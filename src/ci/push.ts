@@ -8,12 +8,19 @@ import { findNews, type News, tallyNews } from "../ledger/sharing/news.ts";
 import { readRefRecords } from "../ledger/sharing/read-ref.ts";
 import { NO_RECORDS, type Records, recordsOf } from "../ledger/sharing/records.ts";
 import { MAX_REF_BYTES, MAX_REF_FILES, refFilesOf } from "../ledger/sharing/ref-format.ts";
+import {
+  type Exchange,
+  type ExchangeRequest,
+  fetchRecords,
+  mergeInto,
+  openExchange,
+  takeIn,
+} from "../series/exchange.ts";
 import { updateSeries } from "../series/store.ts";
 import { sum } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { formatBytes } from "../support/wording.ts";
-import { type Exchange, type ExchangeRequest, fetchRecords, mergeInto, openExchange, takeIn } from "./exchange.ts";
 
 const MAX_TRIES = 10;
 

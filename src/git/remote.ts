@@ -18,10 +18,23 @@ export const FETCH_NOTHING_ELSE = [
   "--refmap=",
 ];
 
-/** `origin`, unless the repository's only remote has another name. */
+export async function listRemotes(repo: Repo): Promise<string[]> {
+  return (await git(repo, ["remote"])).split("\n").filter(Boolean);
+}
+
 export async function findDefaultRemote(repo: Repo): Promise<string> {
-  const [only, other] = (await git(repo, ["remote"])).split("\n");
+  return defaultRemoteOf(await listRemotes(repo));
+}
+
+/** `origin`, unless the repository's only remote has another name. */
+export function defaultRemoteOf([only, other]: readonly string[]): string {
   return only && other === undefined ? only : "origin";
+}
+
+/** The same repository, where git, ssh and the credential manager fail rather than ask. Stored logins still work. */
+export function withoutPrompts(repo: Repo): Repo {
+  const ssh = { SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force" };
+  return { ...repo, env: { ...repo.env, ...ssh, GIT_TERMINAL_PROMPT: "0", GIT_ASKPASS: "", GCM_INTERACTIVE: "never" } };
 }
 
 /** Fetches what the ref points to, and returns its id. No local ref moves. Undefined if the remote lacks the ref. */
@@ -40,7 +53,9 @@ export async function pushCommit(
   tip: string | undefined,
 ): Promise<boolean> {
   const refspec = `${commit}:${target.ref}`;
-  const args = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", target.remote, refspec];
+  // A pre-push hook checks code, and this commit holds none.
+  const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+  const args = ["push", ...flags, "--", target.remote, refspec];
   const result = await tryGit(repo, args);
   if (result.exitCode === 0) return true;
   if (/\.lock': File exists/.test(result.stderr) || (await findTip(repo, target)) !== tip) return false;

@@ -13,6 +13,7 @@ import { keepPurposeForNextRound } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import { resolveRequest } from "./resolve-request.ts";
 import type { Pending } from "./roster.ts";
+import { takeInRemoteRecords } from "./take-in-remote.ts";
 
 export interface RunResult {
   /** The new round, or the latest round of the packet if no reviewer was left to start. */
@@ -27,6 +28,7 @@ export interface RunResult {
 /** The engine within a series: defaults, caps, chain and records. */
 export async function runRound(request: RunRequest, host: Host, onEvent?: OnReviewEvent): Promise<RunResult> {
   const resolved = await resolveRequest(request, host);
+  await takeInRemoteRecords(request, resolved, host);
   const reviewsCheckout = !request.snapshot && (request.head ?? "HEAD") === "HEAD";
   return updateSeries(resolved.series, host, async (series) => {
     const [plan, isTreeDirty] = await Promise.all([

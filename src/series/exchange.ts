@@ -1,4 +1,5 @@
-// The steps that pull and push have in common.
+import { updateSeries } from "./store.ts";
+// The steps that pull, push and run have in common.
 
 import type { SyncOutput } from "../formats/schemas/sharing.ts";
 import { updateRef } from "../git/refs.ts";
@@ -13,12 +14,12 @@ import { findNews, tallyNews } from "../ledger/sharing/news.ts";
 import { MalformedRef, readRefRecords } from "../ledger/sharing/read-ref.ts";
 import { NO_RECORDS, type Records, recordsOf } from "../ledger/sharing/records.ts";
 import { renameRounds, storeRecords } from "../ledger/sharing/write-records.ts";
-import { locateSeries } from "../series/locate-series.ts";
-import { sharedRefOf } from "../series/series-ref.ts";
-import { refreshSummary } from "../series/store.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { shellLine } from "../support/safe-text.ts";
+import { locateSeries } from "./locate-series.ts";
+import { sharedRefOf } from "./series-ref.ts";
+import { refreshSummary } from "./store.ts";
 
 export interface ExchangeRequest {
   series?: string;
@@ -56,6 +57,17 @@ export async function fetchRecords(exchange: Exchange): Promise<{ tip?: string; 
       cause,
     });
   }
+}
+
+/** Merges fetched records into the local series. */
+export function pullRecords(
+  exchange: Exchange & { tip: string },
+  records: Records,
+  host: Host,
+): Promise<Omit<SyncOutput, "sent">> {
+  return updateSeries(exchange.place, host, (series) => async () => {
+    return takeIn(series, await mergeInto(series, records, exchange, host), exchange, host);
+  });
 }
 
 export async function mergeInto(series: Series, theirs: Records, { repo }: Exchange, { home }: Host): Promise<Merge> {

@@ -1,0 +1,46 @@
+import { defaultRemoteOf, listRemotes, withoutPrompts } from "../../git/remote.ts";
+import { withSignal } from "../../git/repository.ts";
+import { ignoreUserError, UserError } from "../../support/errors.ts";
+import type { Host } from "../../support/host.ts";
+import { oneLine } from "../../support/safe-text.ts";
+import { countOf, truncate } from "../../support/wording.ts";
+import { type Exchange, fetchRecords, pullRecords } from "../exchange.ts";
+import { sharedRefOf } from "../series-ref.ts";
+import type { RunRequest } from "./request.ts";
+import type { ResolvedRequest } from "./resolve-request.ts";
+
+const PATIENCE_SECONDS = 10;
+
+/** Someone else may have paid for this review already, or found a defect. A remote that fails never stops a run. */
+export async function takeInRemoteRecords(
+  { snapshot, dryRun, out }: RunRequest,
+  { repo, series: place }: ResolvedRequest,
+  host: Host,
+): Promise<void> {
+  if (snapshot || dryRun || out !== undefined) return;
+  const remotes = await listRemotes(repo);
+  const remote = defaultRemoteOf(remotes);
+  const ref = remotes.includes(remote) && (await sharedRefOf(repo, place).catch(ignoreUserError));
+  if (!ref) return;
+  const exchange = { repo, place, remote, ref };
+  const { tip, records } = (await fetchOrSayWhyNot(exchange, host)) ?? {};
+  if (!tip || !records) return;
+  const { rounds, lines } = (await pullRecords({ ...exchange, tip }, records, host)).received;
+  if (rounds + lines > 0)
+    host.notify(`Took in ${countOf(rounds, "round")} and ${countOf(lines, "line")} from ${remote}.`);
+}
+
+async function fetchOrSayWhyNot(exchange: Exchange, host: Host) {
+  const deadline = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
+  const repo = withSignal(withoutPrompts(exchange.repo), AbortSignal.any([host.signal, deadline]));
+  try {
+    return await fetchRecords({ ...exchange, repo });
+  } catch (error) {
+    if (host.signal.aborted || !(deadline.aborted || error instanceof UserError)) throw error;
+    const why = error instanceof UserError ? error.message : `It did not answer in ${PATIENCE_SECONDS} seconds.`;
+    host.notify(
+      `Going on without the records of ${exchange.remote}, which "spar pull" takes in. ${truncate(oneLine(why), 300)}`,
+    );
+    return undefined;
+  }
+}
