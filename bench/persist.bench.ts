@@ -1,11 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { PersistReport } from "../src/formats/schemas/persist.ts";
-import { removeTree } from "../src/support/files.ts";
 import type { Figure } from "./figure.ts";
 import { execute, ratio, timeInTurns, type Work } from "./measure.ts";
 import { type BenchRepository, generatedPath, instantReviewers, withRepository } from "./repository.ts";
-import { firstRound, SPAR } from "./round-work.ts";
+import { firstRound, forgetSeries, SPAR } from "./round-work.ts";
 
 const CRITERIA = 5;
 
@@ -27,7 +26,7 @@ function wholeLoop(repository: BenchRepository): Work {
   const spec = path.join(repository.folder, "SPEC.md");
   fs.writeFileSync(spec, Array.from({ length: CRITERIA }, (_, index) => `- Part ${index + 1} works.\n`).join(""));
   return {
-    before: () => removeTree(path.join(repository.cwd, "docs/reviews/feature")),
+    before: () => forgetSeries(repository),
     run() {
       const args = ["persist", "--criteria", spec, "--verify", "true", "--yes", "--json"];
       const { criteria }: PersistReport = JSON.parse(execute([...SPAR, ...args], repository));

@@ -12,7 +12,7 @@ export const SPAR = [process.execPath, binPath("spar")];
 export function firstRound(repository: BenchRepository): Work {
   const series = path.join(repository.cwd, "docs/reviews/feature");
   return {
-    before: () => removeTree(series),
+    before: () => forgetSeries(repository),
     run() {
       execute([...SPAR, "run"], repository);
       const { reviewers }: Round = JSON.parse(fs.readFileSync(path.join(series, "01-candidate/round.json"), "utf8"));
@@ -23,6 +23,11 @@ export function firstRound(repository: BenchRepository): Work {
         throw new Error(`This benchmark needs reviewers that complete under bubblewrap: ${JSON.stringify(astray)}`);
     },
   };
+}
+
+/** Removes the branch's series, and the backup that would bring it back. */
+export function forgetSeries({ cwd }: BenchRepository): void {
+  for (const folder of ["docs/reviews/feature", ".git/spar/series/feature"]) removeTree(path.join(cwd, folder));
 }
 
 /** The peak resident memory of spar's own process, in MB. */

@@ -103,9 +103,15 @@ test("only cli/ prints, reads the environment or ends the process", async () => 
   expect(offenders).toEqual([]);
 });
 
-test("only the store takes a series' lock", () => {
-  expect(filesMatching(/\bacquireLock\b/).filter((file) => folderOf(file) !== "loops")).toEqual([
+test("only the store, and what moves a series or keeps its backup, takes a series' lock", () => {
+  expect(filesMatching(/\bwithSeriesLock\b/)).toEqual([
+    "series/follow/keep-backup.ts",
+    "series/follow/move-series.ts",
+    "series/series-lock.ts",
     "series/store.ts",
+  ]);
+  expect(filesMatching(/\bacquireLock\b/).filter((file) => folderOf(file) !== "loops")).toEqual([
+    "series/series-lock.ts",
     "support/lock.ts",
   ]);
 });

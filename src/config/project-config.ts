@@ -12,6 +12,7 @@ import { quote } from "../support/wording.ts";
 import type { FullPolicy } from "./policy-keys.ts";
 import { mapPolicy, POLICY_KEY_NAMES, policyKey } from "./policy-keys.ts";
 import type { ProjectFile, ProjectFiles } from "./project-files.ts";
+import { RECORDS_KEY_HINT, recordsKeyProblem } from "./records-key.ts";
 import { MAX_CONFIG_BYTES, parseTomlFile, type TomlFile } from "./toml-file.ts";
 
 export const PROJECT_CONFIG = ".jaekit/spar.toml";
@@ -35,6 +36,8 @@ export async function loadProjectConfig(files: ProjectFiles): Promise<ProjectCon
   const file = parseTomlFile(PROJECT_CONFIG, found?.bytes ?? Buffer.alloc(0));
   refuseProgramKeys(file, file.data, []);
   const data = file.as(projectFileFormat);
+  const misplaced = data.records !== undefined && recordsKeyProblem(data.records);
+  if (misplaced) throw file.refuse(["records"], `${quote(data.records ?? "")} ${misplaced}`, RECORDS_KEY_HINT);
   const rules = await readDocuments(file, "rules", data.rules ?? [], files);
   const criteria = await readDocuments(file, "criteria", data.criteria ?? [], files);
   const written: Partial<FullPolicy> = {

@@ -1,20 +1,34 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { RECORDS_FOLDER } from "../config/records-folder.ts";
+import { recordsFolderOf } from "../config/records-folder.ts";
 import { ROUND_FILES, SERIES_FILES } from "../formats/round-files.ts";
 import { type Exposure, findExposure } from "../git/ignored.ts";
+import type { Repo } from "../git/repository.ts";
 import { isOneOf } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
-import { listFolder, makePrivateFolder, removeTree } from "../support/files.ts";
+import { displayPath, isInside, listFolder, makePrivateFolder, removeTree } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
+import type { Backup } from "./backup.ts";
+import { seriesBackupOf } from "./backup.ts";
 import { readRound } from "./read-round.ts";
 
 export interface RecordPath {
   path: string;
   kind: "file" | "folder";
-  /** The default records folder, if the path lies there by default. One that is yet to be made will ignore itself. */
+  /** The project's records folder, if the path lies there. One that is yet to be made will ignore itself. */
   recordsFolder?: string;
+  backup?: Backup;
+}
+
+/** How a records folder that spar has made keeps out of git. */
+export const SELF_IGNORE = { name: ".gitignore", text: "*\n" };
+
+/** The place of a series, given its symlink-free folder. */
+export function recordPathOf(repo: Repo, folder: string): RecordPath {
+  const recordsFolder = recordsFolderOf(repo.root);
+  if (!isInside(recordsFolder, folder)) return { path: folder, kind: "folder" };
+  return { path: folder, kind: "folder", recordsFolder, backup: seriesBackupOf(repo, folder) };
 }
 
 /** Packets hold private text, so records may go only where no repository would commit them. */
@@ -45,7 +59,7 @@ export function prepareRecordPath({ path: target, kind, recordsFolder }: RecordP
   makePrivateFolder(kind === "folder" ? target : path.dirname(target));
 }
 
-/** Makes the default records folder, with its own .gitignore, unless it is there. */
+/** Makes the records folder, with its own .gitignore, unless it is there. */
 export function prepareRecordsFolder(recordsFolder: string, host: Host): void {
   if (!isUnused(recordsFolder)) return;
   fs.mkdirSync(path.dirname(recordsFolder), { recursive: true });
@@ -53,9 +67,9 @@ export function prepareRecordsFolder(recordsFolder: string, host: Host): void {
   const prepared = `${recordsFolder}.${randomUUID()}.tmp`;
   makePrivateFolder(prepared);
   try {
-    fs.writeFileSync(path.join(prepared, ".gitignore"), "*\n");
+    fs.writeFileSync(path.join(prepared, SELF_IGNORE.name), SELF_IGNORE.text);
     fs.renameSync(prepared, recordsFolder);
-    host.notify(`Created ${RECORDS_FOLDER}/ for review records. It ignores itself in git.`);
+    host.notify(`Created ${displayPath(host.cwd, recordsFolder)}/ for review records. It ignores itself in git.`);
   } catch (error) {
     removeTree(prepared);
     if (isUnused(recordsFolder)) throw error;

@@ -18,6 +18,7 @@ import type { Host } from "../support/host.ts";
 import { asObject, formatJson, parseJson } from "../support/json.ts";
 import { timestamp } from "../support/time.ts";
 import { withBasePolicy } from "./base-policy.ts";
+import { keepBackupIfUntracked } from "./follow/keep-backup.ts";
 import { buildGateCase, findGrowth, type GateRecords, listedRecords, seriesRecords } from "./gate-case.ts";
 import { findRoundFolder, repositoryOf } from "./locate-round.ts";
 import { locateSeries } from "./locate-series.ts";
@@ -83,6 +84,7 @@ export async function writeGate(
   const [gate] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
   prepareRecordPath(place, host);
   writeFileAtomic(place.path, formatJson(gate));
+  await keepBackupIfUntracked(view.series, host);
   return { ...view, gate, file: place.path };
 }
 

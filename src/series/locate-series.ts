@@ -6,17 +6,20 @@ import type { Repo } from "../git/repository.ts";
 import { currentBranch, findRepository, openRepository } from "../git/repository.ts";
 import { holdsRounds, isRoundFolder } from "../ledger/read-round.ts";
 import type { RecordPath } from "../ledger/record-path.ts";
+import { recordPathOf } from "../ledger/record-path.ts";
 import { seriesNameOf } from "../ledger/series-name.ts";
 import { Refusal } from "../support/errors.ts";
 import { isInside, resolveSymlinks, statIfExists } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
+import { followWork } from "./follow/follow-work.ts";
+import { inCurrentFolder } from "./follow/former-folders.ts";
 import type { SeriesClues } from "./infer-series.ts";
 import { inferSeriesName } from "./infer-series.ts";
 
 const BRANCH_PREFIX = "refs/heads/";
 
 /**
- * The series that a word names, for every command. It need not exist yet.
+ * The series that a word names, for every command. It need not exist yet, and what has strayed of it is brought back.
  * With no word it is the current branch's, or with `clues` that of the branch at a detached head.
  */
 export async function locateSeries(
@@ -33,7 +36,9 @@ export async function locateSeries(
   );
   if (isInside(folder, repo.root) && !holdsRounds(folder))
     throw new Refusal(`${folder} holds the repository, so it cannot be a series.`, { hint: "Name the branch." });
-  return { ...seriesAt(folder), recordsFolder: isInside(recordsFolder, folder) ? recordsFolder : undefined };
+  const place = recordPathOf(repo, seriesAt(inCurrentFolder(repo, folder)).path);
+  await followWork(repo, place, host);
+  return place;
 }
 
 /** For commands that need no git: a series that is named by its path can be reached from outside any repository. */
@@ -69,7 +74,8 @@ async function folderNamedBy(word: string, repo: Repo, host: Host, mayBeUnfetche
   // No branch starts with a dot or a slash, or ends with a slash.
   if (/^[./]|\/$/.test(word) || isInside(recordsFolder, direct) || isRoundFolder(direct) || holdsRounds(direct))
     return direct;
-  if (word.startsWith(`${RECORDS_FOLDER}/`)) return path.join(repo.root, word);
+  const fromTop = [RECORDS_FOLDER, path.relative(repo.root, recordsFolder)];
+  if (fromTop.some((name) => word.startsWith(`${name}/`))) return path.join(repo.root, word);
   if (!word.includes("/")) return [path.join(recordsFolder, word)].find(fs.existsSync) ?? ofBranch;
   // "tmp/review" is a new folder unless something says that it is a branch. In CI the branch need not be fetched.
   return mayBeUnfetched || fs.existsSync(ofBranch) || (await listBranches(repo)).includes(word) ? ofBranch : direct;

@@ -12,11 +12,10 @@ import { finishRound, removeUnfinishedRound } from "../ledger/write-round.ts";
 import { Refusal } from "../support/errors.ts";
 import { writeFileAtomic } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
-import { acquireLock } from "../support/lock.ts";
-import { loadRound } from "./locate-round.ts";
+import { findBackupOfUntracked, keepBackup } from "./follow/keep-backup.ts";
+import { loadRound } from "./load-round.ts";
 import { renderSummary } from "./render-summary.ts";
-
-const LOCK = ".spar-lock";
+import { withSeriesLock } from "./series-lock.ts";
 
 /** Checks a change against the series, and returns the function that writes it. It may refuse, and writes nothing. */
 type Decide<T> = (series: Series) => Promise<() => T | Promise<T>> | (() => T | Promise<T>);
@@ -39,16 +38,18 @@ export async function updateSeries<T>(place: SeriesPlace, host: Host, decide: De
     if (!(error instanceof Refusal) || isDeepStrictEqual(readSeries(place.path), seen)) throw error;
   });
   prepareRecordPath(place, host);
-  const onWait = (holder: number) => host.notify(`Waiting for process ${holder}, which is writing to this series.`);
-  const release = await acquireLock(path.join(place.path, LOCK), { signal: host.signal, onWait });
-  try {
+  return withSeriesLock(place.path, host, async () => {
     const series = readSeries(place.path);
     const write = early && isDeepStrictEqual(series, seen) ? early : await checkAndDecide(series);
+    const backup = place.staysInRounds ? await findBackupOfUntracked(place, host) : place.backup;
     mendSeries(series, host);
-    return await write();
-  } finally {
-    release();
-  }
+    try {
+      return await write();
+    } finally {
+      // A run that fails or is interrupted may have recorded reviews too.
+      await keepBackup({ ...place, backup }, host);
+    }
+  });
 }
 
 /** The refusals that apply to any change: a place that git would commit, and records that cannot be read. */

@@ -37,6 +37,10 @@ export function isMissingPath(error: unknown): boolean {
   return code === "ENOENT" || code === "ENOTDIR";
 }
 
+export function isNotEmpty(error: unknown): boolean {
+  return errorCode(error) === "ENOTEMPTY" || errorCode(error) === "EEXIST";
+}
+
 /** For `catch`, where a problem of the user's only means that there is no answer. */
 export function ignoreUserError(error: unknown): undefined {
   if (!(error instanceof UserError)) throw error;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { isMissingPath } from "./errors.ts";
+import { isMissingPath, isNotEmpty } from "./errors.ts";
 
 // Records quote private code, so only their owner may read them.
 export const PRIVATE_FILE = 0o600;
@@ -50,6 +50,14 @@ export function readFileEnd(file: string, maxBytes: number): string {
 /** Removes a folder even if it holds read-only folders. Symlinks are not followed. */
 export function removeTree(folder: string): void {
   ifExists(() => (fs.lstatSync(folder).isDirectory() ? removeFolder(folder) : fs.unlinkSync(folder)));
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (!isNotEmpty(error) && !isMissingPath(error)) throw error;
+  }
 }
 
 function removeFolder(folder: string): void {

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "./errors.ts";
-import { listFolder, makePrivateFolder, removeTree } from "./files.ts";
+import { isNotEmpty } from "./errors.ts";
+import { listFolder, makePrivateFolder, removeIfEmpty, removeTree } from "./files.ts";
 import { identifyProcess, isProcessAlive } from "./process-identity.ts";
 
 // A lock is a folder that holds one file, named after its owner. Renaming a folder succeeds only onto an absent or
@@ -57,14 +57,6 @@ function claim(lock: string, owner: string): boolean {
 
 function release(lock: string, owner: string): void {
   fs.rmSync(path.join(lock, owner), { force: true });
-  try {
-    fs.rmdirSync(lock);
-  } catch (error) {
-    // The next owner has moved in already, or has come and gone.
-    if (!isNotEmpty(error) && errorCode(error) !== "ENOENT") throw error;
-  }
-}
-
-function isNotEmpty(error: unknown): boolean {
-  return errorCode(error) === "ENOTEMPTY" || errorCode(error) === "EEXIST";
+  // The next owner may have moved in already, or have come and gone.
+  removeIfEmpty(lock);
 }

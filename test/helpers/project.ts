@@ -168,6 +168,11 @@ export class Project {
     return this.read(path.resolve(this.path(SERIES), name, "packet.md"));
   }
 
+  /** Without this, records that a test removes or rewrites by hand come back. */
+  dropBackups(): void {
+    fs.rmSync(this.path(".git/spar"), { recursive: true, force: true });
+  }
+
   /** Every name and content on the machine, to show that a command wrote nothing. */
   fingerprint(): string[] {
     return fs

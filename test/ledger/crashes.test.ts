@@ -40,12 +40,14 @@ test("a kill -9 at any of 40 moments of a run never passes the bug, and the next
   expect(changes).toBeGreaterThanOrEqual(40);
   for (const at of someMoments(changes, 40)) {
     removeTree(project.path("docs"));
+    project.dropBackups();
     expect((await withFault(project, ["run"], "kill", at)).exitCode, `moment ${at}`).toBeNull();
     expect((await gateOf(project)).state, `moment ${at}`).toBe("blocked");
     await runRoundIn(project);
     expect((await gateOf(project)).reasons, `moment ${at}`).toEqual(["01-candidate: defect a-F1 is open"]);
   }
   removeTree(project.path("docs"));
+  project.dropBackups();
   await project.ok("run");
   expect(fs.readdirSync(project.outside("tmp"))).toEqual([]);
 });
@@ -53,11 +55,13 @@ test("a kill -9 at any of 40 moments of a run never passes the bug, and the next
 test("a kill -9 at any moment of a triage leaves its line whole or absent", async () => {
   const project = makeProject({ change: BUGGY });
   await runRoundIn(project);
+  project.dropBackups();
   const { changes } = await withFault(project, REJECT, "kill");
   expect(changes).toBeGreaterThanOrEqual(10);
   const states = new Set<string>();
   for (const at of someMoments(changes, changes)) {
     project.write({ [LEDGER]: "" });
+    project.dropBackups();
     expect((await withFault(project, REJECT, "kill", at)).exitCode).toBeNull();
     const { state } = await gateOf(project);
     expect(state, `moment ${at}`).toBe(project.read(LEDGER).endsWith("}\n") ? "complete" : "blocked");
@@ -84,10 +88,12 @@ test("a full disk gives a clear error and harms nothing recorded earlier", async
   const ledger = `${project.read(LEDGER)}{"finding":"a-F1","disposition":"defer","auto":false,"to":"x","user_quote":"y","recorded_at":"2026-01-01T00:00:00Z"}\n`;
   project.commit({ "more.js": "" });
   for (const args of [REJECT, ["run"]]) {
+    project.dropBackups();
     const { changes } = await withFault(project, args, "disk-full");
     for (const at of someMoments(changes, 4)) {
       removeTree(project.path(`${SERIES}/02-fixes`));
       project.write({ [LEDGER]: ledger });
+      project.dropBackups();
       const { exitCode, stderr } = await withFault(project, args, "disk-full", at);
       expect({ exitCode, stderr }).toEqual({
         exitCode: 65,

@@ -38,6 +38,7 @@ describe.skipIf(lacksSandbox())("a sandboxed reviewer", () => {
       ...secrets,
       project.path(".env"),
       project.path(`${SERIES}/notes`),
+      project.path(".git/spar/series/feature/notes"),
       project.outside("tmp/other"),
     ];
     project.write(Object.fromEntries(privateFiles.map((file) => [file, "dummy\n"])));

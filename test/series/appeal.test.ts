@@ -45,6 +45,7 @@ test("under require_appeal a rejection closes once another reviewer upholds it, 
   project.git("remote", "add", "origin", project.outside("remote"));
   await pushSeries({}, project.host);
   removeTree(project.path(SERIES));
+  project.dropBackups();
   await pullSeries({}, project.host);
   const verified = await verifySeries({ base: "main" }, project.host);
   expect(verified).toMatchObject({

@@ -65,6 +65,7 @@ describe("reruns", () => {
     await runRoundIn(project, { out: `${SERIES}/more` });
     expect((await gateOf(project)).state).toBe("complete");
     project.write({ [`${SERIES}/extensions.jsonl`]: null });
+    project.dropBackups();
     expect((await gateOf(project)).reasons).toEqual(["4 code rounds are counted, and 3 are allowed"]);
   });
 });

@@ -85,6 +85,7 @@ test("a recheck follows its round to a new name, and never lands on another roun
   await triageIn(project, "01-candidate", "a-F1");
   await runRoundIn(project);
   fs.renameSync(project.path(`${SERIES}/01-candidate`), project.path(`${SERIES}/01-candidate-abc123`));
+  project.dropBackups();
   expect((await gateOf(project)).open_findings).toMatchObject([{ round: "01-candidate-abc123", id: "a-F1" }]);
 });
 

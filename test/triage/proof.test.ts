@@ -113,7 +113,8 @@ test("dependencies lead to the commit's code, not the working tree's, and the us
   fs.symlinkSync("../repo/pkg", project.outside("store/back"));
   fs.symlinkSync(project.outside("store"), project.path("libs"));
   project.env.LIBRARY_PATH = project.path("pkg");
-  const untouched = () => project.fingerprint().filter((entry) => !entry.includes(SERIES));
+  const untouched = () =>
+    project.fingerprint().filter((entry) => !entry.includes(SERIES) && !entry.includes(".git/spar/"));
   const before = untouched();
 
   const ways = [

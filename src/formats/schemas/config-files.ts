@@ -43,7 +43,8 @@ const UserFile = ExactFields(
 );
 export type UserFile = Static<typeof UserFile>;
 
-const ProjectToml = ExactFields(projectKeys, "A project's .jaekit/spar.toml");
+// `records` says where rounds lie. It is no part of the policy that they are held under.
+const ProjectToml = ExactFields({ ...projectKeys, records: Optional(NonBlankText) }, "A project's .jaekit/spar.toml");
 export type ProjectToml = Static<typeof ProjectToml>;
 
 const CleanReviewFile = Fields(

@@ -11,14 +11,15 @@ import { roundFilesOf, seriesFilesOf } from "../write-round.ts";
 import type { Records } from "./records.ts";
 
 export const FORMAT_FILE = "format.json";
+export const FILES_OF_SERIES = [SERIES_FILES.extensions, SERIES_FILES.restarts];
+export const FILES_OF_ROUND = [ROUND_FILES.round, ROUND_FILES.findings, ROUND_FILES.ledger, ROUND_FILES.waivers];
 export const MAX_REF_BYTES = 64 * MEGABYTE;
 export const MAX_REF_FILES = 4000;
 
 export const sharedRefFormat = defineFormat<SharedRef>(sharedRefSchema);
 
 const FORMAT: SharedRef = { schema: "spar-shared-ref/v1" };
-const TOP_FILES = [FORMAT_FILE, SERIES_FILES.extensions, SERIES_FILES.restarts];
-const FILES_OF_ROUND = [ROUND_FILES.round, ROUND_FILES.findings, ROUND_FILES.ledger, ROUND_FILES.waivers];
+const TOP_FILES = [FORMAT_FILE, ...FILES_OF_SERIES];
 const ROUND_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.+=@ -]{0,59}$/u;
 
 export function isRefFile(file: string): boolean {

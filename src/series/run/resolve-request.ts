@@ -6,11 +6,14 @@ import { openRepository, type Repo } from "../../git/repository.ts";
 import { commitSnapshot } from "../../git/snapshot.ts";
 import { screenSnapshot } from "../../git/withheld/screen.ts";
 import { describeWithheld } from "../../git/withheld/wording.ts";
+import { recordPathOf } from "../../ledger/record-path.ts";
 import { SCRATCH_SERIES } from "../../ledger/series-name.ts";
 import { Refusal } from "../../support/errors.ts";
 import { resolveSymlinks } from "../../support/files.ts";
 import { matchGlobs } from "../../support/glob.ts";
 import type { Host } from "../../support/host.ts";
+import { followWork } from "../follow/follow-work.ts";
+import { inCurrentFolder } from "../follow/former-folders.ts";
 import { locateSeries } from "../locate-series.ts";
 import type { SeriesPlace } from "../store.ts";
 import { readStatedPurpose } from "./purpose.ts";
@@ -40,8 +43,10 @@ export async function resolveRequest(request: RunRequest, host: Host): Promise<R
 async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, host: Host): Promise<SeriesPlace> {
   if (out === undefined)
     return locateSeries(repo, snapshot ? path.join(recordsFolderOf(repo.root), SCRATCH_SERIES) : series, host);
-  const folder = resolveSymlinks(path.resolve(host.cwd, out));
-  return { path: path.dirname(folder), kind: "folder", out: folder };
+  const folder = inCurrentFolder(repo, resolveSymlinks(path.resolve(host.cwd, out)));
+  const place = recordPathOf(repo, path.dirname(folder));
+  await followWork(repo, place, host);
+  return { ...place, out: folder };
 }
 
 async function resolveTarget(

@@ -1,0 +1,61 @@
+// Reflogs are read as files, because every command looks for renamed branches and a process would slow each down.
+
+import path from "node:path";
+import { unique } from "../support/collections.ts";
+import { listFolder, readFileIfExists } from "../support/files.ts";
+import { sha256 } from "../support/hash.ts";
+import type { Repo } from "./repository.ts";
+
+export interface BranchRename {
+  from: string;
+  /** The branch's name today, after any later rename. */
+  to: string;
+  /** Tells this rename from every other. */
+  id: string;
+}
+
+/** The local branches that have a reflog. git deletes it with the branch, and moves it in a rename. */
+export function listLoggedBranches(repo: Repo, prefix = ""): string[] {
+  return listFolder(logOf(repo, prefix)).flatMap((entry) =>
+    entry.isDirectory() ? listLoggedBranches(repo, `${prefix}${entry.name}/`) : [prefix + entry.name],
+  );
+}
+
+export function listRenames(repo: Repo): BranchRename[] {
+  return listLoggedBranches(repo).flatMap((to) => {
+    // `git branch --copy` copies the log too, and the renames up to there were the original's.
+    const log = read(logOf(repo, to)).split("\tBranch: copied ").at(-1) ?? "";
+    const entries = [...log.matchAll(/^.*\tBranch: renamed refs\/heads\/(\S+) to .*$/gm)];
+    return entries.map(([line, from = ""], index) => {
+      // A branch can be renamed there, back and there again within one second.
+      const repeats = entries.slice(0, index).filter(([earlier]) => earlier === line).length;
+      return { from, to, id: sha256(`${line} ${repeats}`) };
+    });
+  });
+}
+
+/** Every commit that the branch has pointed to. */
+export function listPastTips(repo: Repo, branch: string): string[] {
+  return captures(read(logOf(repo, branch)), /^\w+ (\w+) /gm);
+}
+
+/** The names that were checked out here or in the main working tree, and the one that the branch was made from. */
+export function listEarlierNames(repo: Repo, branch: string): string[] {
+  const logs = [
+    ...unique([repo.gitDir, repo.commonDir]).map((dir) => path.join(dir, "logs/HEAD")),
+    logOf(repo, branch),
+  ];
+  return captures(logs.map(read).join("\n"), /\t(?:checkout: moving|branch: Created) from (\S+)/g);
+}
+
+function logOf({ commonDir }: Repo, branch: string): string {
+  return path.join(commonDir, "logs/refs/heads", branch);
+}
+
+function read(file: string): string {
+  return readFileIfExists(file)?.toString() ?? "";
+}
+
+function captures(text: string, pattern: RegExp): string[] {
+  return unique([...text.matchAll(pattern)].map(([, capture = ""]) => capture));
+}

@@ -1,0 +1,21 @@
+import path from "node:path";
+import { readRound } from "../ledger/read-round.ts";
+import { readSeries, refuseDamage } from "../ledger/read-series.ts";
+import { inSeries, type RecordedRound } from "../ledger/series.ts";
+import { Refusal } from "../support/errors.ts";
+import { quote } from "../support/wording.ts";
+
+/** A round as its series knows it, with what later rounds have said of its findings. */
+export function loadRound(folder: string): RecordedRound {
+  const reading = readRound(folder);
+  if (reading.kind === "damaged") refuseDamage(reading.damage);
+  return reading.kind === "recorded"
+    ? inSeries(reading.recorded, readSeries(path.dirname(folder)))
+    : refuseRound(folder);
+}
+
+export function refuseRound(word: string): never {
+  throw new Refusal(`${quote(word)} is not a recorded round.`, {
+    hint: '"spar status" lists the rounds of this branch.',
+  });
+}

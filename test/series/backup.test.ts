@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import { expect, test, vi } from "vitest";
+import { writeGate } from "../../src/series/gate.ts";
+import { restartSeries } from "../../src/series/restart.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { removeTree } from "../../src/support/files.ts";
+import { makeTeam, pull, push, reject, review, seriesOf, TWO_BUGS, verify } from "../ci/team.ts";
+import { gateOf, runRoundIn } from "../helpers/engine.ts";
+import { BUGGY, makeProject, Project, SERIES } from "../helpers/project.ts";
+
+const OPEN = ["01-candidate: defect a-F1 is open"];
+const BACKUP = ".git/spar/series/feature";
+
+function addWorktree(project: Project): Project {
+  const worktree = new Project(project.machine, "worktree");
+  project.git("worktree", "add", "--quiet", "--force", worktree.root, "feature");
+  return worktree;
+}
+
+test("after git clean a defect still blocks, a closed one stays closed, and nothing is paid again", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  project.git("clean", "-xfdq");
+  expect(await project.gate()).toMatchObject({ state: "blocked", reasons: OPEN });
+  project.git("clean", "-xfdq");
+  await reject(project, "a-F1");
+  project.git("clean", "-xfdq");
+  expect((await runRound({}, project.host)).isNew).toBe(false);
+  expect((await gateOf(project)).state).toBe("complete");
+  expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test("records outlive their worktree, and only a restart leaves the defect behind", async () => {
+  const project = makeProject({ change: BUGGY });
+  const worktree = addWorktree(project);
+  await runRoundIn(worktree);
+  project.git("worktree", "remove", worktree.root);
+  expect((await runRound({}, project.host)).isNew).toBe(false);
+  removeTree(project.path(`${SERIES}/01-candidate`));
+  expect((await gateOf(project)).reasons).toEqual(OPEN);
+  await restartSeries({ userQuote: "start again" }, project.host);
+  project.git("clean", "-xfdq");
+  expect(await gateOf(project)).toMatchObject({ open_findings: [], restarts: [{ open_findings: 1 }] });
+});
+
+test("two worktrees that write apart keep each other's lines", async () => {
+  const project = makeProject({ change: TWO_BUGS });
+  const worktree = addWorktree(project);
+  await runRoundIn(project);
+  await gateOf(worktree);
+  await reject(project, "a-F1");
+  await reject(worktree, "a-F2");
+  for (const each of [project, worktree]) {
+    expect((await gateOf(each)).state).toBe("complete");
+    expect(seriesOf(each).rounds[0]?.ledger.map(({ finding }) => finding)).toEqual(["a-F2", "a-F1"]);
+  }
+});
+
+test("a series without a backup, as 0.1.0 wrote it, gets one at the gate, and verify makes none", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  project.dropBackups();
+  const before = project.fingerprint();
+  await verify(project, { base: "main" });
+  expect(project.fingerprint()).toEqual(before);
+  await writeGate({}, project.host);
+  project.git("clean", "-xfdq");
+  expect((await gateOf(project)).reasons).toEqual(OPEN);
+});
+
+test("verify writes nothing after a pull, and a round that the pull renamed keeps its new name", async () => {
+  const { author, clone } = makeTeam({ change: BUGGY });
+  const other = clone();
+  await review(other);
+  await review(author);
+  await push(author);
+  await pull(other);
+  const names = () => seriesOf(other).rounds.map(({ name }) => name);
+  const [pulled, before] = [names(), other.fingerprint()];
+  await verify(other);
+  expect(other.fingerprint()).toEqual(before);
+  other.git("clean", "-xfdq");
+  expect((await gateOf(other)).open_findings).toHaveLength(2);
+  expect(names()).toEqual(pulled);
+});
+
+test("damage blocks, whether it is in the series or in all that is left of it", async () => {
+  const project = makeProject();
+  await runRoundIn(project);
+  const damaged = expect.arrayContaining([expect.stringContaining("findings.json cannot be read")]);
+  project.write({ [`${SERIES}/01-candidate/findings.json`]: "{" });
+  expect((await writeGate({}, project.host)).gate.reasons).toEqual(damaged);
+  project.git("clean", "-xfdq");
+  expect((await gateOf(project)).state).toBe("complete");
+  project.write({ [`${BACKUP}/01-candidate/findings.json`]: "{" });
+  expect((await writeGate({}, project.host)).gate.state).toBe("complete");
+  expect(project.read(`${BACKUP}/01-candidate/findings.json`)).toBe("[]\n");
+  project.write({ [`${BACKUP}/01-candidate/findings.json`]: "{" });
+  project.git("clean", "-xfdq");
+  expect((await gateOf(project)).reasons).toEqual(damaged);
+});
+
+test("tracked records never enter the backup", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  project.dropBackups();
+  project.git("add", "--force", SERIES);
+  await writeGate({}, project.host);
+  await reject(project, "a-F1");
+  expect(project.exists(BACKUP)).toBe(false);
+});
+
+test("a read-only git directory costs a notice, and no review", async () => {
+  const project = makeProject();
+  const mkdir = fs.mkdirSync;
+  const readOnly = vi.spyOn(fs, "mkdirSync").mockImplementation((folder, options) => {
+    if (String(folder).includes("/.git/")) throw Object.assign(new Error("read-only"), { code: "EROFS" });
+    return mkdir(folder, options);
+  });
+  const notify = vi.fn();
+  await runRound({}, { ...project.host, notify }).finally(() => readOnly.mockRestore());
+  expect(notify).toHaveBeenCalledWith(expect.stringContaining("backup in the git directory is not up to date"));
+  expect((await gateOf(project)).state).toBe("complete");
+});
