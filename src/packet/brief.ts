@@ -16,6 +16,12 @@ export interface EarlierFinding {
   outcome?: string;
 }
 
+/** How a document under review changed outside the commits: hunks, or a sentence if there are none to show. */
+export interface SubjectChange {
+  name: string;
+  text: string;
+}
+
 /** What reviewers are asked. With the project's policy and the diff, it is all that a packet is made of. */
 export interface Brief {
   stage: Stage;
@@ -24,6 +30,7 @@ export interface Brief {
   criteria: readonly Document[];
   rules?: readonly Document[];
   subjects?: readonly Document[];
+  subjectChanges?: readonly SubjectChange[];
   decisions?: readonly Decision[];
   standpoints?: readonly Standpoint[];
   questions?: readonly string[];

@@ -8,8 +8,8 @@ import { readSeries } from "../ledger/read-series.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { isFixLost } from "../proof/lost-fix.ts";
 import { Refusal } from "../support/errors.ts";
-import { isInside } from "../support/files.ts";
 import { shortId } from "../support/wording.ts";
+import { isFixedByEditedPlan } from "./edited-plan.ts";
 
 /** Refuses a commit that cannot be what fixed the finding. */
 export async function refuseImpossibleFix(
@@ -17,6 +17,7 @@ export async function refuseImpossibleFix(
   fix: Commit,
   { recorded, finding }: { recorded: RecordedRound; finding: FindingState },
 ): Promise<void> {
+  if (await isFixedByEditedPlan(repo, recorded)) return;
   const { name, round, folder } = recorded;
   const refuse = (why: string, hint = "Commit the fix, and pass that commit.") =>
     new Refusal(`${shortId(fix.id)} cannot be the fix of ${finding.id}: ${why}.`, { hint });
@@ -36,8 +37,6 @@ export async function refuseImpossibleFix(
         "Commit another fix, or reject the finding if that is wrong.",
       );
   }
-  // A plan that git does not hold is put right outside any commit.
-  if (round.subjects.some(({ source }) => !isInside(round.repo, path.resolve(round.repo, source)))) return;
   if (fix.tree === commits.get(`${fix.id}^`)?.tree)
     throw refuse("it is an empty commit", "Pass the commit that changes the files.");
   if (fix.tree === round.head_tree) throw refuse(`its files are just those that ${name} reviewed`);

@@ -28,6 +28,7 @@ import { gatherDocuments } from "./documents.ts";
 import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import { gatherInquiry } from "./inquiry.ts";
+import { gatherPlanChanges } from "./plan-changes.ts";
 import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import type { ResolvedRequest } from "./resolve-request.ts";
@@ -108,6 +109,7 @@ export async function planRound(
     purpose: purpose?.text,
     ...target,
     ...documents,
+    subjectChanges: await gatherPlanChanges(repo, series, target, documents.subjects),
     ...inquiry,
     earlierFindings: history.findings,
     policyDigest: policyFrom && digestOf(project.policy),

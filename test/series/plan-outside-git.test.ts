@@ -1,0 +1,72 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { readSubjects, SUBJECTS_TITLE } from "../../src/packet/read-subjects.ts";
+import { runRound } from "../../src/series/run/run-round.ts";
+import { fenced } from "../../src/support/safe-text.ts";
+import { makeTeam, pull, push, REF } from "../ci/team.ts";
+import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
+import { makeProject } from "../helpers/project.ts";
+import { reviewer } from "../helpers/reviewers.ts";
+
+const FIRST = "# Plan\n\n```\n## Diff\n```\n\nUse floats.\n";
+const SECOND = FIRST.replace("floats", "integers");
+const CHANGE = /## How the documents changed[\s\S]*\n-Use floats\.\n\+Use integers\.\n/;
+const reviewers = [reviewer("a", { findings: [{ location: "PLAN.md:7" }] })];
+
+test.each(["../PLAN.md", "PLAN.md"])("the edit of %s closes its defect, is shown, and is not pushed", async (plan) => {
+  const { author, remote } = makeTeam({ reviewers });
+  author.write({ [plan]: FIRST });
+  await runRoundIn(author, { stage: "plan", subjects: [plan] });
+  await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("is just as 01-plan reviewed it");
+  author.write({ "other.js": "" });
+  author.git("add", "other.js");
+  author.git("commit", "--quiet", "--message", "Other work");
+  await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("is just as 01-plan reviewed it");
+  author.git("reset", "--quiet", "--hard", "HEAD~");
+  author.git("clean", "-xfdq");
+  await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("nothing shows a fix");
+
+  author.write({ [plan]: SECOND });
+  await triageIn(author, "01-plan", "a-F1");
+  expect((await gateOf(author)).reasons.join()).not.toContain("a-F1");
+  await runRoundIn(author, { stage: "plan-delta" });
+  expect(author.packet("02-plan-delta")).toMatch(CHANGE);
+  expect((await runRound({ stage: "plan-delta" }, author.host)).isNew).toBe(false);
+  await push(author);
+  expect(remote.git("log", "--patch", REF)).not.toMatch(/floats|integers/);
+});
+
+test("a clone that never had the earlier text says so", async () => {
+  const { author, clone } = makeTeam();
+  author.write({ "../PLAN.md": FIRST });
+  await runRoundIn(author, { stage: "plan", subjects: ["../PLAN.md"] });
+  await push(author);
+  const other = clone();
+  await pull(other);
+  other.write({ "../PLAN.md": SECOND });
+  await runRoundIn(other, { stage: "plan-delta", subjects: ["../PLAN.md"] });
+  expect(other.packet("02-plan-delta")).toContain("its earlier text is not on this machine");
+});
+
+test("a committed plan needs a committed fix, which only the diff shows", async () => {
+  const project = makeProject({ change: { "PLAN.md": FIRST }, reviewers });
+  await runRoundIn(project, { stage: "plan", subjects: ["PLAN.md"] });
+  project.write({ "PLAN.md": SECOND });
+  await expect(triageIn(project, "01-plan", "a-F1")).rejects.toThrow("already contained it");
+  project.commit();
+  await triageIn(project, "01-plan", "a-F1");
+  await runRoundIn(project, { stage: "plan-delta" });
+  expect(project.packet("02-plan-delta")).not.toContain("How the documents changed");
+});
+
+test("a plan is read back from its packet whatever fences and headings it has", () => {
+  const line = fc.constantFrom("```", "````text", `## ${SUBJECTS_TITLE}`, "## Diff", "### a", "", "x ```");
+  const text = fc.array(line).map((lines) => lines.map((each) => `${each}\n`).join(""));
+  fc.assert(
+    fc.property(text, fc.array(text, { minLength: 1 }), (other, texts) => {
+      const subjects = texts.flatMap((each) => ["### PLAN.md", fenced(each)]);
+      const blocks = ["## Criteria", fenced(other), `## ${SUBJECTS_TITLE}`, ...subjects, "## Diff", fenced(other)];
+      expect(readSubjects(`${blocks.join("\n\n")}\n`)).toEqual(texts);
+    }),
+  );
+});
