@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { makeTeam, pull, push } from "../ci/team.ts";
 import { gateOf, runRoundIn } from "../helpers/engine.ts";
@@ -68,7 +67,7 @@ test.each([
   await runRoundIn(author);
   const file = `docs/reviews/feature/${name}/round.json`;
   author.write({ [file]: author.read(file).replace(from, to) });
-  fs.rmSync(author.path(".git/spar"), { recursive: true, force: true });
+  author.dropBackups();
   expect((await gateOf(author)).reasons).toEqual([expect.stringContaining(reason)]);
 });
 

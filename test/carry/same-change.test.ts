@@ -234,7 +234,7 @@ test("a series without fingerprints, as 0.1.0 wrote them, carries while its comm
     const { change, guidance_from, ...old } = project.round(name);
     project.write({ [`${folder}/../${name}/round.json`]: JSON.stringify(old) });
   }
-  fs.rmSync(project.path(".git/spar"), { recursive: true, force: true });
+  project.dropBackups();
   onMain(project, { "other.js": "" });
   rebase(project);
   expect((await gateOf(project)).state).toBe("complete");

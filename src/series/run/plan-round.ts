@@ -21,6 +21,7 @@ import { gatherHistory } from "./earlier-findings.ts";
 import type { RunSetting, RunTerms } from "./gather-terms.ts";
 import { gatherTerms } from "./gather-terms.ts";
 import { findCompletedParts } from "./parts.ts";
+import { gatherPlanChanges } from "./plan-changes.ts";
 import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
 import { chooseRoster, type Roster } from "./roster.ts";
@@ -65,6 +66,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     guidanceFrom,
     purpose: purpose?.text,
     ...asked,
+    subjectChanges: await gatherPlanChanges(repo, series, target, asked.subjects),
     earlierFindings: history.findings,
     settled: skipped ? { files: skipped, withdrawn: [] } : target.carriedFrom,
     policyDigest: terms.policyFrom && reviewDigestOf(project.policy),
