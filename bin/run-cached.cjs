@@ -6,14 +6,14 @@ const vm = require("node:vm");
 
 const USAGE_ERROR = 64;
 
-/** @param {string} file A CommonJS bundle. */
+/** @param {string} file A CommonJS bundle, in ASCII. */
 module.exports = function runCached(file) {
   const command = /^[a-z-]{1,20}$/.exec(process.argv[2] ?? "")?.[0] ?? "other";
   const descriptor = fs.openSync(file, "r");
   // V8 checks its own version and flags, but not whether the source has changed.
   const cacheName = `${path.basename(file)}.${fs.fstatSync(descriptor).mtimeMs}.${command}`;
   const cacheFile = path.join(path.dirname(file), "compiled", cacheName);
-  const source = `(function (require, __filename) {${fs.readFileSync(descriptor, "utf8")}\n})`;
+  const source = `(function (require, __filename) {${fs.readFileSync(descriptor, "latin1")}\n})`;
   fs.closeSync(descriptor);
   const cachedData = attempt(() => fs.readFileSync(cacheFile));
   const script = new vm.Script(source, { filename: file, cachedData });

@@ -61,10 +61,18 @@ const { outputFiles, metafile } = await build({
 
 rmSync(path.join(outdir, "compiled"), { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
-for (const file of outputFiles) writeWhole(file.path, file.contents);
+for (const file of outputFiles) writeWhole(file.path, asAscii(file.text));
 for (const [output, { entryPoint = "" }] of Object.entries(metafile.outputs)) {
   const folders = sourceFolders(inputsOf(entryPoint));
   writeWhole(path.join(outdir, `${path.basename(output)}.stamp`), JSON.stringify({ folders, stamp: stampOf(folders) }));
+}
+
+/**
+ * esbuild leaves other characters in regular expressions. One of them makes the whole bundle three times slower to load.
+ * @param {string} code
+ */
+function asAscii(code) {
+  return code.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Policy } from "../formats/schemas/config.ts";
-import type { Links, Omission } from "../formats/schemas/round.ts";
+import type { CoveredChange, Fingerprint, Links, Omission } from "../formats/schemas/round.ts";
 import { isCodeStage } from "../formats/vocabulary.ts";
 import { touchedPaths } from "../git/diff.ts";
 import type { Repo } from "../git/repository.ts";
@@ -7,6 +7,7 @@ import { listTree } from "../git/trees.ts";
 import type { Brief } from "../packet/brief.ts";
 import { buildDiff, type Diff, MAX_PACKET_BYTES } from "../packet/diff.ts";
 import type { Document } from "../packet/documents.ts";
+import { fingerprintRange, pathsOfFingerprints } from "../packet/fingerprints.ts";
 import type { FoundGuidance } from "../packet/guidance.ts";
 import { digestGuidance, findGuidance } from "../packet/guidance.ts";
 import { renderPacket } from "../packet/render.ts";
@@ -30,8 +31,8 @@ export interface PreparedReview {
   packetDigest: string;
   /** The rule files and lessons that were found and cannot be shown. */
   guidanceLeftOut: string[];
-  /** Of the rule files and lessons for the branch's whole change. */
-  guidanceDigest: string;
+  /** The branch's whole change, if the brief says where that starts. */
+  whole?: Pick<CoveredChange, "files" | "guidance">;
   links: Links;
   trees: Trees;
   files: WorkspaceFile[];
@@ -59,8 +60,11 @@ export async function prepareReview(
   // The workspace's limits come first, because they also bound the work of the diff.
   const trees = await readTrees(repo, range);
   const files = layOutWorkspace(trees);
-  const diff = await buildDiff(repo, range, policy, leftOutBefore, new Set(asked.settled?.files));
-  const guidance = await guidanceFor(repo, asked, policy, { trees, diff });
+  const [diff, fingerprints] = await Promise.all([
+    buildDiff(repo, range, policy, leftOutBefore, new Set(asked.settled?.files)),
+    asked.branchStart === undefined ? undefined : fingerprintRange(repo, { base: asked.branchStart, head: head.id }),
+  ]);
+  const guidance = await guidanceFor(repo, asked, policy, { trees, diff, fingerprints });
   const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
   const rules = [...(asked.rules ?? []), ...guidance.rules, ...(hasBaseline ? [BUILT_IN_RULES] : [])];
   const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules, lessons: guidance.lessons };
@@ -81,7 +85,7 @@ export async function prepareReview(
     // Rewording the purpose must not make another packet of it.
     packetDigest: sha256(brief.purpose ? renderPacket({ ...brief, purpose: undefined }, policy, diff) : packet),
     guidanceLeftOut: guidance.leftOut,
-    guidanceDigest: guidance.digest,
+    whole: fingerprints && { files: fingerprints, guidance: guidance.digest },
     links: linkTargets(brief.criteria, rules),
     trees,
     files,
@@ -92,13 +96,15 @@ async function guidanceFor(
   repo: Repo,
   brief: Brief,
   policy: Policy,
-  { trees, diff }: Pick<PreparedReview, "trees" | "diff">,
+  { trees, diff, fingerprints = [] }: Pick<PreparedReview, "trees" | "diff"> & { fingerprints?: Fingerprint[] },
 ): Promise<FoundGuidance & { digest: string }> {
-  const { guidanceFrom, wholePaths, base, rules = [], lessons = [] } = brief;
+  const { guidanceFrom, base, rules = [], lessons = [] } = brief;
   if (guidanceFrom === undefined) return { rules: [], lessons: [...lessons], leftOut: [], digest: "" };
   const files = treeFiles(repo, guidanceFrom === base.id ? trees.base : await listTree(repo, guidanceFrom));
   const found = await findGuidance(files, touchedPaths(diff.changes), policy);
-  const digest = digestGuidance(wholePaths ? await findGuidance(files, wholePaths, policy) : found);
+  const digest = digestGuidance(
+    brief.stage === "fixes" ? await findGuidance(files, pathsOfFingerprints(fingerprints), policy) : found,
+  );
   // A file that is named as well is shown twice only if the branch has edited it.
   const isNew = ({ name, text }: Document) => !rules.some((rule) => rule.name === name && rule.text === text);
   return { ...found, rules: found.rules.filter(isNew), digest };

@@ -16,10 +16,16 @@ export type ForkPoint = Fork | { problem: Refusal };
 
 /** Uses the default branch unless `base` names another. Of its local, remote and upstream tips, the nearest counts. */
 export async function findForkPoint(repo: Repo, head: string, base?: string): Promise<ForkPoint> {
-  const branch: TargetBranch | undefined =
-    base === undefined
-      ? await findDefaultBranch(repo)
-      : { name: base, local: (await resolveCommit(repo, base, "--base")).id };
+  return findForkOn(repo, head, await findTargetBranch(repo, base));
+}
+
+export async function findTargetBranch(repo: Repo, base?: string): Promise<TargetBranch | undefined> {
+  return base === undefined
+    ? findDefaultBranch(repo)
+    : { name: base, local: (await resolveCommit(repo, base, "--base")).id };
+}
+
+export async function findForkOn(repo: Repo, head: string, branch: TargetBranch | undefined): Promise<ForkPoint> {
   if (!branch) return { problem: noMergeBase(repo, "No default branch, such as main, was found.") };
   const tips = [branch.local, branch.remote].filter((tip) => tip !== undefined);
   const commit = await findMergeBase(repo, head, tips);

@@ -41,8 +41,8 @@ export interface Brief {
   /** The commit whose rule documents and lessons apply: the merge base. Without it none are looked for. */
   guidanceFrom?: string;
   lessons?: readonly string[];
-  /** The paths of the branch's whole change, if the diff from the base is only some of it. */
-  wholePaths?: readonly string[];
+  /** Where the branch starts, for a review that is to record the whole change from there. */
+  branchStart?: string;
   /** Files of the change that the diff leaves out, because they are reviewed already or need no review. */
   settled?: Pick<CarriedFrom, "files" | "withdrawn">;
   /** The reviewer only judges the rejections in `earlierFindings`. */

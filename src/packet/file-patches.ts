@@ -13,10 +13,9 @@ import {
   planFiles,
   planShowingAll,
 } from "./omissions.ts";
-import { readSections, type Section } from "./sections.ts";
+import { BINARY_LINE, readSections, type Section, splitRetyped } from "./sections.ts";
 
 const NOTHING = Buffer.alloc(0);
-const BINARY_LINE = "\nBinary files ";
 
 /** All that can be shown of one changed file. */
 export interface FilePatch extends Section, Omit<FilePlan, "reason"> {
@@ -104,16 +103,6 @@ async function addHunks(repo: Repo, files: readonly FilePatch[]): Promise<FilePa
     const whole = added && patchOfNewFile(file.change.path, hunks.get(added));
     return { ...file, patch, size: file.size + patch.length - file.patch.length, whole };
   });
-}
-
-/** git shows a file that became a symlink, or the reverse, as a deletion and an addition. */
-function splitRetyped(change: Change): Change[] {
-  return change.status === "retyped"
-    ? [
-        { ...change, newBlob: undefined },
-        { ...change, oldBlob: undefined },
-      ]
-    : [change];
 }
 
 function blobsOf({ oldBlob, newBlob }: Change): (string | undefined)[] {

@@ -1,41 +1,47 @@
 import type { Fingerprint } from "../formats/schemas/round.ts";
-import type { RawChange } from "../git/diff.ts";
-import type { ContentPair } from "../git/diff-contents.ts";
-import { diffContents } from "../git/diff-contents.ts";
+import type { Range, RawChange } from "../git/diff.ts";
+import { listRawChanges, touchedPaths } from "../git/diff.ts";
 import type { Repo } from "../git/repository.ts";
 import { groupBy } from "../support/collections.ts";
 import { sha256 } from "../support/hash.ts";
 import { readContents } from "./contents.ts";
+import { BINARY_LINE, readSections, splitRetyped } from "./sections.ts";
 
 const HUNK_NUMBERS = /(?<=^|\n)@@ -(\d+)(?:,(\d+))? \+[\d,]+ @@/g;
 
-/** A fingerprint of each change. Hunks take reading the file, so they are digested only where `wantsHunks` says. */
+export async function fingerprintRange(repo: Repo, range: Range): Promise<Fingerprint[]> {
+  return takeFingerprints(repo, range, await listRawChanges(repo, range));
+}
+
+export function pathsOfFingerprints(files: readonly Fingerprint[]): string[] {
+  return touchedPaths(files.map(({ path, renamed_from }) => ({ path, oldPath: renamed_from ?? path })));
+}
+
+/** A fingerprint of each of a range's changes. Hunks take reading the file, so they are digested only where `wantsHunks` says. */
 export async function takeFingerprints(
   repo: Repo,
+  range: Range,
   changes: readonly RawChange[],
   wantsHunks: (change: RawChange) => boolean = () => true,
 ): Promise<Fingerprint[]> {
+  const inPatch = changes.flatMap(splitRetyped);
   // An added or a deleted file has no line numbers that could differ, so its ids say it all.
-  const edited = changes.filter((change) => change.oldBlob && change.newBlob && wantsHunks(change));
-  const contents = await readContents(
-    repo,
-    edited.flatMap(({ oldBlob, newBlob }) => [oldBlob, newBlob]),
-  );
-  const pairs = new Map<RawChange, ContentPair>();
-  for (const change of edited) {
-    const [before, after] = [contents.get(change.oldBlob), contents.get(change.newBlob)];
-    if (before?.kind === "text" && after?.kind === "text" && !before.utf16 && !after.utf16)
-      pairs.set(change, { before: before.bytes, after: after.bytes });
-  }
-  const hunks = await diffContents(repo, [...pairs.values()]);
+  const wanted = inPatch.map((change) => Boolean(change.oldBlob && change.newBlob) && wantsHunks(change));
+  const oldBlobs = inPatch.flatMap(({ oldBlob }, index) => (wanted[index] ? oldBlob : []));
+  const [sections, contents] = await Promise.all([
+    oldBlobs.length > 0 ? readSections(repo, range, wanted) : [],
+    readContents(repo, oldBlobs),
+  ]);
+  const patches = new Map(inPatch.map((change, index) => [change, sections[index]?.patch.toString("latin1")]));
   return changes.map((change) => {
-    const { path, oldPath, versions } = change;
-    const pair = pairs.get(change);
+    const { path, oldPath, versions, oldBlob } = change;
+    const [patch, before] = [patches.get(change), contents.get(oldBlob)];
+    const isText = patch && !patch.includes(BINARY_LINE) && before?.kind === "text";
     return {
       path,
       renamed_from: oldPath === path ? undefined : oldPath,
       versions,
-      hunks: pair && digestHunks(change, hunks.get(pair), pair.before),
+      hunks: isText ? digestHunks(change, patch, before.bytes) : undefined,
     };
   });
 }
@@ -44,11 +50,13 @@ export async function takeFingerprints(
  * Each hunk's line numbers give way to how often its old lines stand earlier in the file. That and the heading which
  * git gives a hunk tell apart two functions that read alike.
  */
-function digestHunks({ versions }: RawChange, hunks: Buffer | undefined, before: Buffer): string {
+function digestHunks({ versions }: RawChange, patch: string, before: Buffer): string {
   const countCopies = copyCounter(before.toString("latin1").split("\n"));
-  const unnumbered = hunks
-    ?.toString("latin1")
-    .replace(HUNK_NUMBERS, (_, first: string, count = "1") => `@@ ${countCopies(Number(first) - 1, Number(count))} @@`);
+  const [, hunks = ""] = /\n(@@ .*)/s.exec(patch) ?? [];
+  const unnumbered = hunks.replace(
+    HUNK_NUMBERS,
+    (_, first: string, count = "1") => `@@ ${countCopies(Number(first) - 1, Number(count))} @@`,
+  );
   return sha256(`${versions.split(" ", 2).join(" ")}\n${unnumbered}`);
 }
 

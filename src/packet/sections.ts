@@ -1,9 +1,12 @@
+import type { RawChange } from "../git/diff.ts";
 import { type Range, streamPatch } from "../git/diff.ts";
 import type { Repo } from "../git/repository.ts";
 import { MAX_HELD_BYTES } from "./contents.ts";
 
 // Lines of content start with a space, "+" or "-", so only a file's header can look like this.
 const FILE_START = Buffer.from("\ndiff --git ");
+
+export const BINARY_LINE = "\nBinary files ";
 
 /** One file's part of git's patch. */
 export interface Section {
@@ -29,6 +32,16 @@ export async function readSections(repo: Repo, range: Range, wanted: readonly bo
   // A patch that was cut off could shrink to fit a packet once its embedded data is left out.
   const isComplete = total <= MAX_HELD_BYTES;
   return sections.map(({ parts, size }) => ({ patch: Buffer.concat(isComplete ? parts.splice(0) : []), size }));
+}
+
+/** The changes that a file's sections stand for. git shows one that became a symlink, or the reverse, as a deletion and an addition. */
+export function splitRetyped<T extends RawChange>(change: T): T[] {
+  return change.status === "retyped"
+    ? [
+        { ...change, newBlob: undefined },
+        { ...change, oldBlob: undefined },
+      ]
+    : [change];
 }
 
 /** Hands on a streamed patch with the number of the file section that each part belongs to. */

@@ -6,7 +6,7 @@ import { countAddedLines, totalGrowth } from "../gate/growth.ts";
 import { findCommits, resolveCommit } from "../git/commits.ts";
 import { listChanges } from "../git/diff.ts";
 import type { ForkPoint } from "../git/fork-point.ts";
-import { findForkPoint } from "../git/fork-point.ts";
+import { findForkOn, findTargetBranch } from "../git/fork-point.ts";
 import type { Repo } from "../git/repository.ts";
 import { readRound } from "../ledger/read-round.ts";
 import { readSeries } from "../ledger/read-series.ts";
@@ -56,12 +56,15 @@ export async function buildGateCase(
   terms: GateTerms,
 ): Promise<GateCase> {
   const { head: asked = "HEAD", base, policy, trustsRecordedCaps } = terms;
-  const commits = await findCommits(repo, [...records.rounds.flatMap(({ round }) => [round.base, round.head]), asked]);
+  const [commits, target] = await Promise.all([
+    findCommits(repo, [...records.rounds.flatMap(({ round }) => [round.base, round.head]), asked]),
+    findTargetBranch(repo, base),
+  ]);
   // A commit id that is not here is a fact about the repository, and blocks. Anything else is a typing mistake.
   const head =
     commits.get(asked)?.id ??
     (/^[0-9a-f]{40,64}$/.test(asked) ? undefined : (await resolveCommit(repo, asked, "The expected head")).id);
-  const fork = head ? await findForkPoint(repo, head, base) : undefined;
+  const fork = head ? await findForkOn(repo, head, target) : undefined;
   const fit = await findFit(repo, { kind, ...records }, { head, fork, policy });
   const [fixesInHead, notReviewed] = await Promise.all([
     head ? findFixesInHead(repo, records.rounds, fit, head) : new Set<string>(),

@@ -80,12 +80,14 @@ export async function writeGate(
   request: GateRequest & { out?: string },
   host: Host,
 ): Promise<GateView & { gate: Gate & { notes: string[] }; file: string }> {
-  const view = await viewGate(request, host);
+  const found = await findRecords(request, host);
   const place: RecordPath =
     request.out === undefined
-      ? { ...view.series, path: path.join(view.series.path, SERIES_FILES.gate), kind: "file" }
+      ? { ...found.series, path: path.join(found.series.path, SERIES_FILES.gate), kind: "file" }
       : { path: resolveSymlinks(path.resolve(host.cwd, request.out)), kind: "file" };
-  const [record] = await Promise.all([gateRecordOf(view, digestOfReplaced(place.path)), checkRecordPath(place, host)]);
+  const previousDigest = digestOfReplaced(place.path);
+  const [view] = await Promise.all([gateViewOf(found, request), checkRecordPath(place, host)]);
+  const record = await gateRecordOf(view, previousDigest);
   const gate = { ...record, notes: describeGateNotes(record, view.judgment) };
   prepareRecordPath(place, host);
   writeFileAtomic(place.path, formatJson(gate));

@@ -6,7 +6,7 @@ import type { Range, RawChange } from "../../git/diff.ts";
 import { listRawChanges, touchedPaths } from "../../git/diff.ts";
 import type { Repo } from "../../git/repository.ts";
 import { kindOfMode, listTree } from "../../git/trees.ts";
-import { takeFingerprints } from "../../packet/fingerprints.ts";
+import { fingerprintRange, takeFingerprints } from "../../packet/fingerprints.ts";
 import { groupBy } from "../../support/collections.ts";
 import { findNotReviewed } from "../not-reviewed.ts";
 
@@ -37,7 +37,7 @@ export async function compareChange(repo: Repo, chain: Chain, present: PresentCh
     const before = reviewed.get(path);
     return before?.hunks !== undefined && before.versions !== versions;
   };
-  const now = await takeFingerprints(repo, present.files, needsHunks);
+  const now = await takeFingerprints(repo, present, present.files, needsHunks);
   const bySameness = groupBy(now, (file) => isSameFileChange(file, reviewed.get(file.path)));
   const pathsWhere = (isSame: boolean) => bySameness.get(isSame)?.map(({ path }) => path) ?? [];
   const stillChanged = new Set(touchedPaths(present.files));
@@ -63,7 +63,7 @@ async function fingerprintFromCommits(repo: Repo, { opening, tip, steps }: Chain
   const range = { base: opening.round.base, head: tip.round.head };
   const commits = await findCommits(repo, [range.base, range.head]);
   if (!commits.has(range.base) || !commits.has(range.head)) return undefined;
-  const files = await takeFingerprints(repo, await listRawChanges(repo, range));
+  const files = await fingerprintRange(repo, range);
   return withoutHunksOf(await findNotReviewed(repo, steps), files);
 }
 

@@ -1,8 +1,8 @@
 import type { Chain } from "../../gate/chain.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
-import { touchedPaths } from "../../git/diff.ts";
 import type { Repo } from "../../git/repository.ts";
 import { listTree } from "../../git/trees.ts";
+import { pathsOfFingerprints } from "../../packet/fingerprints.ts";
 import { digestGuidance, findGuidance } from "../../packet/guidance.ts";
 import { treeFiles } from "../../packet/tree-files.ts";
 /**
@@ -17,9 +17,7 @@ export async function hadSoundGuidance(repo: Repo, { steps }: Chain, start: stri
   if (doubtful.length === 0) return true;
   const files = treeFiles(repo, await listTree(repo, start));
   for (const { change, config } of doubtful) {
-    const paths = touchedPaths(
-      change?.files.map(({ path, renamed_from }) => ({ path, oldPath: renamed_from ?? path })) ?? [],
-    );
+    const paths = pathsOfFingerprints(change?.files ?? []);
     if (digestGuidance(await findGuidance(files, paths, config)) !== change?.guidance) return false;
   }
   return true;

@@ -5,11 +5,9 @@ import type { CarriedFrom, Omission, Round } from "../../formats/schemas/round.t
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { Chain } from "../../gate/chain.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
-import { listRawChanges, touchedPaths } from "../../git/diff.ts";
 import type { Repo } from "../../git/repository.ts";
 import { listFixCommits } from "../../ledger/series.ts";
 import type { Brief } from "../../packet/brief.ts";
-import { takeFingerprints } from "../../packet/fingerprints.ts";
 import { withoutHunksOf } from "../carry/compare-change.ts";
 import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
 import { asOmissions } from "../skip-paths.ts";
@@ -33,16 +31,9 @@ export async function prepareCovering(
   }
   const steps = carriedFrom ? [] : stepsBefore(chain, range);
   const leftOutBefore = await findNotReviewed(repo, steps);
-  const whole = stage === "fixes" ? await listRawChanges(repo, { base: start, head: range.head }) : undefined;
-  const review = await prepareReview(
-    repo,
-    { ...brief, wholePaths: whole && touchedPaths(whole) },
-    policy,
-    leftOutBefore,
-  );
-  const { diff, guidanceDigest } = review;
-  const [files, fixes, unseen] = await Promise.all([
-    takeFingerprints(repo, whole ?? diff.changes),
+  const review = await prepareReview(repo, { ...brief, branchStart: start }, policy, leftOutBefore);
+  const { diff, whole } = review;
+  const [fixes, unseen] = await Promise.all([
     commitsContainedIn(repo, range.head, listFixCommits(series.rounds)),
     carriedFrom && chain
       ? findCarriedOmissions(repo, chain, carriedFrom).then((carried) => [...diff.omitted, ...carried])
@@ -51,7 +42,7 @@ export async function prepareCovering(
   const coverage = {
     omitted: diff.omitted,
     not_reviewed: stage === "fixes" ? unseen : undefined,
-    change: { files: withoutHunksOf(unseen, files), guidance: guidanceDigest, fixes: [...fixes] },
+    change: whole && { ...whole, files: withoutHunksOf(unseen, whole.files), fixes: [...fixes] },
     carried_from: carriedFrom,
   };
   return { review, coverage };

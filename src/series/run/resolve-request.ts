@@ -2,6 +2,7 @@ import path from "node:path";
 import { loadProject } from "../../config/load-project.ts";
 import { recordsFolderOf } from "../../config/records-folder.ts";
 import { resolveCommit } from "../../git/commits.ts";
+import { listRemotes } from "../../git/remote.ts";
 import { openRepository, type Repo } from "../../git/repository.ts";
 import { commitSnapshot } from "../../git/snapshot.ts";
 import { screenSnapshot } from "../../git/withheld/screen.ts";
@@ -23,6 +24,7 @@ import type { RequestedTarget } from "./target.ts";
 /** What a request's names stand for. They are resolved once, so a commit made while a run waits does not move it. */
 export interface ResolvedRequest {
   repo: Repo;
+  remotes: string[];
   series: SeriesPlace;
   requested: RequestedTarget;
   policyFrom?: string;
@@ -32,12 +34,13 @@ export interface ResolvedRequest {
 export async function resolveRequest(request: RunRequest, host: Host): Promise<ResolvedRequest> {
   const repo = await openRepository(host, request.repo);
 
-  const [series, requested, policy] = await Promise.all([
+  const [remotes, series, requested, policy] = await Promise.all([
+    listRemotes(repo),
     locateRecords(repo, request, host),
     resolveTarget(repo, request, host),
     request.policyFrom === undefined ? undefined : resolveCommit(repo, request.policyFrom, "--policy-from"),
   ]);
-  return { repo, series, requested, policyFrom: policy?.id, purpose: readStatedPurpose(request, host) };
+  return { repo, remotes, series, requested, policyFrom: policy?.id, purpose: readStatedPurpose(request, host) };
 }
 
 async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, host: Host): Promise<SeriesPlace> {

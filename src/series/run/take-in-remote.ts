@@ -1,4 +1,4 @@
-import { defaultRemoteOf, listRemotes, withoutPrompts } from "../../git/remote.ts";
+import { defaultRemoteOf, withoutPrompts } from "../../git/remote.ts";
 import { withSignal } from "../../git/repository.ts";
 import { ignoreUserError, UserError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
@@ -14,11 +14,10 @@ const PATIENCE_SECONDS = 10;
 /** Someone else may have paid for this review already, or found a defect. A remote that fails never stops a run. */
 export async function takeInRemoteRecords(
   { snapshot, dryRun, out }: RunRequest,
-  { repo, series: place }: ResolvedRequest,
+  { repo, remotes, series: place }: ResolvedRequest,
   host: Host,
 ): Promise<void> {
   if (snapshot || dryRun || out !== undefined) return;
-  const remotes = await listRemotes(repo);
   const remote = defaultRemoteOf(remotes);
   const ref = remotes.includes(remote) && (await sharedRefOf(repo, place).catch(ignoreUserError));
   if (!ref) return;
