@@ -57,10 +57,15 @@ function planJoinedRound(
   series: Series,
   names: readonly string[],
 ): SharedRound | undefined {
-  // With no new review, the jobs have handed in what they pulled.
-  const model = (reviews[0]?.job ?? series.rounds.at(-1))?.round;
-  if (!model || isSkipped(model)) return undefined;
+  // With no new review, the jobs have skipped the change, or handed in what they pulled.
+  const model = (reviews[0]?.job ?? jobs.find(({ round }) => isSkipped(round)) ?? series.rounds.at(-1))?.round;
+  if (!model) return undefined;
   const samePacketRounds = withSamePacket(series.rounds, model);
+  const sequence = series.lastNumber + 1;
+  if (isSkipped(model))
+    return samePacketRounds.length > 0
+      ? undefined
+      : joinReviews([], { model, sequence, required: [], samePacketRounds });
   if (
     reviews.length === 0 &&
     (withSamePacket(jobs, model).length === 0 || names.every((name) => isAccountedFor(name, samePacketRounds)))
@@ -68,7 +73,7 @@ function planJoinedRound(
     return undefined;
   const knownRounds = [...reviews.map(({ job }) => job), ...series.rounds.toReversed()];
   const required = names.map((name) => identify(name, knownRounds));
-  const joined = joinReviews(reviews, { model, sequence: series.lastNumber + 1, required, samePacketRounds });
+  const joined = joinReviews(reviews, { model, sequence, required, samePacketRounds });
   return { ...joined, round: { ...joined.round, config: withDigest(joined.round.config) } };
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { collectRounds } from "../../src/ci/collect.ts";
 import { makeTeam, push } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, FIXED, type Files, makeProject } from "../helpers/project.ts";
@@ -58,4 +59,16 @@ test("with caps.count after-findings, only the first round and those after findi
   expect((await verifyElsewhere(team)).state).toBe("complete");
   onMain(author, { [POLICY]: "caps.code = 2\n" });
   expect((await verifyElsewhere(team)).reasons).toEqual(["5 code rounds are counted, and 2 are allowed"]);
+});
+
+test("jobs that skipped the change can be collected and pushed", async () => {
+  const { author, clone } = makeTeam({ base: SKIPS_DOCS, change: { "notes/a.md": "" } });
+  const { folder } = await runRoundIn(author);
+  const last = clone();
+  for (const _ of [1, 2]) await collectRounds({ folders: [folder], require: ["a"] }, last.host);
+  await push(last);
+  expect(await verify(last, { require: ["a"] })).toMatchObject({
+    state: "complete",
+    rounds: [{ exempt: "skip-paths" }],
+  });
 });

@@ -40,9 +40,9 @@ export async function gatherTerms(setting: RunSetting, target: Target): Promise<
   const { request, resolved, series, user, host } = setting;
   const { repo } = resolved;
   const inherited = request.out === undefined ? target.repeats : undefined;
-  // A chain keeps the policy that it was pinned to.
-  const policyFrom =
-    resolved.policyFrom ?? (inherited ?? (target.stage === "fixes" ? target.chain?.tip : undefined))?.round.policy_from;
+  // A chain keeps the policy that it was pinned to, until a partial round starts it from another base.
+  const continued = target.stage === "fixes" && !target.carriedFrom ? target.chain?.tip : undefined;
+  const policyFrom = resolved.policyFrom ?? (inherited ?? continued)?.round.policy_from;
   const project =
     policyFrom && policyFrom !== resolved.policyFrom
       ? await loadPinnedProject(repo, policyFrom, resolved.requested.head.id)
