@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { collectRounds } from "../../src/ci/collect.ts";
-import { makeTeam, push } from "../ci/team.ts";
+import { makeTeam, push, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, FIXED, type Files, makeProject } from "../helpers/project.ts";
 import { onMain, POLICY, shownIn, verifyElsewhere } from "./scene.ts";

@@ -73,6 +73,7 @@ test("findings of completed parts block, and a rerun in another clone neither re
   // The rerun alone is no review of the whole, so it cannot be used to leave the first round's defect behind.
   fs.rmSync(other.path(`${SERIES}/01-candidate`), { recursive: true });
   other.dropBackups();
+  other.git("remote", "remove", "origin");
   expect((await gateOf(other)).state).not.toBe("complete");
   expect((await runRoundIn(other)).findings).toMatchObject([{ claim: "in c" }]);
 });
