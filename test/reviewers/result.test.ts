@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ANGLES } from "../../src/formats/vocabulary.ts";
+import { ANGLES, UNREAD_WARNING } from "../../src/formats/vocabulary.ts";
 import { checkAnswer, type Expectation } from "../../src/reviewers/result/check.ts";
 import { schemaForReviewer } from "../../src/reviewers/result/schema.ts";
 import { asObject } from "../../src/support/json.ts";
@@ -49,6 +49,7 @@ test.each([
   ],
   [answer({ standpoint_report: { checked: true, detail: "below", defects: ["SQLi"] } }), "defects is not a known key"],
   [answer({ angles_checked: ANGLES.map((angle) => ({ angle, result: "", findings: ["SQLi"] })) }), "not a known key"],
+  [answer({ issues: "None of the queries is escaped" }), "issues is not a known key"],
   [answer({ analysis: { search: { bugs: "SQL injection" } } }), "analysis is not a known key"],
   [answer({ seen: [{ file: "a.js", line: 12, description: "SQL injection" }] }), "seen is not a known key"],
   ...["errors", "violations", "risks", "security"].map((key) => [answer({ [key]: ["SQLi"] }), `${key} is not a known`]),
@@ -117,6 +118,19 @@ test.each<[string, string, object, string]>([
     result: { findings: [finding] },
     warnings: expect.arrayContaining([expect.stringContaining(warning)]),
   });
+});
+
+test.each<[string, boolean]>([
+  [withFinding({ other_errors: [{ file: "a.js", line: 12, description: "SQL injection" }] }), true],
+  [withFinding({ risks: ["SQLi"] }), true],
+  [withFinding({ related: "a.js has an SQL injection" }), true],
+  [withFinding({ cwe: "CWE-89", line: 3 }), false],
+  [answer({ files_read: [{ path: "a.js", lines: 40 }] }), true],
+  [answer({ angles_checked: ANGLES.map((angle) => ({ angle, result: "", issues: "none" })) }), true],
+  [answer({ concerns: ["No issues found."], analysis: { search: { bugs: "N/A" } } }), true],
+])("answer %# completes, and the gate shows its unknown key unless that is a label", (text, isShown) => {
+  const checked = checkAnswer(text, EXPECTED);
+  expect("warnings" in checked ? checked.warnings.join().includes(UNREAD_WARNING) : checked).toBe(isShown);
 });
 
 test("however an answer's syntax is damaged, it is invalid or keeps both of its defects", () => {
