@@ -95,6 +95,18 @@ test.each<[string, ReviewerScript, number]>([
   expect([state, notes.join().includes("It also overflows.")]).toEqual(["blocked", judge.findings !== undefined]);
 });
 
+test("what a judge writes under an unknown key is on record", async () => {
+  const project = await rejectedBranch({});
+  const rechecks = [{ finding: "01-candidate/a-F1", verdict: "mistaken", reason: "the caller negates b" }];
+  const answer = { ...reviewResult(project.git("rev-parse", "HEAD").trim()), rechecks, remark: "b.js leaks" };
+  project.configure({ reviewers: [reviewer("a"), reviewer("b", { print: JSON.stringify(answer) })] });
+  await appeal(project);
+  expect(await project.status()).toMatchObject({
+    state: "complete",
+    notes: expect.arrayContaining([expect.stringMatching(/b also reported .*b\.js leaks/)]),
+  });
+});
+
 test("the judge is of another vendor than the finder where there is one", () => {
   const judgeAmong = (...presets: string[]) => {
     const finder = { ...reviewerRecordOf("gemini", "completed"), preset: "gemini" };
@@ -151,8 +163,9 @@ test("a native reviewer hears an appeal through spar record", async () => {
     project.start(["record", "01-candidate", "native", "--result", "-"], { input }).finished;
   expect([(await record("I agree.")).exitCode, await stateOfGate(project)]).toEqual([1, "blocked"]);
   const rechecks = [{ finding: "01-candidate/a-F1", verdict: "mistaken", reason: "the caller negates b" }];
-  const answer = JSON.stringify({ ...reviewResult(round.head), rechecks });
+  const answer = JSON.stringify({ ...reviewResult(round.head), rechecks, remark: "b.js leaks" });
   expect([(await record(answer)).exitCode, await stateOfGate(project)]).toEqual([0, "complete"]);
+  expect((await project.status()).notes.join()).toContain("b.js leaks");
   expect([(await record(answer)).exitCode, project.exists(`${SERIES}/01-candidate/.appeal-native`)]).toEqual([
     65,
     false,

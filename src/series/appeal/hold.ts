@@ -76,7 +76,7 @@ async function hear(
   removeTree(folder);
   makePrivateFolder(folder);
   for (const { record, result } of await runReviewers(review, { reviewers: [judge], parts, folder, onEvent }, host)) {
-    const { name: reviewer, preset, status, reason, usage } = record;
+    const { name: reviewer, preset, status, reason, usage, warnings } = record;
     if (status === "pending") {
       writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines, later }));
       output.pending.push({ round: recorded.name, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) });
@@ -91,6 +91,7 @@ async function hear(
         head: later?.head,
         model,
         result,
+        warnings,
       });
       output.appeals.push(...appeals);
       await pointOutRefutedLessons(review.repo, recorded, appeals, host);

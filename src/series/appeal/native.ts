@@ -54,15 +54,13 @@ export async function recordAppealAnswer(
       round: { ...recorded.round, ...later },
       expected,
     });
-    const ending = outcome.status === "completed" ? { result: outcome.result } : { reason: outcome.reason };
     return () => {
       const written = recordAppeal(recorded, lines, {
         reviewer: request.reviewer,
         preset: "native",
-        status: outcome.status,
         head: later?.head,
         model,
-        ...ending,
+        ...outcome,
       });
       if (outcome.status === "completed" || outcome.status === "workspace_modified") removeTree(folder);
       return written;

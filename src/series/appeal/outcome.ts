@@ -2,6 +2,7 @@ import path from "node:path";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import type { AppealOutput } from "../../formats/schemas/command-output.ts";
 import type { Appeal, LedgerLine } from "../../formats/schemas/ledger.ts";
+import { UNREAD_WARNING } from "../../formats/vocabulary.ts";
 import type { AppealLine } from "../../ledger/appeals.ts";
 import { appealKey } from "../../ledger/appeals.ts";
 import { appendJsonLines } from "../../ledger/json-lines.ts";
@@ -15,6 +16,7 @@ import { refreshSummary } from "../store.ts";
 export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "head" | "model" | "usage"> {
   reason?: string;
   result?: Review["result"];
+  warnings?: readonly string[];
 }
 
 /** The folder of a reviewer's latest appeal in a round. No reviewer's own folder can start with a dot. */
@@ -26,9 +28,10 @@ export function appealFolder({ folder }: RecordedRound, reviewer: string): strin
 export function recordAppeal(
   recorded: RecordedRound,
   rejections: readonly LedgerLine[],
-  { result, reason, usage, ...judge }: JudgeAnswer,
+  { result, warnings = [], reason, usage, ...judge }: JudgeAnswer,
 ): AppealOutput["appeals"] {
   const reported = (result?.findings ?? []).filter(({ proposed_class }) => proposed_class === "defect");
+  const unread = warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `what was ${text}`);
   const judged = rejections.map((rejection, index): AppealLine => {
     const recheck = result?.rechecks?.find(({ finding }) => path.basename(finding) === rejection.finding);
     const appeal = {
@@ -37,7 +40,7 @@ export function recordAppeal(
       reason: recheck?.reason ?? reason ?? "it gave no verdict",
       ...(index === 0 && {
         usage,
-        also_reported: unlessEmpty(reported.map(({ location, claim }) => `at ${location}: ${claim}`)),
+        also_reported: unlessEmpty([...reported.map(({ location, claim }) => `at ${location}: ${claim}`), ...unread]),
       }),
     };
     return { ...rejection, appeal, recorded_at: timestamp() };
