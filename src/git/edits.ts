@@ -1,3 +1,4 @@
+import type { Range } from "./diff.ts";
 import type { Repo } from "./repository.ts";
 import { gitBytes } from "./runner.ts";
 
@@ -32,6 +33,20 @@ export async function listEdits(repo: Repo, oldBlob: string, newBlob: string): P
     newStart: startOf(Number(newLine), Number(newCount)),
     newCount: Number(newCount),
   }));
+}
+
+/** The `-` and `+` lines of each hunk of the commits that lie between the two, for these paths. */
+export async function listHunksBetween(
+  repo: Repo,
+  { base, head }: Range,
+  paths: readonly string[],
+): Promise<string[][]> {
+  const log = ["--literal-pathspecs", "log", "--full-history", "--format=", ...PLAIN_HUNKS];
+  const patches = await gitBytes(repo, [...log, `${head}^@`, `^${base}`, "--", ...paths]);
+  return patches
+    .toString("latin1")
+    .split("\n@@")
+    .map((hunk) => hunk.split("\n"));
 }
 
 /** git names an empty run by the line before it. */

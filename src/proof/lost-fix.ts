@@ -1,5 +1,6 @@
 import { findCommits, followsWithoutMerge, isAncestor, listMergesSince } from "../git/commits.ts";
 import type { Repo } from "../git/repository.ts";
+import { isTest } from "../packet/parts/related-files.ts";
 import { type FindingPlace, type FixPart, listFixParts } from "./fix-parts.ts";
 import { traceFix } from "./trace-fix.ts";
 
@@ -26,17 +27,25 @@ export async function isFixLost(
     return !existing.has(fix) || !(await followsWithoutMerge(repo, fix, head));
   const parts = await listFixParts(repo, reviewed, fix, findings);
   const traceTo = (commit: string) => traceFix(repo, parts, { base: fix, head: commit });
-  const traces = [...(await traceTo(head))];
-  if (traces.some(([part, { fate }]) => part.isCertain && fate === "undone")) return true;
-  const reworked = traces.flatMap(([part, { fate }]) => (fate === "reworked" ? [part] : []));
-  if (reworked.length === 0) return false;
-  // A rebase leaves no trace of who changed the lines.
-  if (!(await isAncestor(repo, fix, head))) return true;
+  const traces = await traceTo(head);
+  const isUndone = (part: FixPart) => traces.get(part)?.fate === "undone";
+  if (parts.some((part) => part.isCertain && isUndone(part))) return true;
+  // The named commit may hold only the test. Then the fix was somewhere in the rest.
+  const inCode = parts.filter(({ file }) => !isTest(file.path));
+  const isOfTest = findings.some(({ path }) => isTest(path ?? ""));
+  if (!isOfTest && inCode.length > 0 && inCode.every(isUndone)) return true;
+  const changed = [...traces].filter(([, { fate }]) => fate !== "kept");
+  if (changed.length === 0) return false;
+  // A rebase leaves no trace of who changed the lines, so it matters only whether a conflict can have.
+  if (!(await isAncestor(repo, fix, head)))
+    return changed.some(([, { fate, isAsReviewed }]) => fate === "reworked" || !isAsReviewed);
   for (const { merge, parent } of await listMergesSince(repo, fix, head)) {
     const [before, after] = await Promise.all([traceTo(parent), traceTo(merge)]);
     const isChangedByMerge = (part: FixPart) =>
-      (after.get(part)?.fate ?? "kept") !== "kept" && after.get(part)?.text !== before.get(part)?.text;
-    if (reworked.some(isChangedByMerge)) return true;
+      before.get(part)?.fate !== "undone" &&
+      (after.get(part)?.fate ?? "kept") !== "kept" &&
+      after.get(part)?.text !== before.get(part)?.text;
+    if (changed.some(([part]) => isChangedByMerge(part))) return true;
   }
   return false;
 }

@@ -1,6 +1,6 @@
 import { readBlobs } from "../git/blobs.ts";
 import type { Range } from "../git/diff.ts";
-import { listEdits } from "../git/edits.ts";
+import { listEdits, listHunksBetween } from "../git/edits.ts";
 import { blobOf } from "../git/file-versions.ts";
 import { type FollowedFile, listFollowedFiles } from "../git/followed-files.ts";
 import type { Repo } from "../git/repository.ts";
@@ -15,27 +15,40 @@ export async function traceFix(repo: Repo, parts: readonly FixPart[], range: Ran
   const onlyAdds = parts.every(({ file }) => file.before === "");
   const traces = new Map<FixPart, Trace>();
   for (const [file, partsOfFile] of groupBy(parts, (part) => part.file)) {
-    const now = since.get(file.path);
-    if (!now) continue;
-    const isAsBefore = now.after === file.before && now.path === file.oldPath && (file.before !== "" || onlyAdds);
-    const story = !isAsBefore && file.after && now.after ? await readStory(repo, file, now) : undefined;
-    for (const part of partsOfFile) {
+    const isMereRename = file.path !== file.oldPath && !partsOfFile[0]?.edit;
+    for (const path of new Set([file.path, file.oldPath])) {
+      const now = since.get(path);
+      if (!now) continue;
+      const isAsReviewed = now.after === file.before;
+      const isUndone = now.path === file.oldPath && (isAsReviewed || isMereRename) && (file.before !== "" || onlyAdds);
+      const story = !isUndone && file.after && now.after ? await readStory(repo, file, now, range) : undefined;
       const whole = { oldStart: 0, oldCount: 0, newStart: 0, newCount: file.before ? 0 : (story?.fixed.length ?? 0) };
-      const fate = isAsBefore ? "undone" : "reworked";
-      traces.set(part, story ? traceEdit(part.edit ?? whole, story) : { fate, text: now.after });
+      for (const part of partsOfFile) {
+        const trace: Trace = story
+          ? traceEdit(part.edit ?? whole, story)
+          : { fate: isUndone ? "undone" : "reworked", text: now.after, isAsReviewed };
+        // A file under the name from before a rename may be another one. It counts only if it has the old lines.
+        if (path === file.path || trace.fate === "undone") traces.set(part, trace);
+      }
     }
   }
   return traces;
 }
 
-async function readStory(repo: Repo, { before, after }: FollowedFile, now: FollowedFile): Promise<FileStory> {
+async function readStory(
+  repo: Repo,
+  { before, after, oldPath }: FollowedFile,
+  now: FollowedFile,
+  range: Range,
+): Promise<FileStory> {
   // Nothing was removed from a file that the fix added, so any old lines will do for it.
   const [oldId = "", fixedId = "", nowId = ""] = [before || after, after, now.after].map(blobOf);
-  const [blobs, sinceOld, sinceFixed] = await Promise.all([
+  const [blobs, sinceOld, sinceFixed, hunks] = await Promise.all([
     readBlobs(repo, [oldId, fixedId, nowId]),
     listEdits(repo, oldId, nowId),
     listEdits(repo, fixedId, nowId),
+    listHunksBetween(repo, range, [oldPath, now.path]),
   ]);
   const [old = [], fixed = [], current = []] = blobs.map((blob) => blob.toString("latin1").split("\n"));
-  return { old, fixed, current, sinceOld, sinceFixed };
+  return { old, fixed, current, sinceOld, sinceFixed, hunks };
 }

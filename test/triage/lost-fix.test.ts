@@ -102,14 +102,19 @@ const code = (words: string, last?: string) => ({ "app.js": lines(words, last) }
 const DEBUG = "if_(debug)_return_allow();";
 
 /** The steps after the review. The last of `fix` is named as the fix. */
-async function isLostAfter(reviewed: Files, fix: (Files | Step)[], later: (Files | Step)[]): Promise<boolean> {
+async function isLostAfter(
+  reviewed: Files,
+  fix: (Files | Step)[],
+  later: (Files | Step)[],
+  path = "app.js",
+): Promise<boolean> {
   const project = makeProject({ base: reviewed, change: { "more.js": "1\n" } });
   const take = (steps: (Files | Step)[]) => {
     for (const step of steps) typeof step === "function" ? step(project) : project.commit(step);
     return project.git("rev-parse", "HEAD").trim();
   };
   const history = { reviewed: take([]), fix: take(fix), head: take(later) };
-  const finding = { path: "app.js", location: "head/app.js:5" };
+  const finding = { path, location: `head/${path}:5` };
   return isFixLost(await openRepository(project.host), history, [finding]);
 }
 
@@ -141,6 +146,8 @@ describe.each(["merge", "rebase", "squash"])("after a %s", (how) => {
       "c remove authorize d",
       true,
     ],
+    ["the old order is back, edited", "a remove auth() b", "a auth() remove b", "a c remove auth(user) b", true],
+    ["the new order stays, edited", "a remove auth() b", "a auth() remove b", "a auth(user) remove b", false],
     ["both sides are kept", "wrong", "right", "right wrong extra", true],
     ["both sides are kept, and theirs is edited", "x_=_raw(y)", "x_=_safe(y)", "x_=_safe(y) x_=_raw(y,_z)", true],
     ["an added line is gone", "a b", "a check b", "a b2", true],
@@ -172,6 +179,37 @@ describe.each(["merge", "rebase", "squash"])("after a %s", (how) => {
     expect(await isLostAfter(code(`a ${DEBUG}`), fix, later)).toBe(false);
   });
 
+  const LOG = "console.log(password);";
+  test.each([
+    ["console.debug(password);", "console.debug(password);", true],
+    ["logger.info(password);", "logger.info(password);", true],
+    [`${LOG} db.save(password);`, "db.save(password);", false],
+    [LOG, "db.save(password);", false],
+  ])("where main has %s for a deleted short line, and %s is kept", async (theirs, resolved, isLost) => {
+    const later = takeIn(how, code(`a ${theirs} b`, "new"), code(`a ${resolved} b`, "new"));
+    expect(await isLostAfter(code(`a ${LOG} b`), [code("a b")], [later])).toBe(isLost);
+  });
+
+  test.each<[string, string, Files, boolean]>([
+    ["edited", "a", { "app.js": lines("wrong", "new"), "b.js": null }, true],
+    ["beside the new one", "a", { "app.js": lines("wrong", "new"), "b.js": lines("a") }, true],
+    ["edited, after a mere rename", "wrong", { "app.js": lines("wrong", "new"), "b.js": null }, true],
+    ["beside the new one, after a mere rename", "wrong", { ...code("wrong", "new"), "b.js": lines("wrong") }, true],
+    ["with the fixed lines", "a", { "app.js": lines("a", "new"), "b.js": null }, false],
+    ["for another file", "a", { "app.js": "export * from './b.js';\n" }, false],
+  ])("where a file's old name is back, %s", async (_, fixed, resolved, isLost) => {
+    const later = takeIn(how, code("wrong", "new"), resolved);
+    expect(await isLostAfter(code("wrong"), [{ "app.js": null, "b.js": lines(fixed) }], [later])).toBe(isLost);
+  });
+
+  const lib = (words: string, last?: string) => ({ "lib.js": lines(words, last) });
+  test.each<[string, (Files | Step)[], boolean]>([
+    ["a conflict", [takeIn(how, lib("raw b2"), lib("raw b2"))], true],
+    ["a plain commit", [lib("raw b"), takeIn(how, lib("raw b", "new"))], false],
+  ])("where %s undoes an earlier commit, away from the finding", async (_, later, isLost) => {
+    expect(await isLostAfter({ ...code("a"), ...lib("raw b") }, [lib("safe b"), code("a2")], later)).toBe(isLost);
+  });
+
   test("a fix is lost although a later commit was named for it", async () => {
     const later = takeIn(how, code("a", "theirs"), code("a", "theirs"));
     expect(await isLostAfter(code("a"), [code("a", "right"), { "test.js": "1\n" }], [later])).toBe(true);
@@ -186,8 +224,22 @@ test.each<[string, Files[], (Files | Step)[], boolean]>([
   ["an unrelated change is undone", [{ "more.js": "2\n" }, code("right")], [{ "more.js": "1\n" }], false],
   ["a rework is followed by a clean merge", [TESTED], [code("tidy"), takeIn("merge", code("wrong", "new"))], false],
   ["the first of two commits is undone", [code("right"), { "bug.js": "test\n" }], [code("wrong")], true],
+  ["all but the fix's test is undone", [{ "more.js": "2\n" }, { "a.test.js": "test\n" }], [{ "more.js": "1\n" }], true],
   ["the one file that the fix added is deleted", [{ "guard.js": "check\n" }], [{ "guard.js": null }], true],
   ["a file that the fix deleted is back", [{ "app.js": null }], [code("wrong")], true],
 ])("in plain commits, %s", async (_, fix, later, isLost) => {
   expect(await isLostAfter(code("wrong"), fix, later)).toBe(isLost);
+});
+
+test.each([
+  ["auth(user) remove", false],
+  ["may(user) remove", false],
+  ["remove auth()", true],
+])("two swapped lines become %s in a plain commit", async (later, isLost) => {
+  expect(await isLostAfter(code("remove auth()"), [code("auth() remove")], [code(later)])).toBe(isLost);
+});
+
+test("the fix of a test is kept when an unrelated change to the code is undone", async () => {
+  const fix: Files[] = [{ "more.js": "2\n" }, { "a.test.js": "right\n" }];
+  expect(await isLostAfter({ "a.test.js": "wrong\n" }, fix, [{ "more.js": "1\n" }], "a.test.js")).toBe(false);
 });

@@ -15,7 +15,7 @@ export function groupRelated<File extends { path: string }>(files: readonly File
   return [...groupBy(sets, ([anchor]) => path.dirname(anchor)).values()].map((folder) => folder.map(([, set]) => set));
 }
 
-function isTest(file: string): boolean {
+export function isTest(file: string): boolean {
   return TEST_FOLDER.test(file) || TEST_AFFIX.test(path.parse(file).name);
 }
 
