@@ -2,7 +2,6 @@ import type { Fingerprint } from "../formats/schemas/round.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { hasSameStageAndRange } from "../ledger/series.ts";
 import type { Chain } from "./chain.ts";
-import { stepsSinceOpening } from "./chain.ts";
 // What records alone can say of a change whose commits have been renamed.
 
 /** Only line numbers may differ, and for a file without `hunks` not even those. */
@@ -31,13 +30,13 @@ export function findWronglyCarried(step: RecordedRound, steps: readonly Recorded
 }
 
 /** The fix commits that, by the records, are part of the change that a chain has reviewed. */
-export function findReviewedFixes(chain: Chain, rounds: readonly RecordedRound[]): Set<string> {
-  const steps = stepsSinceOpening(chain).map(({ round }) => round);
-  const heads = steps.map(({ head }) => head);
-  const lines = rounds.flatMap(({ ledger }) => ledger).filter((line) => heads.includes(line.reviewed_head ?? ""));
+export function findReviewedFixes({ tip: { round } }: Chain, rounds: readonly RecordedRound[]): Set<string> {
+  const lines = rounds.flatMap(({ ledger }) => ledger).filter((line) => line.reviewed_head === round.head);
   return new Set([
-    ...heads,
-    ...steps.flatMap(({ change }) => change?.fixes ?? []),
+    round.head,
+    ...(round.change?.fixes ?? []),
+    // For a fix that another clone recorded while the round was held.
+    ...(round.rechecked_commits ?? []),
     ...lines.flatMap(({ commit }) => commit ?? []),
   ]);
 }

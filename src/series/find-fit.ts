@@ -7,7 +7,7 @@ import type { ForkPoint } from "../git/fork-point.ts";
 import type { Repo } from "../git/repository.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { listFixCommits } from "../ledger/series.ts";
-import { fitChain } from "./carry/fit-chain.ts";
+import { findPushedStart, fitChain } from "./carry/fit-chain.ts";
 import type { GateRecords } from "./gate-case.ts";
 import { findSkippedPaths } from "./skip-paths.ts";
 
@@ -30,7 +30,7 @@ export async function findFit(
   if (!head || !fork) return { kind: "by-commits", chain: newest };
   const branch = "commit" in fork && !fork.isOnBranch ? fork : undefined;
   const start = kind === "list" && newest?.tip.round.head === head ? undefined : branch?.commit;
-  const { fit, near } = await fitChain(repo, chains, { head, start, policy });
+  const { fit, near } = await fitChain(repo, chains, { head, start, pushed: findPushedStart(fork, head), policy });
   if (fit) return fit;
   const paths = branch && (await findSkippedPaths(repo, { base: branch.commit, head }, branch.tip.id, policy));
   if (paths) return { kind: "skipped", paths };
@@ -49,5 +49,6 @@ export async function findFixesInHead(
   if (fit.kind !== "carried") return commitsContainedIn(repo, head, fixes);
   // The head's own history does not count here: a fix that was committed and reverted leaves the same change.
   const { round } = fit.chain.tip;
-  return round.change ? findReviewedFixes(fit.chain, rounds) : commitsContainedIn(repo, round.head, fixes);
+  const byGit = round.change ? [] : await commitsContainedIn(repo, round.head, fixes);
+  return new Set([...findReviewedFixes(fit.chain, rounds), ...byGit]);
 }

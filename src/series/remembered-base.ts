@@ -4,6 +4,7 @@ import { findCommit, isAncestor } from "../git/commits.ts";
 import type { Fork, ForkPoint } from "../git/fork-point.ts";
 import { findForkPoint } from "../git/fork-point.ts";
 import { findBranchNamed } from "../git/refs.ts";
+import { findDefaultRemote } from "../git/remote.ts";
 import type { Repo } from "../git/repository.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { ignoreUserError } from "../support/errors.ts";
@@ -22,7 +23,9 @@ export async function findRememberedFork(
   head: string,
 ): Promise<Fork | undefined> {
   const branch = rememberedBranchOf(rounds);
-  const named = branch && (await findForkPoint(repo, head, branch).catch(ignoreUserError));
+  const forkOn = (name: string) => findForkPoint(repo, head, name).catch(ignoreUserError);
+  // Another clone may have the branch only on its remote.
+  const named = branch && ((await forkOn(branch)) ?? (await forkOn(`${await findDefaultRemote(repo)}/${branch}`)));
   if (!named || "problem" in named || named.isOnBranch) return undefined;
   const usual = await findForkPoint(repo, head);
   const isNearer =

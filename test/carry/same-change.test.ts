@@ -228,15 +228,15 @@ test("a series without fingerprints, as 0.1.0 wrote them, carries while its comm
   const project = makeProject({ change: BUGGY });
   await runRoundIn(project);
   project.commit(FIXED);
-  await triageIn(project, "01-candidate", "a-F1");
   const { folder } = await runRoundIn(project);
   for (const name of ["01-candidate", "02-fixes"]) {
-    const { change, guidance_from, ...old } = project.round(name);
+    const { change, guidance_from, rechecks_on, rechecked_commits, ...old } = project.round(name);
     project.write({ [`${folder}/../${name}/round.json`]: JSON.stringify(old) });
   }
   project.dropBackups();
   onMain(project, { "other.js": "" });
   rebase(project);
+  await triageIn(project, "01-candidate", "a-F1");
   expect((await gateOf(project)).state).toBe("complete");
   forgetOldCommits(project);
   expect((await gateOf(project)).state).toBe("blocked");

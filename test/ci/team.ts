@@ -20,7 +20,7 @@ export interface Team {
   /** A bare repository with the branches main and feature. */
   remote: Project;
   /** Someone else's clone, on the feature branch. */
-  clone(): Project;
+  clone(...flags: string[]): Project;
   /** A clone as CI makes it: detached, with no configuration of git or spar. `--no-local` leaves out unreached objects. */
   checkout(...flags: string[]): Project;
 }

@@ -1,6 +1,7 @@
 import type { FullPolicy } from "../../config/policy-keys.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
+import { isSkipped } from "../../ledger/series.ts";
 import { quote, shortId } from "../../support/wording.ts";
 import { findWronglyCarried } from "../carry.ts";
 import { type Chain, findGaps } from "../chain.ts";
@@ -15,13 +16,18 @@ export function* coverageReasons(
   if (!existingCommits.has(head))
     yield { kind: "not-acceptable", message: `the expected head ${quote(head)} is not a commit of this repository` };
   if (fit.kind === "skipped") return;
-  if (!last) {
-    const message =
-      rounds.length > 0
-        ? "no reviewer has seen the change, and the base's skip_paths does not hold all of it"
-        : "no round is recorded";
-    return yield { kind: "head-not-reviewed", message };
-  }
+  // A run may read skip_paths at another commit than the gate does, and would then only skip again.
+  if (
+    fit.kind !== "carried" &&
+    last?.round.head !== head &&
+    rounds.some(({ round }) => isSkipped(round) && round.head === head)
+  )
+    return yield {
+      kind: "needs-candidate",
+      message: "no reviewer has seen the change, and the base's skip_paths does not hold all of it",
+    };
+  if (!last)
+    return yield { kind: "head-not-reviewed", message: `no ${rounds.length > 0 ? "review" : "round"} is recorded` };
   if (last.round.head !== head && fit.kind !== "carried") {
     const differing =
       fit.kind === "by-commits" && fit.differing?.length
@@ -39,7 +45,7 @@ export function* coverageReasons(
       message: `${name}: its base ${shortId(round.base)} is not the head of a code round just before it`,
     };
   }
-  if (scope.kind === "series" && fit.kind !== "carried") yield* startReasons(chain, scope.start);
+  if (scope.kind === "series") yield* startReasons(chain, scope.start, fit);
 }
 
 /** What partial rounds showed and what they took as reviewed have to make up the whole change. */
@@ -65,16 +71,16 @@ function nameSome(paths: readonly string[]): string {
 
 /** A list vouches for its own rounds only. This says what a series would have blocked on. */
 export function findUncovered({ scope: { kind, start }, rounds, fit }: GateCase): string | undefined {
-  if (kind === "series" || rounds.length === 0 || fit.kind === "carried" || fit.kind === "skipped") return undefined;
+  if (kind === "series" || rounds.length === 0 || fit.kind === "skipped") return undefined;
   const first = fit.chain?.opening.round ?? rounds.find(({ round }) => isCodeStage(round.stage))?.round;
   if (!first) return "the code: these rounds reviewed only a plan";
   if (start === "anywhere") return undefined;
   if ("problem" in start) return `anything before ${shortId(first.base)}, where these rounds start`;
-  if (first.base === start.commit) return undefined;
+  if (first.base === start.commit || fit.kind === "carried") return undefined;
   return `the change from ${shortId(start.commit)}, the merge base with ${start.branch}, to ${shortId(first.base)}, where these rounds start`;
 }
 
-function* startReasons(chain: Chain | undefined, start: Start): Generator<Reason> {
+function* startReasons(chain: Chain | undefined, start: Start, fit: Fit): Generator<Reason> {
   if (!chain) return yield { kind: "needs-candidate", message: "no candidate round has reviewed the code" };
   if (start === "anywhere") return;
   if ("problem" in start)
@@ -83,9 +89,11 @@ function* startReasons(chain: Chain | undefined, start: Start): Generator<Reason
       message: `cannot tell whether the whole change was reviewed. ${start.problem}`,
     };
   const { name, round } = chain.opening;
-  if (round.base === start.commit) return;
+  if (round.base === start.commit || fit.kind === "carried") return;
+  // A run would take such a --base for the wish to go on with the chain.
+  const isInChain = [chain.tip.round.base, chain.tip.round.head].includes(start.commit);
   yield {
-    kind: "wrong-start",
+    kind: isInChain ? "needs-candidate" : "wrong-start",
     message: `${name}: it starts at ${shortId(round.base)}, not at ${shortId(start.commit)}, the merge base with ${start.branch}`,
   };
 }

@@ -2,6 +2,7 @@ import type { FullPolicy } from "../../config/policy-keys.ts";
 import type { Chain } from "../../gate/chain.ts";
 import type { Fit } from "../../gate/gate-case.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
+import type { ForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { Comparison, PresentChange } from "./compare-change.ts";
 import { compareChange, isSameChange, readPresentChange } from "./compare-change.ts";
@@ -10,12 +11,16 @@ export interface FitTerms {
   head: string;
   /** Where the branch starts. Without it, a chain is taken to start where it says. */
   start?: string;
+  /** On the default branch, where the unpushed commits start. It stands for `start` once a chain's commits are rewritten. */
+  pushed?: string;
   policy: Pick<FullPolicy, "carry_reviews">;
 }
 
 /** A chain that does not cover the head, and how its change differs if some of it can be carried. */
 export interface NearChain {
   chain: Chain;
+  /** Where the branch starts, if that is known. */
+  start?: string;
   comparison?: Comparison;
 }
 
@@ -23,7 +28,7 @@ export interface NearChain {
 export async function fitChain(
   repo: Repo,
   chains: readonly Chain[],
-  { head, start, policy }: FitTerms,
+  { head, start: named, pushed, policy }: FitTerms,
 ): Promise<{ fit: Fit; near?: undefined } | { fit?: undefined; near: NearChain[] }> {
   const changes = new Map<string, Promise<PresentChange>>();
   async function compareFrom(base: string, chain: Chain): Promise<Comparison | undefined> {
@@ -34,6 +39,8 @@ export async function fitChain(
   const near: NearChain[] = [];
   for (const chain of chains) {
     const { opening, candidate, tip } = chain;
+    const isRewritten = pushed !== undefined && (await commitsContainedIn(repo, head, [tip.round.head])).size === 0;
+    const start = named ?? (isRewritten ? pushed : undefined);
     const base = start ?? opening.round.base;
     const hasCommits = tip.round.head === head && base === opening.round.base;
     if (hasCommits && opening === candidate) return { fit: { kind: "by-commits", chain } };
@@ -44,7 +51,11 @@ export async function fitChain(
     if (hasCommits) return { fit: { kind: isSame ? "by-commits" : "misrecorded", chain } };
     const mayCarry = comparison?.same.length && (await hadSoundGuidance(repo, chain, base));
     if (mayCarry && isSame) return { fit: { kind: "carried", chain } };
-    near.push({ chain, comparison: mayCarry ? comparison : undefined });
+    near.push({ chain, start, comparison: mayCarry ? comparison : undefined });
   }
   return { near };
+}
+
+export function findPushedStart(fork: ForkPoint | undefined, head: string): string | undefined {
+  return fork && "commit" in fork && fork.isOnBranch && fork.commit !== head ? fork.commit : undefined;
 }

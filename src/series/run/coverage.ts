@@ -11,6 +11,7 @@ import type { Brief } from "../../packet/brief.ts";
 import { withoutHunksOf } from "../carry/compare-change.ts";
 import { findNotReviewed, notReviewedAfter, stepsBefore } from "../not-reviewed.ts";
 import { asOmissions } from "../skip-paths.ts";
+import type { History } from "./earlier-findings.ts";
 import type { RunSetting } from "./gather-terms.ts";
 import type { Target } from "./target.ts";
 /** What a round records of the branch's whole change. */
@@ -46,6 +47,15 @@ export async function prepareCovering(
     carried_from: carriedFrom,
   };
   return { review, coverage };
+}
+
+/** The file of a defect whose fix is lost may be just as it was reviewed, and has to be looked at again for that very reason. */
+export function withoutLostFixes(carriedFrom: CarriedFrom, { findings, lostFixes }: History): CarriedFrom {
+  const lost = findings.filter(({ disposition }) => lostFixes.includes(disposition?.commit ?? ""));
+  return {
+    ...carriedFrom,
+    files: carriedFrom.files.filter((path) => !lost.some(({ finding }) => finding.path === path)),
+  };
 }
 
 /** A file that was left out stays unseen when its review is carried. */

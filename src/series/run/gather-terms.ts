@@ -5,6 +5,7 @@ import { nameOf } from "../../config/reviewer-entry.ts";
 import type { UserConfig } from "../../config/user-config.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
+import { findCommit } from "../../git/commits.ts";
 import type { Series } from "../../ledger/series.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
@@ -42,7 +43,9 @@ export async function gatherTerms(setting: RunSetting, target: Target): Promise<
   const inherited = request.out === undefined ? target.repeats : undefined;
   // A chain keeps the policy that it was pinned to, until a partial round starts it from another base.
   const continued = target.stage === "fixes" && !target.carriedFrom ? target.chain?.tip : undefined;
-  const policyFrom = resolved.policyFrom ?? (inherited ?? continued)?.round.policy_from;
+  const pinned = (inherited ?? continued)?.round.policy_from;
+  // That commit is gone if it was a stacked parent's.
+  const policyFrom = resolved.policyFrom ?? (pinned && (await findCommit(repo, pinned))?.id);
   const project =
     policyFrom && policyFrom !== resolved.policyFrom
       ? await loadPinnedProject(repo, policyFrom, resolved.requested.head.id)

@@ -6,8 +6,9 @@ import { commitsContainedIn } from "../../git/commits.ts";
 import { findForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
+import { uniqueBy } from "../../support/collections.ts";
 import type { NearChain } from "../carry/fit-chain.ts";
-import { fitChain } from "../carry/fit-chain.ts";
+import { findPushedStart, fitChain } from "../carry/fit-chain.ts";
 import { findLooseRounds } from "../pinned-policy.ts";
 import { findSkippedPaths } from "../skip-paths.ts";
 import type { NextRound, RequestedTarget, TargetTerms } from "./target.ts";
@@ -22,7 +23,12 @@ export async function findNextRound(
   const branch = fork && "commit" in fork && !fork.isOnBranch ? fork : undefined;
   const continued = base && (await findContinued(repo, chains, base, head));
   const start = continued ? undefined : (base?.id ?? branch?.commit);
-  const { fit, near } = await fitChain(repo, continued ? [continued] : chains, { head: head.id, start, policy });
+  const { fit, near } = await fitChain(repo, continued ? [continued] : chains, {
+    head: head.id,
+    start,
+    pushed: findPushedStart(fork, head.id),
+    policy,
+  });
   const candidate = (chain?: Chain): NextRound => ({ stage: "candidate", chain, base: base?.id ?? forkCommit(fork) });
   const isSound = async (chain: Chain) =>
     findGaps(chain.steps).length === 0 &&
@@ -43,8 +49,9 @@ export async function findNextRound(
   const skipped =
     start && policyCommit && (await findSkippedPaths(repo, { base: start, head: head.id }, policyCommit, policy));
   if (skipped) return { step: { ...candidate(), skipped } };
-  for (const each of near ?? []) {
-    const step = unfinishedRounds(each.chain).length === 0 && (await continueChain(repo, each, head, start));
+  // A new round will be joined to the newest chain that ends where it builds on.
+  for (const each of uniqueBy(near ?? [], ({ chain }) => chain.tip.round.head)) {
+    const step = unfinishedRounds(each.chain).length === 0 && (await continueChain(repo, each, head));
     if (step && (await isSound(each.chain))) return { step };
   }
   return { step: candidate(chains[0]) };
@@ -67,15 +74,15 @@ async function findContinued(
 /** A fixes round for the commits after the chain's, or else a partial round for the files whose change differs. */
 async function continueChain(
   repo: Repo,
-  { chain, comparison }: NearChain,
+  { chain, start, comparison }: NearChain,
   head: Commit,
-  start = chain.opening.round.base,
 ): Promise<NextRound | undefined> {
   const tip = chain.tip.round;
-  const descends = start === chain.opening.round.base && (await commitsContainedIn(repo, head.id, [tip.head])).size > 0;
+  const descends =
+    (!start || start === chain.opening.round.base) && (await commitsContainedIn(repo, head.id, [tip.head])).size > 0;
   if (descends) return tip.head_tree === head.tree ? undefined : { stage: "fixes", base: tip.head, chain };
   // If files were only withdrawn, a partial round would have no diff to show.
-  if (!comparison?.differing.length) return undefined;
+  if (!start || !comparison?.differing.length) return undefined;
   const { same: files, withdrawn } = comparison;
   return { stage: "fixes", base: start, chain, carriedFrom: { head: tip.head, files, withdrawn } };
 }

@@ -15,7 +15,7 @@ import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { findBranchToRemember } from "../remembered-base.ts";
 import type { Coverage } from "./coverage.ts";
-import { prepareCovering } from "./coverage.ts";
+import { prepareCovering, withoutLostFixes } from "./coverage.ts";
 import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import type { RunSetting, RunTerms } from "./gather-terms.ts";
@@ -49,7 +49,9 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
   const { stage, chain, head, skipped } = target;
   const { project, asked, ...terms } = await gatherTerms(setting, target);
   const history = await gatherHistory(repo, series, target);
-  const start = (stage === "fixes" && !target.carriedFrom && chain?.opening.round.base) || target.base.id;
+  const carriedFrom =
+    target.carriedFrom && (target.repeats ? target.carriedFrom : withoutLostFixes(target.carriedFrom, history));
+  const start = (stage === "fixes" && !carriedFrom && chain?.opening.round.base) || target.base.id;
   // A plan-delta starts where the plan round ended, which is on the branch.
   const guidanceFrom =
     (stage === "plan-delta" && series.rounds.findLast(({ round }) => round.stage === "plan")?.round.base) || start;
@@ -68,12 +70,12 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     ...asked,
     subjectChanges: await gatherPlanChanges(repo, series, target, asked.subjects),
     earlierFindings: history.findings,
-    settled: skipped ? { files: skipped, withdrawn: [] } : target.carriedFrom,
+    settled: skipped ? { files: skipped, withdrawn: [] } : carriedFrom,
     policyDigest: terms.policyFrom && reviewDigestOf(project.policy),
   };
   // The gate asks for the working tree's require_reviewed even of a pinned chain, so the round has to show those files.
   const required = unique([...project.policy.require_reviewed, ...setting.project.policy.require_reviewed]);
-  const { review, coverage } = await prepareCovering(setting, { ...target, start }, brief, {
+  const { review, coverage } = await prepareCovering(setting, { ...target, carriedFrom, start }, brief, {
     ...terms.config,
     require_reviewed: required,
   });

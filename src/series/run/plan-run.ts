@@ -65,12 +65,14 @@ async function planCarried(setting: RunSetting, { carried, fresh }: CarriedTarge
     roster: { ...roster, toStart: [] },
     policy: terms.project.policy,
   };
-  if (roster.toStart.length === 0) return nothing;
+  const isUnfinished = unfinishedRounds(carried).length > 0;
+  // Jobs that each run one reviewer have to choose the same packet, whether or not theirs is the one that is missed.
+  if (roster.toStart.length === 0 && !(isUnfinished && request.reviewers)) return nothing;
   const commits = await findCommits(resolved.repo, [last.base.id, last.head.id]);
   const rerun = commits.has(last.base.id) && commits.has(last.head.id) && (await planRound(setting, last));
   if (rerun && !rerun.roster.counted) return rerun;
   // The packet cannot be made again. That is worth a whole review only if someone is missed or asked for.
-  return unfinishedRounds(carried).length > 0 || request.reviewers ? planRound(setting, fresh) : nothing;
+  return isUnfinished || request.reviewers ? planRound(setting, fresh) : nothing;
 }
 
 function refuseSpentCap(series: Series, { brief, policy }: PreparedReview, host: Host): void {
