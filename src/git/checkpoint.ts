@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../support/errors.ts";
+import { type ChangedFile, listChangedFiles } from "./file-versions.ts";
 import { splitFields } from "./paths.ts";
 import { type Repo, withSignal } from "./repository.ts";
 import { askGit, git, gitBytes, tryGit } from "./runner.ts";
 import { listWorkingFiles, stageFiles } from "./snapshot.ts";
 import type { WithheldFile } from "./withheld/find-withheld.ts";
-import { findIgnoredInTree, isRuleFile } from "./withheld/ignore-rules.ts";
+import { findIgnoredInTree, findRules, isIgnoring, isRuleFile } from "./withheld/ignore-rules.ts";
 import { findCredentialHolders, unstageWithheld } from "./withheld/screen.ts";
 import { nameWithheld } from "./withheld/wording.ts";
 
@@ -45,12 +48,27 @@ export async function restoreFiles(
   keep: readonly string[] = [],
   real = source,
 ): Promise<void> {
-  const holders = (await findCredentialHolders(withSignal(repo, undefined))).map(({ path }) => path);
-  const paths = ["--", ".", ...[...keep, ...holders].map((path) => `:(exclude,literal)${path}`)];
-  return toTheEnd(repo, async (uncancelled) => {
+  const uncancelled = withSignal(repo, undefined);
+  const holders = [...(await findCredentialHolders(uncancelled)), ...(await findHidden(uncancelled, source, real))];
+  const paths = [
+    "--",
+    ".",
+    ...[...keep, ...holders.map(({ path }) => path)].map((path) => `:(exclude,literal)${path}`),
+  ];
+  return toTheEnd(repo, async () => {
     await restoreUnderOwnRules(uncancelled, real, paths, real === source ? undefined : source);
     if (real !== source) await unstageWithheld(uncancelled);
   });
+}
+
+/** The files on disk that were withheld from `source` and that git now ignores, so that no screening sees them. */
+async function findHidden(repo: Repo, source: string, real: string): Promise<ChangedFile[]> {
+  const held = await listChangedFiles(repo, { base: source, head: real });
+  const rules = await findRules(
+    repo,
+    held.filter(({ path }) => !isRuleFile(path) && existsSync(join(repo.root, path))),
+  );
+  return held.filter((file) => isIgnoring(rules.get(file)));
 }
 
 /** What the tree `otherRules` ignores stays too. */

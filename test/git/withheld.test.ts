@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { commitAll, restoreFiles } from "../../src/git/checkpoint.ts";
 import { openRepository } from "../../src/git/repository.ts";
-import { hasUncommittedWork, screenSnapshot } from "../../src/git/withheld/screen.ts";
+import { findWithheldInCommits } from "../../src/git/withheld/in-commits.ts";
+import { hasUncommittedWork, screenSnapshot, treeWithWithheld } from "../../src/git/withheld/screen.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { AWS_KEY_ID, FAKE, GITHUB_TOKEN, PRIVATE_KEY } from "../helpers/credentials.ts";
 import { makeProject, type Project } from "../helpers/project.ts";
@@ -120,3 +121,71 @@ test.each([
   const { tree } = await screenSnapshot(await openRepository(project.host), "worktree");
   expect(project.git("rev-parse", `${tree}:a.ps1`)).toBe(project.git("hash-object", "masked.ps1"));
 });
+
+test.each([
+  ["!example.env", "example.env"],
+  ["!sample.config.json", "sample.config.json"],
+  ["!*example.env", "example.env"],
+  ["!.env.example*", ".env.example"],
+])("the rule %s lets a sample in", async (rule, sample) => {
+  const rules = "*.env\n.env*\n*.json\n";
+  const project = makeProject({ base: { ".gitignore": rules } });
+  project.write({ ".gitignore": `${rules}${rule}\n`, [sample]: "KEY=\n" });
+  expect(await reasonsIn(project)).toEqual({});
+});
+
+test.each([
+  ["nothing else", {}, {}, []],
+  ["an edit of its file", {}, { "lock.json": "edited" }, []],
+  ["own commits on both sides", { "a.js": "code" }, { "b.js": "more" }, []],
+  ["a new token in its file", {}, { "lock.json": `"${AWS_KEY_ID}"` }, ["lock.json"]],
+  ["a new .env", { ".env": "A=1" }, {}, [".env"]],
+])("a pull that loosens the rules is not blamed, with %s", async (_, before, after, blamed) => {
+  const project = makeProject({ base: { ".gitignore": "lock.json\n" } });
+  const since = project.git("rev-parse", "HEAD");
+  project.git("switch", "--quiet", "--detach");
+  commitFiles(project, { ".gitignore": "dist\n", "lock.json": "{}", ".env.test": "B=2", "t.js": `"${GITHUB_TOKEN}"` });
+  project.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  project.git("switch", "--quiet", "-");
+  commitFiles(project, before);
+  project.git("merge", "--quiet", "--no-edit", "origin/main");
+  commitFiles(project, after);
+  expect(await blamedSince(project, since)).toEqual(blamed);
+});
+
+test.each([
+  ["exposes only .env", "dist\n", [".env"]],
+  ["still ignores .env, unlike the one on disk", ".env\ndist\n", []],
+])("a committed .gitignore that %s", async (_, rules, blamed) => {
+  const project = makeProject({ base: { ".gitignore": ".env\n" } });
+  const since = project.git("rev-parse", "HEAD");
+  commitFiles(project, { ".gitignore": rules });
+  project.write({ ".gitignore": "dist\n", ".env": "A=1", ".env.local": "B=2" });
+  expect(await blamedSince(project, since)).toEqual(blamed);
+});
+
+test.each([
+  ["keeps what was written to", { ".env": "A=2", deploy: `${PRIVATE_KEY}\n` }],
+  ["brings back", { ".env": null, deploy: null }],
+])("a revert %s held-back files that the undone step made git ignore", async (_, edits) => {
+  const project = makeProject();
+  const repo = await openRepository(project.host);
+  const held = { ".env": "A=1", deploy: PRIVATE_KEY };
+  project.write(held);
+  const real = await treeWithWithheld(repo, "HEAD");
+  project.write({ ...edits, ".gitignore": ".env\ndeploy\n" });
+  await restoreFiles(repo, "HEAD", [], real);
+  expect([project.read(".env"), project.read("deploy")]).toEqual(Object.values(edits.deploy ? edits : held));
+  expect(project.git("status", "--porcelain")).toBe("?? .env\n?? deploy");
+});
+
+function commitFiles(project: Project, files: Record<string, string>): void {
+  if (Object.keys(files).length === 0) return;
+  project.write(files);
+  project.git("add", "--all");
+  project.git("commit", "--quiet", "--message=Work");
+}
+
+async function blamedSince(project: Project, since: string): Promise<string[]> {
+  return (await findWithheldInCommits(await openRepository(project.host), since)).map(({ path }) => path);
+}

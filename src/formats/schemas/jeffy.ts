@@ -119,6 +119,7 @@ const Turn = Fields({
   /** `tree` with the withheld files as they really were. Only a revert reads it. */
   real_tree: Optional(ObjectId),
   head: Optional(ObjectId),
+  branch: Optional(Text),
   /** The bytes of each state file, as Latin-1, by path. */
   books: Dictionary(Text, Text),
   agent_process: Optional(Text),

@@ -1,10 +1,8 @@
-import type { Range } from "../diff.ts";
-import { listChangedFiles } from "../file-versions.ts";
-import { isRuleFile } from "./ignore-rules.ts";
-// Applies the rule of find-withheld.ts to snapshots, to the index and to commits.
+// Applies the rule of find-withheld.ts to snapshots and to the index.
 
 import { withTempFolder } from "../../support/temp-folder.ts";
 import { findCommit } from "../commits.ts";
+import { listChangedFiles } from "../file-versions.ts";
 import { joinRawFields } from "../paths.ts";
 import { withPrivateObjects } from "../private-objects.ts";
 import { hasUncommittedChanges, type Repo, withSignal } from "../repository.ts";
@@ -71,27 +69,4 @@ export async function unstageWithheld(cancellable: Repo): Promise<WithheldFile[]
   const args = ["--literal-pathspecs", "reset", "--quiet", base, "--pathspec-from-file=-", "--pathspec-file-nul"];
   await git(repo, args, { input: joinRawFields(withheld.map(({ rawPath }) => rawPath)) });
   return withheld;
-}
-
-/** What the commits after `since`, or else all commits, should have withheld, even if a later one has removed it. */
-export async function findWithheldInCommits(repo: Repo, since: string | undefined): Promise<WithheldFile[]> {
-  const head = await findCommit(repo, "HEAD");
-  if (!head || head.id === since) return [];
-  const base = since ?? (await emptyCommit(repo)).id;
-  // What a remote has, as after a pull, was not made here.
-  const args = ["rev-list", "--no-commit-header", "--format=%T", "--no-merges", head.id, "--not", base, "--remotes"];
-  for (const tree of (await git(repo, args)).match(/\w+/g) ?? []) {
-    const withheld = await findWithheld(repo, base, tree);
-    if (withheld.length > 0) return withheld;
-  }
-  return findExposedByCommits(repo, { base, head: head.id });
-}
-
-/** The files on disk that committed rules no longer ignore. The next checkpoint would take them for new work. */
-async function findExposedByCommits(repo: Repo, range: Range): Promise<WithheldFile[]> {
-  const rules = (await listChangedFiles(repo, range)).map(({ path }) => path).filter(isRuleFile);
-  if (rules.length === 0) return [];
-  const withheld = await findWithheld(repo, range.base, await snapshotTree(repo, "worktree"));
-  const isCommitted = withheld.some(({ path, reason }) => reason === "ignore-rules" && rules.includes(path));
-  return isCommitted ? withheld.filter(({ reason }) => reason === "ignored") : [];
 }

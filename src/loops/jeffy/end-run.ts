@@ -1,5 +1,5 @@
 import { endProcessGroups } from "../../support/end-processes.ts";
-import { findCommittedLeak } from "../shared/withheld-work.ts";
+import { refuseCommittedLeak } from "../shared/withheld-work.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
 import { lockProject, readMemory } from "./memory.ts";
@@ -21,8 +21,8 @@ export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyR
 }
 
 /** Lets go of the project without a commit. What is in the tree stays there for the next run to salvage. */
-export function releaseRun(run: JeffyRun): Promise<void> {
-  return abandonTurn(run).finally(() => {
+export function releaseRun(run: JeffyRun, tip?: string): Promise<void> {
+  return abandonTurn(run, tip).finally(() => {
     if (readLoopState(run.project.root)?.runId === run.memory.run_id) deleteLoopState(run.project.root);
   });
 }
@@ -35,14 +35,10 @@ export async function endOrphanedAgent(project: Project): Promise<void> {
   if ("release" in lock) await endProcessGroups([agent]).finally(lock.release);
 }
 
-async function abandonTurn(run: JeffyRun): Promise<void> {
+async function abandonTurn(run: JeffyRun, tip?: string): Promise<void> {
   const { turn } = run.memory;
   removePartialWrites(run.project.root);
   if (!turn) return;
   endTurn(run, turn);
-  const leak = await findCommittedLeak(run.project.repo, turn.head);
-  if (!leak) return;
-  // Ctrl-C keeps its own exit code.
-  if (!run.host.signal.aborted) throw leak;
-  run.host.notify(`${leak.message} ${leak.hint}`);
+  await refuseCommittedLeak(run.project.repo, turn, run.host, tip);
 }

@@ -51,7 +51,9 @@ export async function cancelRun(project: Project, state: LoopState, host: Host):
   }
   try {
     const memory = readMemory(project);
-    if (memory?.run_id === state.runId) await releaseRun({ project, host, state, memory });
+    // The user may have moved on to a branch of their own, whose commits are not the run's.
+    const tip = memory?.turn?.branch && `refs/heads/${memory.turn.branch}`;
+    if (memory?.run_id === state.runId) await releaseRun({ project, host, state, memory }, tip);
     deleteLoopState(project.root);
     return `Cancelled the run (${describeOwner(state)}). Its work and state files are kept.`;
   } finally {

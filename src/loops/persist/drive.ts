@@ -61,7 +61,8 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
   } finally {
     clearTimeout(timer);
     // An attempt that was cut short has not come to the check before its commit.
-    const leak = state.jobs[0]?.phase === "implement" && (await findCommittedLeak(run.repo, state.head.id));
+    const start = { head: state.head.id, branch: state.branch };
+    const leak = state.jobs[0]?.phase === "implement" && (await findCommittedLeak(run.repo, start));
     if (leak) run.listener.announce(`${leak.message} ${leak.hint}`, "warning");
   }
 }

@@ -27,7 +27,7 @@ export async function findBranchProblem({ state, repo }: PersistRun): Promise<Pe
 /** Commits the working tree, and moves the run's head there. Returns why it could not, if so; the work then stays. */
 export async function keepWork(run: PersistRun, message: string): Promise<string | undefined> {
   const { state, repo, host } = run;
-  await refuseCommittedLeak(repo, state.head.id);
+  await refuseCommittedLeak(repo, { head: state.head.id, branch: state.branch }, host);
   await restoreFrozenFiles(run);
   const refusal = await commitWork(repo, message, host);
   if (refusal !== undefined) return `The commit was refused. The work is still in the tree.\n${refusal}`;

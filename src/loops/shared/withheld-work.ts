@@ -1,9 +1,9 @@
 // What a loop that commits does about the files that it may not commit.
 
 import path from "node:path";
-import { type Repo, withSignal } from "../../git/repository.ts";
+import { currentBranch, type Repo, withSignal } from "../../git/repository.ts";
 import type { WithheldFile } from "../../git/withheld/find-withheld.ts";
-import { findWithheldInCommits } from "../../git/withheld/screen.ts";
+import { findWithheldInCommits } from "../../git/withheld/in-commits.ts";
 import { describeWithheld, nameWithheld, withheldKey } from "../../git/withheld/wording.ts";
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists, writeFileAtomic } from "../../support/files.ts";
@@ -11,6 +11,12 @@ import type { Host } from "../../support/host.ts";
 
 // In the working tree's own git folder, because a run that a chat drives is a new process at every turn.
 const NAMED_FILES = "spar-withheld";
+
+/** Where the working tree stood when an implementer or a hook got it. There may have been no commit, or no branch. */
+interface Handover {
+  head?: string;
+  branch?: string;
+}
 
 /** Names each file once, for as long as it stays withheld. */
 export function announceWithheld(repo: Repo, withheld: readonly WithheldFile[], { notify }: Host): void {
@@ -22,24 +28,41 @@ export function announceWithheld(repo: Repo, withheld: readonly WithheldFile[], 
   if (now !== before) writeFileAtomic(file, now);
 }
 
-/** Stops the loop if an implementer or a hook has committed such a file since the commit `since`, if there was one. */
-export async function refuseCommittedLeak(repo: Repo | undefined, since: string | undefined): Promise<void> {
-  const leak = await findCommittedLeak(repo, since);
-  if (leak) throw leak;
+/**
+ * Stops the loop if an implementer or a hook has committed such a file since `start`.
+ * If the working tree has left the branch of `start`, the commits up to `tip` are checked. By default that is HEAD.
+ */
+export async function refuseCommittedLeak(
+  repo: Repo | undefined,
+  start: Handover,
+  host: Host,
+  tip?: string,
+): Promise<void> {
+  const leak = await findCommittedLeak(repo, start, tip);
+  if (!leak) return;
+  if (!host.signal.aborted) throw leak;
+  // Ctrl-C keeps its own exit code.
+  host.notify(`${leak.message} ${leak.hint}`);
+  host.signal.throwIfAborted();
 }
 
 /** It also works after Ctrl-C, because a later run would take such a commit for the user's own. */
 export async function findCommittedLeak(
-  repo: Repo | undefined,
-  since: string | undefined,
+  cancellable: Repo | undefined,
+  { head, branch }: Handover,
+  tip?: string,
 ): Promise<Refusal | undefined> {
-  const files = repo ? await findWithheldInCommits(withSignal(repo, undefined), since) : [];
+  if (!cancellable) return undefined;
+  const repo = withSignal(cancellable, undefined);
+  const isAway = branch !== (await currentBranch(repo));
+  const files = await findWithheldInCommits(repo, head, isAway ? tip : undefined);
   if (files.length === 0) return undefined;
-  const undo = since ? `git reset --soft ${since}` : "git update-ref -d HEAD";
+  // On another branch, the command would take that branch's own commits off it.
+  const remedy = isAway
+    ? `The working tree has left ${branch ?? "the run's branch"}. To find the commit: git log --all -- FILE`
+    : `To take the commit back and keep the files: ${head ? `git reset --soft ${head}` : "git update-ref -d HEAD"}`;
   return new Refusal(
     `A commit made during the run exposes or holds a credential or an ignored file: ${nameWithheld(files)}.`,
-    {
-      hint: `No reviewer has got it. To take the commit back and keep the files: ${undo}`,
-    },
+    { hint: `No reviewer has got it. ${remedy}` },
   );
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { operationInProgress } from "../../git/activity.ts";
 import { commitAll, refuseMissingIdentity } from "../../git/checkpoint.ts";
 import { findCommit } from "../../git/commits.ts";
-import { type Repo, withSignal } from "../../git/repository.ts";
+import { currentBranch, type Repo, withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists, writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
@@ -59,13 +59,11 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
  */
 export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
   const { env, signal } = host;
-  const parent = await findCommit(repo, "HEAD");
-  const { refusal } = await commitAll(withSignal(repo, signal), message, (withheld) =>
-    announceWithheld(repo, withheld, host),
-  );
+  const [parent, branch] = await Promise.all([findCommit(repo, "HEAD"), currentBranch(repo)]);
+  const committing = commitAll(withSignal(repo, signal), message, (withheld) => announceWithheld(repo, withheld, host));
+  // A hook that runs "git add --all" puts the withheld files back, and the commit may be made before Ctrl-C ends git.
+  const { refusal } = await committing.finally(() => refuseCommittedLeak(repo, { head: parent?.id, branch }, host));
   // Ctrl-C reaches git and its hooks too, and that is no objection to the work.
   signal.throwIfAborted();
-  // A hook that runs "git add --all" puts the withheld files back, and adds those that it wrote itself.
-  await refuseCommittedLeak(repo, parent?.id);
   return refusal && recordableOutput(refusal, env, repo.root);
 }

@@ -228,3 +228,49 @@ test("jeffy masks a token that its evaluator quotes", async () => {
   expect(project.git("show", "HEAD:BACKLOG.md")).toContain("[masked] is still in history");
   expect(project.git("log", "--patch")).not.toMatch(FAKE);
 });
+
+test.each([
+  ["succeeds if the run's branch is clean", "true", 0],
+  ["names only what the run's branch holds", COMMIT_ENV, 1],
+])("jeffy cancel on another branch %s", async (_, shell, leaks) => {
+  const project = makeCalculator();
+  project.git("switch", "--quiet", "--create", "mine");
+  project.write({ ".env.test": "A=1" });
+  project.git("add", ".env.test");
+  project.git("commit", "--quiet", "--message=Mine");
+  project.git("switch", "--quiet", "-");
+  script(project, [{ shell: `${shell}; kill -KILL $PPID; sleep 60` }]);
+  await jeffy(project, "--yes");
+  project.git("switch", "--quiet", "mine");
+
+  const { exitCode, stderr } = await jeffy(project, "cancel");
+
+  expect(stderr).not.toMatch(/\.env\.test|git reset/);
+  expect([exitCode !== 0, stderr.includes('".env"')]).toEqual([leaks > 0, leaks > 0]);
+});
+
+test("both loops name a .env that was committed on another branch, and advise no reset there", async () => {
+  const shell = `git switch -qc other; ${COMMIT_ENV}`;
+  const loop = new Loop({ steps: [`${shell}; ${RUN_OUT}`] });
+  const project = makeCalculator();
+  script(project, [{ shell }]);
+  await loop.run();
+  for (const said of [loop.announcements.join(), (await jeffy(project, "--yes")).stderr]) {
+    expect(said).toContain('".env"');
+    expect(said).not.toContain("git reset");
+  }
+});
+
+test("jeffy names what a hook has committed when Ctrl-C comes after the commit", async () => {
+  const project = makeCalculator();
+  const pid = project.outside("pid");
+  const hooks = { "pre-commit": "git add --all", "post-commit": `kill -INT $(cat ${pid}); sleep 60` };
+  const install = Object.entries(hooks).map(
+    ([name, line]) => `printf '#!/bin/sh\\n%s\\n' '${line}' > .git/hooks/${name}; chmod +x .git/hooks/${name}`,
+  );
+  const shell = `echo $PPID > ${pid}; ${WRITE_ENV}; mkdir -p .git/hooks; ${install.join("; ")}`;
+  script(project, [{ ...audit([LOST_SIGN]), shell }]);
+  const { exitCode, stderr } = await jeffy(project, "--yes");
+  expect(stderr).toMatch(/holds.*"\.env".*git reset --soft/s);
+  expect(exitCode).toBe(130);
+});

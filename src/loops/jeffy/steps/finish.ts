@@ -21,7 +21,7 @@ type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals">
 /** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
 export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
   endTurn(run, turn);
-  await refuseCommittedLeak(run.project.repo, turn.head);
+  await refuseCommittedLeak(run.project.repo, turn, run.host);
   if (turn.kind === "start" || turn.kind === "claim") return;
   const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);

@@ -1,5 +1,6 @@
 import type { Turn } from "../../../formats/schemas/jeffy.ts";
 import { restoreFiles } from "../../../git/checkpoint.ts";
+import { currentBranch } from "../../../git/repository.ts";
 import { commitSnapshot } from "../../../git/snapshot.ts";
 import { treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { oneLine } from "../../../support/safe-text.ts";
@@ -40,6 +41,7 @@ export async function beginTurn(
     tree: product.tree,
     real_tree: project.repo && product.tree && (await treeWithWithheld(project.repo, product.tree)),
     head: await headOf(project),
+    branch: project.repo && (await currentBranch(project.repo)),
     books: copyStateFiles(project.root),
   };
   remember(run, { turn, notes: [] });

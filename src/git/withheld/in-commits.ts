@@ -1,0 +1,53 @@
+// Applies the rule of find-withheld.ts to the commits that an implementer or a hook has made.
+
+import { findCommit } from "../commits.ts";
+import type { Range } from "../diff.ts";
+import { listChangedFiles } from "../file-versions.ts";
+import type { Repo } from "../repository.ts";
+import { git } from "../runner.ts";
+import { emptyCommit, snapshotTree, treeWithVersions } from "../snapshot.ts";
+import { findWithheld, type WithheldFile } from "./find-withheld.ts";
+import { findIgnoredInTree, isRuleFile } from "./ignore-rules.ts";
+
+/** What the commits after `since`, or else all commits, should have withheld, even if a later one has removed it. */
+export async function findWithheldInCommits(
+  repo: Repo,
+  since: string | undefined,
+  tip = "HEAD",
+): Promise<WithheldFile[]> {
+  const head = (await findCommit(repo, tip))?.id;
+  if (!head || head === since) return [];
+  const base = since ?? (await emptyCommit(repo)).id;
+  const commitsOutside = async (...others: string[]): Promise<string[]> =>
+    (await git(repo, ["rev-list", "--topo-order", head, "--not", base, ...others])).match(/\w+/g) ?? [];
+  // What a remote has, as after a pull, was not made here.
+  const own = await commitsOutside("--remotes");
+  const pulled = (await commitsOutside()).find((id) => !own.includes(id));
+  for (const id of await commitsOutside("--remotes", "--no-merges")) {
+    const withheld = await findWithheldUnlessPulled(repo, { base, head: id }, pulled);
+    if (withheld.length > 0) return withheld;
+  }
+  return tip === "HEAD" ? findExposedByCommits(repo, { base, head }, pulled) : [];
+}
+
+/** Leaves out what the commit `pulled` has brought. The ignore rules that count are still those of the base. */
+async function findWithheldUnlessPulled(repo: Repo, { base, head }: Range, pulled?: string): Promise<WithheldFile[]> {
+  const withheld = await findWithheld(repo, base, head);
+  if (!pulled || withheld.length === 0) return withheld;
+  const rules = (await listChangedFiles(repo, { base, head: pulled }))
+    .filter(({ path }) => isRuleFile(path))
+    .map(({ rawPath, before }) => ({ rawPath, version: before }));
+  const sincePull = await findWithheld(repo, await treeWithVersions(repo, pulled, rules), head);
+  const paths = new Set(sincePull.map(({ path }) => path));
+  return withheld.filter(({ path }) => paths.has(path));
+}
+
+/** The files on disk that committed rules no longer ignore. The next checkpoint would take them for new work. */
+async function findExposedByCommits(repo: Repo, { base, head }: Range, pulled?: string): Promise<WithheldFile[]> {
+  if (!(await listChangedFiles(repo, { base, head })).some(({ path }) => isRuleFile(path))) return [];
+  const withheld = await findWithheldUnlessPulled(repo, { base, head: await snapshotTree(repo, "worktree") }, pulled);
+  const untracked = withheld.filter(({ version }) => version === "");
+  const onceIgnored = await findIgnoredInTree(repo, base, untracked);
+  const stillIgnored = new Set(await findIgnoredInTree(repo, head, onceIgnored));
+  return onceIgnored.filter((file) => !stillIgnored.has(file));
+}
