@@ -48,6 +48,17 @@ export interface TriageResult {
 }
 
 export async function triageFinding(request: TriageRequest, host: Host): Promise<TriageResult> {
+  const { before, policy, draft, remember } = await draftTriage(request, host);
+  const { recorded, value } = await updateRound(before, host, (current) => {
+    refuseReplaced(before, current);
+    return () => appendLine(underPolicy(current, policy), { ...draft, recorded_at: timestamp() }, request.group);
+  });
+  await remember?.();
+  return { recorded, ...value, overruled: stateOf(underPolicy(recorded, policy), draft.finding).overruled };
+}
+
+/** All that comes before the lock. It refuses what triage would refuse, and records nothing. */
+export async function draftTriage(request: TriageRequest, host: Host) {
   refuseClashingFlags(request);
   const { recorded: before, id } = await locateFinding(request, host);
   const repo = await repositoryOf(before, host);
@@ -55,12 +66,7 @@ export async function triageFinding(request: TriageRequest, host: Host): Promise
   const finding = stateOf(underPolicy(before, policy), id);
   const remember = request.remember ? prepareLesson(repo, finding, request, host) : undefined;
   const draft = await draftLine(request, underPolicy(before, policy), finding, { repo, policy }, host);
-  const { recorded, value } = await updateRound(before, host, (current) => {
-    refuseReplaced(before, current);
-    return () => appendLine(underPolicy(current, policy), { ...draft, recorded_at: timestamp() }, request.group);
-  });
-  await remember?.();
-  return { recorded, ...value, overruled: stateOf(underPolicy(recorded, policy), id).overruled };
+  return { before, policy, draft, remember };
 }
 
 function appendLine(recorded: RecordedRound, line: LedgerLine, withGroup = false): Omit<TriageResult, "recorded"> {

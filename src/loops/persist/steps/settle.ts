@@ -3,8 +3,7 @@ import type { FinalRound, OpenFinding, PersistState } from "../../../formats/sch
 import type { Reason } from "../../../gate/gate-case.ts";
 import { stateOf } from "../../../ledger/finding-states.ts";
 import { viewGate } from "../../../series/gate.ts";
-import { refuseImpossibleFix } from "../../../series/impossible-fix.ts";
-import { triageFinding } from "../../../series/triage.ts";
+import { draftTriage, type TriageRequest, triageFinding } from "../../../series/triage.ts";
 import { ignoreUserError } from "../../../support/errors.ts";
 import { isRed } from "../../shared/verify.ts";
 import { describeCheck, dissentOn, redCheck } from "../feedback.ts";
@@ -22,8 +21,7 @@ export async function settleFinal(run: PersistRun, final: FinalRound): Promise<u
     criterion.met = voteResultOn(state, final.reviews, criterion.id) === "confirmed";
   }
   for (const defect of final.rechecks) {
-    if (voteResultOnFix(state, final.reviews, defect) === "confirmed" && (await canCloseWithHead(run, defect)))
-      await recordFix(run, final, defect);
+    if (voteResultOnFix(state, final.reviews, defect) === "confirmed") await recordFix(run, final, defect);
   }
   const { judgment } = await viewGate(gateRequestOf(run), host);
   const obstacles = judgment.reasons.filter((reason) => isObstacle(reason, state)).map(({ message }) => message);
@@ -50,33 +48,26 @@ export function sendBack({ state, listener }: PersistRun): undefined {
   listener.announce(`Back to the implementer: ${jobs.map(({ id }) => id).join(", ")}.`);
 }
 
-/** Whether the defect is still open, and triage would take the head as its fix. Another round may have seen it there. */
-async function canCloseWithHead(run: PersistRun, { round, id }: OpenFinding): Promise<boolean> {
-  const recorded = (await readJudgedRounds(run)).find(({ name }) => name === round);
-  const finding = recorded && stateOf(recorded, id);
-  if (!recorded || !finding?.isOpen) return false;
-  const check = refuseImpossibleFix(run.repo, run.state.head, { recorded, finding });
-  return (await check.then(() => true, ignoreUserError)) ?? false;
-}
-
 /** Records a fix that the verifiers confirmed. Nobody ran a test for the defect itself, so it is only attested. */
-async function recordFix({ state, series, host }: PersistRun, final: FinalRound, defect: OpenFinding): Promise<void> {
+async function recordFix(run: PersistRun, final: FinalRound, defect: OpenFinding): Promise<void> {
+  const { state, series, host } = run;
+  const recorded = (await readJudgedRounds(run)).find(({ name }) => name === defect.round);
+  if (!recorded || !stateOf(recorded, defect.id).isOpen) return;
   const passes = votesOn(state, final.reviews, recheckId(defect)).filter(isPass);
   const votes = passes.map(({ seat, reason }) => `${seat}: ${reason}`).join("; ");
-  await triageFinding(
-    {
-      round: path.join(series.path, defect.round),
-      finding: defect.id,
-      disposition: "fix",
-      commit: state.head.id,
-      failed_before: readable(`Reported in ${defect.round}, not reproduced by a check: ${defect.failure_scenario}`),
-      passed_after: readable(
-        `Verifiers in ${final.round} read the code and voted it gone (${votes}). ${describeCheck(state)}`,
-      ),
-      note: "Recorded by spar persist.",
-    },
-    host,
-  );
+  const request: TriageRequest = {
+    round: path.join(series.path, defect.round),
+    finding: defect.id,
+    disposition: "fix",
+    commit: state.head.id,
+    failed_before: readable(`Reported in ${defect.round}, not reproduced by a check: ${defect.failure_scenario}`),
+    passed_after: readable(
+      `Verifiers in ${final.round} read the code and voted it gone (${votes}). ${describeCheck(state)}`,
+    ),
+    note: "Recorded by spar persist.",
+  };
+  // Another round may have seen the defect in this code. It then stays open, and goes back to the implementer.
+  if (await draftTriage(request, host).catch(ignoreUserError)) await triageFinding(request, host);
 }
 
 /** Escapes replacement characters. A reviewer may quote one, and triage would take it for a wrong encoding. */
