@@ -13,6 +13,7 @@ export const RULE_FILES = ["AGENTS.md", "CLAUDE.md", "REVIEW.md"];
 const MAX_FOUND_BYTES = 200_000;
 const MAX_IMPORT_DEPTH = 5;
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s`])+)/g;
+const COMMENT = /<!--(?:(?!<!--).)*?-->/gs;
 
 export interface FoundRules {
   documents: Document[];
@@ -74,9 +75,8 @@ function listImports({ name, text }: Document, foundAs: string): string[] {
   const prose = readMarkdown(text).flatMap((line) =>
     line.kind === "code" ? [] : line.content.replace(/(`+).*?\1/g, ""),
   );
-  const written = prose.flatMap((line) =>
-    [...line.matchAll(IMPORT)].map(([, target = ""]) => target.replaceAll("\\ ", " ")),
-  );
+  const visible = prose.join("\n").replace(COMMENT, " ");
+  const written = [...visible.matchAll(IMPORT)].map(([, target = ""]) => target.replaceAll("\\ ", " "));
   const targets = written
     .filter((target) => !/^[/~]/.test(target))
     .flatMap((target) => [target, target.replace(/#.*|[.,;:!?)]+$/g, "")]);

@@ -40,7 +40,9 @@ export function readMarkdown(document: string, options: ReadingOptions = {}): Ma
     if (index > codeEnd) blankComments(texts, index, options);
     const text = (texts[index] ?? "").trimEnd();
     const line = unquoted(text);
-    if (isBlank(line) || (index > codeEnd && (RULE.test(line) || holdsNoText(line)))) return [];
+    // A bare "404." may be the end of a wrapped sentence.
+    const isEmptyItem = holdsNoText(line) && !/\d[.)]$/.test(line);
+    if (isBlank(line) || (index > codeEnd && (RULE.test(line) || isEmptyItem))) return [];
     return [{ index, text, ...classify(line, index <= codeEnd) }];
   });
 }
@@ -64,8 +66,10 @@ function blankComments(texts: string[], start: number, options: ReadingOptions):
     .slice(start, end + 1)
     .join("\n")
     .slice(before?.length);
-  const isTrailing = options.hidesTrailingComments && /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(fromComment);
-  if (!COMMENT.test(fromComment) || !(holdsNoText(unquoted(before)) || isTrailing)) return;
+  const opensItem = holdsNoText(unquoted(before));
+  const isCertain = isBlank(unquoted(before)) || (opensItem && end === start);
+  const isLikely = (opensItem || options.hidesTrailingComments) && /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(fromComment);
+  if (!COMMENT.test(fromComment) || !(isCertain || isLikely)) return;
   const rest = before + fromComment.replace(COMMENT, (hidden) => hidden.replace(/[^\n]/g, ""));
   texts.splice(start, end + 1 - start, ...rest.split("\n"));
   blankComments(texts, start, options);

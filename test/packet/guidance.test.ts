@@ -95,6 +95,13 @@ test("a linked or imported rule file covers the folders that it was found for", 
   expect(packet).toContain("### docs/style.md\n\nIt covers lib/, src/.\n");
 });
 
+test("an import in a comment is not followed, wherever the comment opens", async () => {
+  const rules = "A stray <!-- and @1.md\nTabs. <!-- @2.md --> @3.md <!-- no longer:\n@4.md --> but @5.md\n";
+  const imported = [1, 2, 3, 4, 5].map((name) => [`${name}.md`, `Rule ${name}\n`]);
+  const project = makeProject({ base: { "AGENTS.md": rules, ...Object.fromEntries(imported) } });
+  expect(ruleNames(await runRoundIn(project))).toEqual(["AGENTS.md", "1.md", "3.md", "5.md"]);
+});
+
 test("an import that is too deep is named", async () => {
   const chain = [1, 2, 3, 4, 5, 6].map((level) => [`${level}.md`, `@${level + 1}.md @AGENTS.md @missing.md\n`]);
   const project = makeProject({ base: { "AGENTS.md": "@1.md\n", ...Object.fromEntries(chain) } });

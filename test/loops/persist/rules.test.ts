@@ -119,6 +119,13 @@ test.each([
   ["a plain list", "Goal.\n\n* One\n  * detail\n* Two\n\n---\n\n1) Three", "AC-1 One - detail|AC-2 Two|AC-3 Three"],
   ["ids at the end", "- One (AC-4)\n- Two (AC-7)", "AC-4 One (AC-4)|AC-7 Two (AC-7)"],
   ["code and comments", "---\ntags:\n- x\n---\n```\n- AC-9: no\n```\n<!--\n- AC-8: no\n-->\n- One", "AC-1 One"],
+  [
+    "a wrapped number",
+    "- AC-1: It answers\n  404.\n- AC-2: (Up to\n20)\n-\n- [ ]",
+    "AC-1 It answers 404.|AC-2 (Up to 20)",
+  ],
+  ["a mark and a later comment", "- <!-- is escaped\n- b\n\n<!-- in May -->", "AC-1 <!-- is escaped|AC-2 b"],
+  ["a comment after text", "- AC-1: One. <!-- no:\n- AC-2: Two.\n-->", "AC-1 One. <!-- no:|AC-2 Two. -->"],
   ["ids as bold titles", "**AC-1: One.**\n\n**AC-2**\n\nTwo.", "AC-1 One.|AC-2 Two."],
   ["a sentence about an id", "- AC-1: One.\n\nAC-2 was dropped.", "AC-1 One."],
   ["a quotation with colours", "> \x1b[32m- AC-1: One.\x1b[0m\n> - AC-2: Two.", "AC-1 One.|AC-2 Two."],
