@@ -2,6 +2,7 @@ import { roundFolderName } from "../formats/round-files.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import type { ReviewerRecord, Round } from "../formats/schemas/round.ts";
 import { hasCompleted, uncoveredStandpoints } from "../gate/attendance.ts";
+import { appealKey } from "../ledger/appeals.ts";
 import { finaliseFindings } from "../ledger/classify.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { withoutPlaces } from "../ledger/sharing/machine-paths.ts";
@@ -59,7 +60,7 @@ export function joinReviews(reviews: readonly JobReview[], joining: Joining): Sh
   };
   const parts = reviews.map(({ record, job }) => {
     const findings = job.findings.filter(({ reviewer }) => reviewer === record.name);
-    const ids = new Set(findings.map(({ id }) => id));
+    const ids = new Set(findings.flatMap(({ id }) => [id, appealKey(id)]));
     return { findings, ledger: job.ledger.filter(({ finding }) => ids.has(finding)) };
   });
   return {

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { collectRounds } from "../../src/ci/collect.ts";
+import { holdAppeals } from "../../src/series/appeal/hold.ts";
 import type { RunRequest } from "../../src/series/run/request.ts";
 import { BUGGY, type Project, type ProjectOptions, SERIES } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
-import { makeTeam, pull, push, review, seriesOf, verify } from "./team.ts";
+import { makeTeam, pull, push, reject, review, seriesOf, verify } from "./team.ts";
 
 const NAMES = ["a", "b", "c"];
 
@@ -74,6 +75,16 @@ test("the findings of all jobs block and are grouped, required or not, and name 
   expect(new Set(joined?.findings.map(({ group }) => group)).size).toBe(1);
   expect(JSON.stringify(joined?.round)).not.toContain(collector.machine.folder);
   expect((await verify(collector)).open_findings.map(({ id }) => id)).toEqual(["a-F1", "b-F1"]);
+});
+
+test("a rejection is collected with the appeal that it lost", async () => {
+  const { author, collector } = makeMatrix({ change: BUGGY });
+  const { folder } = await review(author);
+  await reject(author, "a-F1");
+  author.configure({ reviewers: [reviewer("a", { rechecks: "present" })] });
+  await holdAppeals({}, author.host);
+  await collect(collector, [folder], ["a"]);
+  expect((await verify(collector)).open_findings.map(({ id }) => id)).toEqual(["a-F1"]);
 });
 
 test("what cannot be joined is refused, and nothing is written", async () => {
