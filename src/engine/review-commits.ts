@@ -36,7 +36,7 @@ export interface ScratchReview {
 export async function reviewCommits(
   { repo, brief, config, onEvent }: ScratchReview,
   host: Host,
-): Promise<ReviewOutcome> {
+): Promise<ReviewOutcome & Pick<PreparedReview, "guidanceLeftOut">> {
   const { reviewers } = config;
   const native = reviewers.find(({ preset }) => preset === "native");
   if (native) {
@@ -46,11 +46,12 @@ export async function reviewCommits(
   }
   const review = await prepareReview(repo, brief, config);
   const parts = planParts(review, reviewers);
-  return withTempFolder((temp) => {
+  const outcome = await withTempFolder((temp) => {
     const folder = path.join(temp, "round");
     makePrivateFolder(folder);
     return conductReview(review, { reviewers, parts, folder, onEvent }, host);
   });
+  return { ...outcome, guidanceLeftOut: review.guidanceLeftOut };
 }
 
 export type FinalOutcome = ReviewOutcome & Pick<RecordedRound, "ledger">;

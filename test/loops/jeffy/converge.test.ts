@@ -255,6 +255,7 @@ test("files that the tests write do not keep a run from closing", async () => {
 test("the evaluator gets the project's rules and lessons, and goes by its block_on", async () => {
   const project = makeCalculator({
     "AGENTS.md": "Stay POSIX.\n",
+    "REVIEW.md": "Too much.\n".repeat(21_000),
     ".jaekit/lessons.md": "## calc.sh\nOverflow is accepted.\n",
     ".jaekit/spar.toml": 'block_on = "major"\n',
   });
@@ -267,5 +268,7 @@ test("the evaluator gets the project's rules and lessons, and goes by its block_
   expect(project.read(packet)).toMatch(/Stay POSIX.*Overflow is accepted/s);
   expect(journalled(project)).toContain("EVALUATOR done");
   const [summary] = fs.readdirSync(project.path(".jeffy/evaluator"));
-  expect(project.read(`.jeffy/evaluator/${summary}`)).toContain("advisory minor defect");
+  expect(project.read(`.jeffy/evaluator/${summary}`)).toMatch(
+    /advisory minor defect.*did not get\s+- REVIEW.md \(found rules/s,
+  );
 });

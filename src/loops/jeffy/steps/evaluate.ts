@@ -32,7 +32,7 @@ import { describeVerification } from "../verify.ts";
 import { recordStep } from "./record.ts";
 
 /** It has no reviewers if the review could not be started. */
-type Evaluation = EvaluationResult & Partial<ReviewOutcome> & { bar?: Severity };
+type Evaluation = EvaluationResult & Partial<ReviewOutcome> & { bar?: Severity; guidanceLeftOut?: string[] };
 
 /** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
 export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
@@ -111,7 +111,7 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
 }
 
 function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
-  const { result, reasons, reviewers = [], findings = [], bar } = evaluation;
+  const { result, reasons, reviewers = [], findings = [], bar, guidanceLeftOut = [] } = evaluation;
   const kindOf = (finding: Finding) => `${advisoryReason(finding, bar) ? "advisory " : ""}${describeKind(finding)}`;
   const votes = reviewers.flatMap(({ name, criteria_verdicts = [] }) =>
     criteria_verdicts.map(({ criterion, verdict, reason }) => `${name}, ${criterion} ${verdict}: ${reason}`),
@@ -122,6 +122,7 @@ function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head =
     Reviewers: reviewers.map((record) => `${record.name} ${describeOutcome(record)}`),
     Verdicts: votes,
     Findings: findings.map((finding) => `${finding.id}, ${kindOf(finding)}, ${finding.location}: ${finding.claim}`),
+    "What the reviewers did not get": guidanceLeftOut,
   };
   return joinBlocks([
     section(`Evaluation: ${result}`, `The product's changes from ${base?.id ?? "an unknown commit"} to ${head}.`, 1),
