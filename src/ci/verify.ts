@@ -91,6 +91,8 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
     ...verdict,
     notes: describeGateNotes(gate, judgment),
     base,
+    require_appeal: policy.require_appeal || undefined,
+    require_quote_to_reject: policy.require_quote_to_reject || undefined,
     signed_by: vouching?.signer,
     series: place.path,
     next: verdict.passed ? [] : suggestVerifySteps(judgment, verifyCase, series, policy),

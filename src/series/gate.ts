@@ -3,7 +3,6 @@ import path from "node:path";
 import { loadProject } from "../config/load-project.ts";
 import { ROUND_FOLDER_NAME, SERIES_FILES } from "../formats/round-files.ts";
 import type { Gate } from "../formats/schemas/gate.ts";
-import type { Severity } from "../formats/vocabulary.ts";
 import type { GateCase, Judgment } from "../gate/gate-case.ts";
 import { describeGate } from "../gate/gate-file.ts";
 import { judgeGate } from "../gate/judge.ts";
@@ -31,8 +30,8 @@ export interface GateRequest {
   expectHead?: string;
   base?: string;
   repo?: string;
-  /** The bar that `spar verify` applied, in place of the checkout's. */
-  blockOn?: Severity;
+  /** Keys that `spar verify` applied, in place of the checkout's. */
+  verifiedBy?: Partial<GateCase["policy"]>;
 }
 
 export interface GateView {
@@ -60,7 +59,7 @@ export async function gateViewOf({ repo, series, records }: FoundRecords, reques
   const found = await buildGateCase(repo, records, {
     head: request.expectHead,
     base: request.base,
-    policy: { ...policyInForce(records.rounds, policy), ...(request.blockOn && { block_on: request.blockOn }) },
+    policy: { ...policyInForce(records.rounds, policy), ...request.verifiedBy },
     trustsRecordedCaps: true,
   });
   const gateCase = await withBasePolicy(repo, found);

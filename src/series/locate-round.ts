@@ -30,10 +30,16 @@ export async function locateRound(word: string, host: Host): Promise<RecordedRou
   return loadRound((await findRoundFolder(word, host)) ?? refuseRound(word));
 }
 
-/** The repository of the working directory, unless only the one that the round names has its commits. */
-export async function repositoryOf({ round }: RecordedRound, host: Host): Promise<Repo> {
-  const here = await findRepository(host);
-  if ("root" in here && (here.root === round.repo || (await findCommit(here, round.base)))) return here;
-  const there = path.isAbsolute(round.repo) ? await findRepository(host, round.repo) : here;
-  return "root" in there ? there : openRepository(host);
+/** The repository that a round is about, or else that of the working directory. */
+export async function repositoryOf(recorded: RecordedRound, host: Host): Promise<Repo> {
+  return (await findRepositoryOf(recorded, host)) ?? openRepository(host);
+}
+
+/** It tries the working directory first. A pulled or collected round names no repository, but may lie in one. */
+export async function findRepositoryOf({ round, folder }: RecordedRound, host: Host): Promise<Repo | undefined> {
+  for (const place of [host.cwd, path.isAbsolute(round.repo) ? round.repo : folder]) {
+    const repo = await findRepository(host, place);
+    if ("root" in repo && (repo.root === round.repo || (await findCommit(repo, round.base)))) return repo;
+  }
+  return undefined;
 }

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { readSeries, refuseLastingDamage } from "../ledger/read-series.ts";
 import type { RecordedRound } from "../ledger/series.ts";
-import { ignoreUserError, Refusal } from "../support/errors.ts";
+import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { asJudged } from "./as-judged.ts";
-import { locateRound, repositoryOf } from "./locate-round.ts";
+import { findRepositoryOf, locateRound } from "./locate-round.ts";
 import { locateSeriesAnywhere } from "./locate-series.ts";
 import { renderSummary } from "./render-summary.ts";
 
@@ -17,7 +17,7 @@ export async function readSummaries(names: readonly string[], host: Host): Promi
 }
 
 async function asJudgedAtHome(recorded: RecordedRound, host: Host): Promise<RecordedRound[]> {
-  const repo = await repositoryOf(recorded, host).catch(ignoreUserError);
+  const repo = await findRepositoryOf(recorded, host);
   return repo ? asJudged(repo, [recorded], readSeries(path.dirname(recorded.folder)).rounds) : [recorded];
 }
 

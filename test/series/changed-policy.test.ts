@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { verifySeries } from "../../src/ci/verify.ts";
 import { readCheckedStatus } from "../../src/cli/spar/status.ts";
@@ -92,6 +93,29 @@ test("a branch that raises block_on cannot make a defect read as advisory, under
   await runRoundIn(project, { policyFrom: "main" });
   expect((await readViews(project)).report.groups).toMatchObject([{ status: "open" }, { status: "open" }]);
   expect((await readSummaries([], project.host)).join()).not.toContain("advisory");
+});
+
+test.each(["require_appeal", "require_quote_to_reject"])(
+  "a rejection that verify holds open under the base's %s is open in the report",
+  async (key) => {
+    const project = makeProject({ change: BUGGY });
+    await runRoundIn(project);
+    await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "no" });
+    commitToMain(project, `${key} = true\n`);
+    expect(await reportWithVerdict(project)).toMatchObject({ state: "blocked", groups: [{ status: "open" }] });
+  },
+);
+
+test("a pulled round, which names no repository, is not summarised by another one's policy", async () => {
+  const project = makeProject({ change: MINOR_BUG });
+  const { folder, round } = await runRoundIn(project);
+  project.write({ [`${folder}/round.json`]: JSON.stringify({ ...round, repo: "." }) });
+  const copy = project.outside("downloaded/01-candidate");
+  fs.cpSync(folder, copy, { recursive: true });
+  const other = makeProject({ base: { [PROJECT_FILE]: 'block_on = "major"\n' } });
+  expect((await readSummaries([folder, copy], other.host)).join()).not.toContain("advisory");
+  project.write({ [PROJECT_FILE]: 'block_on = "critical"\n' });
+  expect((await readSummaries([folder], other.host)).join()).toContain('below block_on = "critical"');
 });
 
 test("a summary goes by the policy of the round's own repository, or by the recorded one if that is unreadable", async () => {

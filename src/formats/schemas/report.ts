@@ -91,7 +91,13 @@ export type ReportRound = Static<typeof ReportRound>;
 const verdictFields = { state: OneOf(GATE_STATES), reasons: Texts };
 
 const Verdict = Fields(
-  { ...verdictFields, base: Optional(Text), block_on: Optional(OneOf(SEVERITIES)) },
+  {
+    ...verdictFields,
+    base: Optional(Text),
+    block_on: Optional(OneOf(SEVERITIES)),
+    require_appeal: Optional(Flag),
+    require_quote_to_reject: Optional(Flag),
+  },
   { title: "What spar report --verdict reads" },
 );
 export type Verdict = Static<typeof Verdict>;

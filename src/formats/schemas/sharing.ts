@@ -16,7 +16,15 @@ const SyncOutput = Fields(
 export type SyncOutput = Static<typeof SyncOutput>;
 
 const VerifyOutput = Fields(
-  { ...Gate.properties, base: ObjectId, signed_by: Optional(Text), passed: Flag, notes: Texts },
+  {
+    ...Gate.properties,
+    base: ObjectId,
+    require_appeal: Optional(Flag),
+    require_quote_to_reject: Optional(Flag),
+    signed_by: Optional(Text),
+    passed: Flag,
+    notes: Texts,
+  },
   { title: "spar verify --json" },
 );
 export type VerifyOutput = Static<typeof VerifyOutput>;

@@ -1,3 +1,4 @@
+import type { FullPolicy } from "../../config/policy-keys.ts";
 import type { Report, ReportRound, Verdict } from "../../formats/schemas/report.ts";
 import { GATE_STATES } from "../../formats/vocabulary.ts";
 import { describeGateNotes } from "../../gate/notes.ts";
@@ -25,9 +26,8 @@ export interface ReportTerms {
 export async function readReport(target: ReportTarget, terms: ReportTerms): Promise<Report> {
   const { repo, only } = target;
   const series = readSeries(target.series.path);
-  // Only verify names a base, and it leaves out the default bar.
-  const blockOn = terms.verdict?.base ? (terms.verdict.block_on ?? "minor") : undefined;
-  const view = await gateViewOf({ ...target, records: seriesRecords(series) }, { ...terms, blockOn });
+  const verifiedBy = terms.verdict && policyOf(terms.verdict);
+  const view = await gateViewOf({ ...target, records: seriesRecords(series) }, { ...terms, verifiedBy });
   const gate = await gateRecordOf(view);
   const verdicts = [gate, ...(terms.verdict ? [terms.verdict] : [])];
   const judged = view.judgment.rounds;
@@ -54,6 +54,15 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
   };
   const scanner = await loadCredentialScanner();
   return mapTexts(report, (text) => scanner.mask(text));
+}
+
+/** The keys that a verdict was reached by. Only verify names a base, and it leaves out defaults. */
+function policyOf({ base, block_on = "minor", require_appeal, require_quote_to_reject }: Verdict): Partial<FullPolicy> {
+  return {
+    ...(base && { block_on }),
+    ...(require_appeal && { require_appeal }),
+    ...(require_quote_to_reject && { require_quote_to_reject }),
+  };
 }
 
 function describeRound({ name, round }: RecordedRound, superseded: boolean): ReportRound {
