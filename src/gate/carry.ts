@@ -1,19 +1,9 @@
-import type { Fingerprint } from "../formats/schemas/round.ts";
+import { byPath, isSameFileChange } from "../ledger/same-change.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { hasSameStageAndRange } from "../ledger/series.ts";
 import type { Chain } from "./chain.ts";
 import { stepsSinceOpening } from "./chain.ts";
 // What records alone can say of a change whose commits have been renamed.
-
-/** Only line numbers may differ, and for a file without `hunks` not even those. */
-export function isSameFileChange(a: Fingerprint, b: Fingerprint | undefined): boolean {
-  if (a.path !== b?.path || a.renamed_from !== b.renamed_from) return false;
-  return a.versions === b.versions || (a.hunks !== undefined && a.hunks === b.hunks);
-}
-
-export function byPath(files: readonly Fingerprint[]): Map<string, Fingerprint> {
-  return new Map(files.map((file) => [file.path, file]));
-}
 
 /** The files that a partial round takes as reviewed, although the round before it covered another change of them. */
 export function findWronglyCarried(step: RecordedRound, steps: readonly RecordedRound[]): string[] {

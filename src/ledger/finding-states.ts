@@ -17,6 +17,8 @@ export interface FindingState extends Finding {
   /** A disposition that keeps the rules, and does not count all the same. */
   overruled?: Overruled;
   appeals: AppealLine[];
+  /** Each `present` that a later round has said of it or of a duplicate of it, in order. */
+  disputes: LaterRecheck[];
   isClosed: boolean;
   /** A defect that is not closed, and that the project lets pass, with the reason. */
   advisory?: string;
@@ -34,7 +36,7 @@ export type Overruled = { line: LedgerLine } & (
 export function findingStates(
   recorded: Pick<RecordedRound, "round" | "findings" | "ledger" | "rechecks">,
 ): FindingState[] {
-  const { round, findings, ledger } = recorded;
+  const { round, findings, ledger, rechecks = [] } = recorded;
   const context = { ...round.config, findings: new Map(findings.map((finding) => [finding.id, finding])) };
   const lines = new Map(ledger.flatMap((line) => (line.appeal ? [] : [[line.finding, line]])));
   for (const [id, line] of lines) {
@@ -49,15 +51,16 @@ export function findingStates(
     return all;
   };
   const fixed = withDuplicates([...lines.values()].flatMap((line) => (line.disposition === "fix" ? line.finding : [])));
+  const present = rechecks.filter(({ verdict }) => verdict === "present");
+  const disputesOf = (id: string) => present.filter(({ finding }) => withDuplicates([id]).has(finding));
   const overruled = new Map(
     findings.map((finding) => {
       const line = lines.get(finding.id);
-      const rechecked = line?.disposition === "fix" ? withDuplicates([finding.id]) : undefined;
-      return [
-        finding.id,
-        line &&
-          (rechecked ? findContradiction(line, rechecked, recorded) : judgeRejection(finding, line, recorded, fixed)),
-      ];
+      const disputes = disputesOf(finding.id);
+      if (line?.disposition !== "fix")
+        return [finding.id, line && judgeRejection({ ...finding, disputes }, line, recorded, fixed)];
+      const contradiction = disputes.findLast((each) => contradictsFix(each, line));
+      return [finding.id, stillPresent(line, contradiction)];
     }),
   );
   const closed = withDuplicates(
@@ -72,6 +75,7 @@ export function findingStates(
       line: overruled.get(finding.id) ? undefined : lines.get(finding.id),
       overruled: overruled.get(finding.id),
       appeals: appealsOf(ledger, finding.id),
+      disputes: disputesOf(finding.id),
       isClosed,
       advisory,
       isOpen: !isClosed && !advisory && isBlockingClass(finding.class),
@@ -79,19 +83,13 @@ export function findingStates(
   });
 }
 
-/** A fix does not count once a reviewer has found its defect, or a duplicate of it, still there. */
-function findContradiction(
-  line: LedgerLine,
-  ids: ReadonlySet<string>,
-  { rechecks = [] }: Pick<RecordedRound, "rechecks">,
-): Overruled | undefined {
-  const recheck = rechecks.findLast((each) => ids.has(each.finding) && contradictsFix(each, line));
+function stillPresent(line: LedgerLine, recheck: LaterRecheck | undefined): Overruled | undefined {
   return recheck && { kind: "still-present", line, recheck };
 }
 
 /** The user's words always count. The author's alone do so as far as appeals and the policy let them. */
 function judgeRejection(
-  finding: Finding,
+  finding: Finding & Pick<FindingState, "disputes">,
   line: LedgerLine,
   { round, findings, ledger }: Pick<RecordedRound, "round" | "findings" | "ledger">,
   fixed: ReadonlySet<string>,
@@ -101,12 +99,24 @@ function judgeRejection(
   const ruling = findRuling(appeals, line);
   if (ruling?.verdict === "present") return { kind: "appeal-lost", line, appeal: ruling };
   if (isUsersToDecide(appeals)) return { kind: "needs-user", line };
+  if (ruling?.verdict === "fixed") return stillPresent(line, findUnheard(finding.disputes, ruling, ledger));
   // A judge has found this one real, so it cannot share in the dismissal of another.
   const lost = line.disposition === "duplicate" && !fixed.has(finding.id) && lostAppeals(appeals).at(-1);
   if (lost) return { kind: "appeal-lost", line, appeal: lost };
   return round.config.require_appeal && !ruling && isRejection(finding, line, findings)
     ? { kind: "needs-appeal", line }
     : undefined;
+}
+
+/** A `present` that a judge's `fixed` does not answer: of later code, or of a finding that has become a duplicate since. */
+function findUnheard(
+  disputes: readonly LaterRecheck[],
+  ruling: Appeal,
+  ledger: readonly LedgerLine[],
+): LaterRecheck | undefined {
+  if (disputes.at(-1)?.head !== ruling.head) return disputes.at(-1);
+  const since = ledger.slice(ledger.findIndex(({ appeal }) => appeal === ruling));
+  return disputes.findLast(({ finding }) => since.some((line) => line.finding === finding && line.of));
 }
 
 /** The findings that `--group` closes with this one: those of its group and class that nobody has decided about. */

@@ -1,6 +1,8 @@
 import path from "node:path";
 import type { LedgerLine } from "../formats/schemas/ledger.ts";
+import type { Round } from "../formats/schemas/round.ts";
 import { isAfter } from "../support/time.ts";
+import { sawSameCode } from "./same-change.ts";
 import type { LaterRecheck, RecordedRound } from "./series.ts";
 
 /** Gives each round what the reviewers of the others have said of its findings. */
@@ -23,7 +25,7 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
             stage: round.stage,
             base: round.base,
             head: round.head,
-            commits: round.rechecked_commits ?? [],
+            commits: recheck.verdict === "present" ? listSeenCommits(round, rounds) : [],
           };
           return target ? { target, later } : [];
         }),
@@ -36,9 +38,13 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
   });
 }
 
-/** Whether a reviewer found the defect still there after this fix. */
-export function contradictsFix({ verdict, fix, commits, answeredAt }: LaterRecheck, line: LedgerLine): boolean {
+function listSeenCommits(round: Round, rounds: readonly RecordedRound[]): string[] {
+  return rounds.flatMap(({ round: other }) => (sawSameCode(round, other) && other.rechecked_commits) || []);
+}
+
+/** Whether a `present` was said of code that held this fix. */
+export function contradictsFix({ fix, commits, answeredAt }: LaterRecheck, line: LedgerLine): boolean {
+  const isHeld = [line.commit, line.reviewed_head].some((commit) => commit && commits.includes(commit));
   // A rebase renames commits, so a fix that was claimed before the answer counts as seen too.
-  const wasSeen = commits.includes(line.commit ?? "") || fix === line.commit || !isAfter(line.recorded_at, answeredAt);
-  return verdict === "present" && wasSeen;
+  return isHeld || fix === line.commit || !isAfter(line.recorded_at, answeredAt);
 }

@@ -61,7 +61,8 @@ export function describeOverruled(overruled: Overruled): string {
   switch (overruled.kind) {
     case "still-present": {
       const { reviewer, round, reason } = overruled.recheck;
-      return `${reviewer} found it still there in ${round}, after the fix ${shortId(overruled.line.commit ?? "")}: ${reason}`;
+      const { commit } = overruled.line;
+      return `${reviewer} found it still there in ${round}${commit ? `, after the fix ${shortId(commit)}` : ""}: ${reason}`;
     }
     case "appeal-lost":
       return describeAppeal(overruled.appeal);

@@ -97,6 +97,70 @@ test.each(["a-F1", "b-F1"])("a wrong present on %s is appealed at the head that 
   });
 });
 
+/** Round 2 has said `present` of these, and a-F1, rejected with its duplicate if grouped, is upheld as fixed. */
+async function upheldAsFixed(verdicts: Record<string, "fixed" | "present">, group = true): Promise<Project> {
+  const project = await fixedBranch(STRICT);
+  project.configure({ reviewers: [saying("a", verdicts), saying("b", {})] });
+  await runRoundIn(project);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "the head fixes it", group });
+  project.configure({ reviewers: [saying("a", {}), saying("b", { "a-F1": "fixed" })] });
+  await holdAppeals({}, project.host);
+  return project;
+}
+
+test.each(["a-F1", "b-F1"])("an appeal that was won as fixed yields to present on %s in later code", async (id) => {
+  const project = await upheldAsFixed({ "a-F1": "present" });
+  project.commit({ "app.js": "// wrong again\n" });
+  project.configure({ reviewers: [saying("a", { [id]: "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  expect(await openIds(project)).toEqual(["a-F1", "b-F1"]);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "this head is right too" });
+  project.configure({ reviewers: [saying("a", {}), saying("b", { "a-F1": "fixed" })] });
+  await holdAppeals({}, project.host);
+  expect(await openIds(project)).toEqual([]);
+});
+
+test("the judge is told which duplicate was found still there, and has to clear it too", async () => {
+  const project = await upheldAsFixed({ "a-F1": "fixed", "b-F1": "present" });
+  expect(project.read(`${SERIES}/01-candidate/.appeal-b/packet.md`)).toMatch(
+    /as do the scenarios.*a found b-F1 still there: I looked.*b-F1 is said to be the same defect/s,
+  );
+});
+
+test("a defect that is still there cannot join an appeal that was won without it", async () => {
+  const project = await upheldAsFixed({ "a-F1": "present", "b-F1": "present" }, false);
+  await expect(triageIn(project, "01-candidate", "b-F1", { disposition: "duplicate", of: "a-F1" })).rejects.toThrow(
+    "found it still there",
+  );
+  expect(await openIds(project)).toEqual(["b-F1"]);
+});
+
+test.each(["reword", "rebase"])("a %s does not make a fix of the change that was found wanting", async (how) => {
+  const project = await fixedBranch({ ".jaekit/spar.toml": "caps.code = 4\n" });
+  project.commit({ "notes.txt": "more\n" });
+  project.configure({ reviewers: [saying("a", { "a-F1": "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  if (how === "reword") project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  else {
+    project.git("switch", "--quiet", "main");
+    project.commit({ "other.txt": "elsewhere\n" });
+    project.git("rebase", "--quiet", "main", "feature");
+  }
+  async function expectNoFix(): Promise<void> {
+    for (const commit of ["HEAD", "HEAD~"])
+      await expect(triageIn(project, "01-candidate", "a-F1", { ...FIX, commit })).rejects.toThrow("still there");
+    await expect(closeSeenFixed({}, project.host)).rejects.toThrow("in the same code");
+  }
+  await expectNoFix();
+  project.configure({ reviewers: [saying("a", { "a-F1": "fixed" }), saying("b", {})] });
+  expect((await runRoundIn(project, { stage: "candidate" })).name).toBe("03-candidate");
+  await expectNoFix();
+  project.commit({ "app.js": "// right at last\n" });
+  await runRoundIn(project);
+  await closeSeenFixed({}, project.host);
+  expect(await openIds(project)).toEqual(["b-F1"]);
+});
+
 test("a native judge gets the appeals of one round one head at a time", async () => {
   const project = await fixedBranch(STRICT);
   project.configure({ reviewers: [saying("a", { "a-F1": "present" }), saying("b", {})] });

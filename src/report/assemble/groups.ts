@@ -75,7 +75,7 @@ function describeFinding(
   { rechecks = [] }: RecordedRound,
   criteria: readonly CitedCriterion[],
 ): ReportFinding {
-  const { line, isOpen, isClosed, advisory, overruled, appeals, ...finding } = state;
+  const { line, isOpen, isClosed, advisory, overruled, appeals, disputes, ...finding } = state;
   return {
     ...finding,
     status: statusOf(state),

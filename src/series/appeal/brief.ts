@@ -38,16 +38,19 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
     decisions: round.decisions,
     purpose: round.purpose?.text,
     guidanceFrom: round.guidance_from,
-    earlierFindings: rejections.map(({ finding, line, dispute: recheck }) => {
+    earlierFindings: rejections.map(({ finding, line }) => {
+      const disputes = dispute ? finding.disputes.filter((each) => each.head === head) : [];
+      const later = disputes.map(
+        ({ reviewer, finding: id, reason }) =>
+          `head/ is later code, in which ${reviewer} found ${id} still there: ${reason}`,
+      );
+      const ids = [line.of, ...disputes.map((each) => each.finding)];
       const related = states
-        .filter(({ id, line: other }) => other?.of === finding.id || id === line.of)
+        .filter((other) => other.id !== finding.id && (ids.includes(other.id) || other.line?.of === finding.id))
         .map(
           ({ id, location, claim, failure_scenario }) =>
             `${id} is said to be the same defect. At ${location} it claims: ${claim} Its scenario: ${failure_scenario}`,
         );
-      const later = recheck
-        ? [`head/ is later code, in which ${recheck.reviewer} found it still there: ${recheck.reason}`]
-        : [];
       return { round: recorded.name, finding, disposition: line, outcome: [...later, ...related].join("\n") };
     }),
   };

@@ -5,7 +5,7 @@ import type { Round } from "../../formats/schemas/round.ts";
 import { findRuling, outcomeOf } from "../../ledger/appeals.ts";
 import { isRejection } from "../../ledger/disposition-rules.ts";
 import type { FindingState } from "../../ledger/finding-states.ts";
-import { findingStates, originalOf } from "../../ledger/finding-states.ts";
+import { findingStates } from "../../ledger/finding-states.ts";
 import { groupIdOf } from "../../ledger/groups.ts";
 import type { LaterRecheck, RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
@@ -45,7 +45,7 @@ export function planHearings(
     const rejections = states.flatMap((finding) => {
       const line = (only ?? finding.id) === finding.id && appealableLine(finding, recorded);
       return line
-        ? { finding, line, dispute: line.disposition === "reject" ? findDispute(finding, states, recorded) : undefined }
+        ? { finding, line, dispute: line.disposition === "reject" ? finding.disputes.at(-1) : undefined }
         : [];
     });
     const byJudge = groupBy(rejections, ({ finding }) => chooseJudge(finding, states, recorded.round, candidates));
@@ -69,15 +69,6 @@ function appealableLine(finding: FindingState, { findings }: RecordedRound): Led
   const line = finding.overruled?.kind === "needs-appeal" ? finding.overruled.line : finding.line;
   if (!line || finding.class !== "defect" || !isRejection(finding, line, findings)) return undefined;
   return isBlank(line.user_quote) && !findRuling(finding.appeals, line) ? line : undefined;
-}
-
-function findDispute(
-  finding: FindingState,
-  states: readonly FindingState[],
-  { rechecks = [] }: RecordedRound,
-): LaterRecheck | undefined {
-  const ids = states.filter((each) => each === finding || originalOf(each, states) === finding).map(({ id }) => id);
-  return rechecks.findLast((recheck) => recheck.verdict === "present" && ids.includes(recheck.finding));
 }
 
 /** Of those that may be able to decide, another vendor than the finder's comes first, then one that did not agree. */

@@ -1,11 +1,11 @@
 import type { Fingerprint, Omission } from "../../formats/schemas/round.ts";
-import { byPath, isSameFileChange } from "../../gate/carry.ts";
 import type { Chain } from "../../gate/chain.ts";
 import { findCommits } from "../../git/commits.ts";
 import type { Range, RawChange } from "../../git/diff.ts";
 import { listRawChanges, touchedPaths } from "../../git/diff.ts";
 import type { Repo } from "../../git/repository.ts";
 import { kindOfMode, listTree } from "../../git/trees.ts";
+import { byPath, isSameFileChange } from "../../ledger/same-change.ts";
 import { takeFingerprints } from "../../packet/fingerprints.ts";
 import { groupBy } from "../../support/collections.ts";
 import { findNotReviewed } from "../not-reviewed.ts";
