@@ -2,26 +2,26 @@ import fs from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { collectRounds } from "../../src/ci/collect.ts";
 import type { ReviewerEntry } from "../../src/formats/schemas/config-files.ts";
+import { listGroups } from "../../src/ledger/groups.ts";
 import { makeTeam, pull, push, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
-import { type Files, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { filler, SMALL_PACKETS, threeParts } from "../helpers/large-change.ts";
+import { makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
-import { type ReviewerScript, reviewer } from "../helpers/reviewers.ts";
-
-const filler = (bytes: number) => "a line of filler, which is forty bytes.\n".repeat(bytes / 40);
-
-/** One part for each folder, at the limit that `useParts` sets. */
-function threeParts(marks: Record<string, string> = {}): Files {
-  return Object.fromEntries(["a", "b", "c"].map((name) => [`${name}/f.js`, filler(20_000) + (marks[name] ?? "")]));
-}
+import { type ReviewerScript, reviewer, shellReviewer } from "../helpers/reviewers.ts";
 
 /** Sets up the reviewer `a`, which is out of quota in `script.inPart` until `mend` is called. */
-function useParts(project: Project, script: ReviewerScript = {}, entry: Partial<ReviewerEntry> = {}) {
+function useParts(
+  project: Project,
+  script: ReviewerScript = {},
+  entry: Partial<ReviewerEntry> = {},
+  others: ReviewerEntry[] = [],
+) {
   const [log, failWhile] = [project.outside("calls"), project.outside("no-quota")];
   project.write({ [log]: "", [failWhile]: "" });
   const failing = script.inPart && !script.waitFor ? { failWhile } : {};
   project.configure({
-    reviewers: [reviewer("a", { log, ...failing, ...script }, { max_packet_bytes: 40_000, ...entry })],
+    reviewers: [reviewer("a", { log, ...failing, ...script }, { ...SMALL_PACKETS, ...entry }), ...others],
   });
   return { calls: () => project.read(log).split("\n").length - 1, mend: () => fs.rmSync(failWhile) };
 }
@@ -124,8 +124,27 @@ test("an appeal calls only the part in which its defect lies", async () => {
   expect([calls(), project.exists(`${SERIES}/01-candidate/.appeal-a/a/part-3/input.md`)]).toEqual([4, true]);
 });
 
+test("an appeal is lost where a part finds the defect present, although another part failed", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n", c: "// BUG: in c\n" }) });
+  useParts(project);
+  await runRoundIn(project);
+  for (const id of ["a-F1", "a-F2"])
+    await triageIn(project, "01-candidate", id, { disposition: "reject", evidence: "it is meant so" });
+  const rechecks = ["present", "mistaken"].map((verdict, at) => ({
+    finding: `01-candidate/a-F${at + 1}`,
+    verdict,
+    reason: "it read the file",
+  }));
+  useParts(project, { inPart: 3, findings: [], result: { rechecks } });
+  expect(JSON.parse((await project.spar("appeal", "--json")).stdout).appeals).toMatchObject([
+    { finding: "a-F1", status: "completed", verdict: "present" },
+    { finding: "a-F2", status: "unavailable", verdict: "unknown" },
+  ]);
+  expect(await openIds(project)).toEqual(["01-candidate/a-F1"]);
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
-  const reviewers = [reviewer("a", {}, { max_packet_bytes: 40_000 }), reviewer("b")];
+  const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });
   const { stderr } = await project.ok("run", "--dry-run");
   expect(stderr).toMatch(/a gets 3 parts. That takes 4 calls.\n.*a\/part-1 \(.* KB\): a\/f.js\n/);
@@ -139,16 +158,15 @@ test("past max_parts nobody is called, and the user's value wins over the projec
   const { calls } = useParts(project);
   await expectRefusal(project, ["run"], 65, /need 3 parts and may have 2.*3 calls[\s\S]*max_parts = 3 in .jaekit/);
   project.write({ ".jaekit/spar.toml": "max_parts = 3\n" });
-  const entry = { max_packet_bytes: 40_000 };
-  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, entry)] });
+  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, SMALL_PACKETS)] });
   await expectRefusal(project, ["run"], 65, /may have 1[\s\S]*max_parts = 3 in your own/);
   expect(calls()).toBe(0);
-  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, { ...entry, max_parts: 3 })] });
+  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, { ...SMALL_PACKETS, max_parts: 3 })] });
   expect((await runRoundIn(project)).round.reviewers.a?.status).toBe("completed");
 });
 
 test("what cannot be split is refused", async () => {
-  const project = makeProject({ change: threeParts(), reviewers: [{ preset: "native", max_packet_bytes: 40_000 }] });
+  const project = makeProject({ change: threeParts(), reviewers: [{ preset: "native", ...SMALL_PACKETS }] });
   await expectRefusal(project, ["run"], 65, /takes no parts[\s\S]*Raise max_packet_bytes for native/);
   useParts(project);
   project.write({ "spec.md": filler(40_000) });

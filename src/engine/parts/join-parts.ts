@@ -29,7 +29,7 @@ export function joinParts(start: ReviewerRecord, partReviews: readonly PartRevie
     record: failure
       ? { ...record, ...failure, rechecks: present }
       : { ...record, ...answers, status: "completed", findings: findings.length },
-    result: { findings, rechecks: failure ? undefined : answers.rechecks },
+    result: { findings, rechecks: failure ? present : answers.rechecks },
   };
 }
 

@@ -36,6 +36,8 @@ export function recordAppeal(
     const recheck = result?.rechecks?.find(({ finding }) => path.basename(finding) === rejection.finding);
     const appeal = {
       ...judge,
+      // One part can decide on a defect although another part has failed.
+      status: recheck ? "completed" : judge.status,
       verdict: recheck?.verdict ?? "unknown",
       reason: recheck?.reason ?? reason ?? "it gave no verdict",
       ...(index === 0 && {
