@@ -7,7 +7,7 @@ import type { TreeEntry } from "../git/trees.ts";
 import { classifyFindings } from "../ledger/classify.ts";
 import { contractPaths } from "../ledger/links.ts";
 import { pathsWithFolders } from "../ledger/locations.ts";
-import { countFindingsOf } from "../ledger/parts.ts";
+import { countKeptFindings, partsCompletedIn } from "../ledger/parts.ts";
 import type { Review } from "../reviewers/reviewer-record.ts";
 import { matchGlobs } from "../support/glob.ts";
 import { countLines } from "../support/text-file.ts";
@@ -38,8 +38,10 @@ export async function classifyReview({ record, result }: Review, material: Revie
     links: { ...links, headLines: await countLinesOf(repo, contracts) },
     isCheckPath: matchGlobs(config.check_paths),
   };
-  const keptParts = record.parts?.filter(({ kept }) => kept) ?? [];
-  return classifyFindings(record.name, reported, context, countFindingsOf(keptParts));
+  // A review lists its findings part by part.
+  const parts = partsCompletedIn(record).flatMap(({ part, findings = 0 }) => Array<number>(findings).fill(part));
+  const classified = classifyFindings(record.name, reported, context, countKeptFindings(record));
+  return classified.map((finding, index) => ({ ...finding, part: parts[index] }));
 }
 
 async function countLinesOf(repo: Repo, files: readonly TreeEntry[]): Promise<Map<string, number>> {

@@ -17,9 +17,10 @@ export interface FindingGroup<T extends Member = Finding> {
 
 export function assignGroups(findings: readonly Finding[]): Finding[] {
   const groups = groupFindings(
-    findings.map(({ id, reviewer, path, location, location_unreadable, claim, failure_scenario }) => ({
+    findings.map(({ id, reviewer, part, path, location, location_unreadable, claim, failure_scenario }) => ({
       id,
       reviewer,
+      part,
       path,
       claim,
       lines: location_unreadable ? undefined : placeOf(location).lines,

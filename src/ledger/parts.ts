@@ -15,6 +15,11 @@ export function hasKeptParts(
   return parts.every(({ kept, sha256 }) => !kept || atHand.some((part) => part.sha256 === sha256));
 }
 
+/** How many findings of this review lie in earlier rounds. */
+export function countKeptFindings({ parts = [] }: ReviewerRecord): number {
+  return countFindingsOf(parts.filter(({ kept }) => kept));
+}
+
 export function countFindingsOf(parts: readonly PartRecord[]): number {
   return sum(parts.map(({ findings = 0 }) => findings));
 }

@@ -151,3 +151,8 @@ describe("any findings", () => {
     );
   });
 });
+
+test("two parts of one reviewer agree only on nearby lines", () => {
+  const inPart = (part: number, line: number) => finding(`a${part}`, LEAK, { part, ...atLine(line) });
+  expect(groupFindings([inPart(1, 10), inPart(2, 12), inPart(3, 9000)])).toEqual(["a1", "a1", "a3"]);
+});

@@ -143,6 +143,18 @@ test("an appeal is lost where a part finds the defect present, although another 
   expect(await openIds(project)).toEqual(["01-candidate/a-F1"]);
 });
 
+test("one bug that several parts report is one group", async () => {
+  const project = makeProject({ change: threeParts() });
+  const finding = { location: "head/a/f.js:1", claim: "The caller passes cents where euros are expected." };
+  useParts(project, { findings: [finding, finding] });
+  const { findings } = await runRoundIn(project);
+  expect(findings.map(({ part }) => part)).toEqual([1, 1, 2, 2, 3, 3]);
+  expect(listGroups(findings).map(({ members }) => members.map(({ part }) => part))).toEqual([
+    [1, 2, 3],
+    [1, 2, 3],
+  ]);
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
   const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });

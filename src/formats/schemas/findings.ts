@@ -1,12 +1,14 @@
 import type { Static } from "@sinclair/typebox";
 import { CLASSES } from "../vocabulary.ts";
-import { Fields, Flag, List, OneOf, Optional, ReviewerName, Text } from "./parts.ts";
+import { Fields, Flag, List, OneOf, Optional, PositiveCount, ReviewerName, Text } from "./parts.ts";
 import { reportedFields } from "./result.ts";
 
 export const Finding = Fields({
   ...reportedFields,
   reviewer: ReviewerName,
   reviewer_id: Text,
+  /** The part of the packet whose review reported it. */
+  part: Optional(PositiveCount),
   group: Optional(Text),
   class: OneOf(CLASSES),
   class_reason: Text,

@@ -4,7 +4,7 @@ import { inDifferentFiles, measureSimilarity } from "./similarity.ts";
 
 interface Cluster {
   members: Profile[];
-  reviewers: Set<string>;
+  authors: Set<string>;
   /** "" while no member names a file. */
   path: string;
   hasLines: boolean;
@@ -28,7 +28,7 @@ export function clusterProfiles(profiles: readonly Profile[], threshold: number)
     large.hasLines ||= small.hasLines;
     for (const member of small.members) {
       large.members.push(member);
-      large.reviewers.add(member.finding.reviewer);
+      large.authors.add(member.author);
       clusters.set(member, large);
     }
   }
@@ -36,20 +36,20 @@ export function clusterProfiles(profiles: readonly Profile[], threshold: number)
 }
 
 function startCluster(profile: Profile): Cluster {
-  const { reviewer, path, lines } = profile.finding;
-  return { members: [profile], reviewers: new Set([reviewer]), path, hasLines: lines !== undefined };
+  const { path, lines } = profile.finding;
+  return { members: [profile], authors: new Set([profile.author]), path, hasLines: lines !== undefined };
 }
 
 function measureAffinity(large: Cluster, small: Cluster): number {
   // The same mistake in two files needs two fixes, and a finding without a path must not bridge them.
   if (inDifferentFiles(large, small)) return 0;
   let shared = 0;
-  for (const reviewer of small.reviewers) if (large.reviewers.has(reviewer)) shared++;
+  for (const author of small.authors) if (large.authors.has(author)) shared++;
   // A reviewer who points at the code twice means two things to fix, however alike they sound.
   if (shared > 0 && large.hasLines && small.hasLines) return 0;
   // Every reviewer involved has told these two apart.
-  if (shared === small.reviewers.size && shared === large.reviewers.size) return 0;
-  return averageSimilarity(large, small) * SHARED_REVIEWER_FACTOR ** (shared / small.reviewers.size);
+  if (shared === small.authors.size && shared === large.authors.size) return 0;
+  return averageSimilarity(large, small) * SHARED_REVIEWER_FACTOR ** (shared / small.authors.size);
 }
 
 function averageSimilarity(a: Cluster, b: Cluster): number {

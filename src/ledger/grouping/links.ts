@@ -1,7 +1,7 @@
 import type { Profile } from "./profiles.ts";
 import { measureSimilarity } from "./similarity.ts";
 
-/** Two findings of different reviewers that may be duplicates. */
+/** Two findings of different authors that may be duplicates. */
 export interface Link {
   earlier: Profile;
   later: Profile;
@@ -20,7 +20,7 @@ export function findLinks(profiles: readonly Profile[], threshold: number): Link
     const userLists = later.terms.map((term) => usersOfTerm.get(term)).filter((users) => users !== undefined);
     const own: Link[] = [];
     for (const earlier of pickCandidates(userLists)) {
-      if (earlier.finding.reviewer === later.finding.reviewer) continue;
+      if (earlier.author === later.author) continue;
       const similarity = measureSimilarity(earlier, later);
       if (similarity >= threshold) own.push({ earlier, later, similarity });
     }

@@ -4,6 +4,7 @@ import { readWords } from "./words.ts";
 export interface Groupable {
   id: string;
   reviewer: string;
+  part?: number;
   /** "" when unknown. */
   path: string;
   lines?: { from: number; to: number };
@@ -15,6 +16,8 @@ export interface Groupable {
 /** A finding's text as a weighted set of terms. The three arrays run in parallel. */
 export interface Profile {
   finding: Groupable;
+  /** Who wrote it. Each part of a reviewer counts as another, because it does not know what the rest reported. */
+  author: string;
   /** Hashes, in ascending order. */
   terms: number[];
   weights: number[];
@@ -54,6 +57,7 @@ function readProfile(finding: Groupable): Profile {
   const entries = [...found.values()].sort((a, b) => a.term - b.term);
   return {
     finding,
+    author: `${finding.reviewer} ${finding.part}`,
     terms: entries.map(({ term }) => term),
     weights: entries.map(({ weight }) => weight),
     words: entries.map(({ word }) => word),

@@ -21,7 +21,9 @@ export function measureSimilarity(a: Profile, b: Profile): number {
   if (gap === undefined) return cosine;
   // Any two findings about one piece of code share its name, so here the place counts instead of that word.
   if (gap <= SAME_PLACE_LINES) return corroboration * SAME_PLACE_FACTOR;
-  return gap <= NEARBY_LINES ? corroboration : corroboration * DISTANT_FACTOR;
+  if (gap <= NEARBY_LINES) return corroboration;
+  // Two parts of one long file can each hold the same mistake, which then needs two fixes.
+  return a.finding.reviewer === b.finding.reviewer ? 0 : corroboration * DISTANT_FACTOR;
 }
 
 export function inDifferentFiles(a: { path: string }, b: { path: string }): boolean {
