@@ -1,7 +1,7 @@
 import { roundFolderName } from "../formats/round-files.ts";
 import type { ReviewerIdentity } from "../formats/schemas/config.ts";
 import type { ReviewerRecord, Round } from "../formats/schemas/round.ts";
-import { hasCompleted, uncoveredStandpoints } from "../gate/attendance.ts";
+import { completedReviews, hasCompleted, uncoveredStandpoints } from "../gate/attendance.ts";
 import { finaliseFindings } from "../ledger/classify.ts";
 import type { RecordedRound } from "../ledger/series.ts";
 import { withoutPlaces } from "../ledger/sharing/machine-paths.ts";
@@ -28,8 +28,9 @@ export function joinReviews(reviews: readonly JobReview[], joining: Joining): Sh
   const { model, sequence, required, samePacketRounds } = joining;
   const isRequired = (name: string) => required.some((reviewer) => reviewer.name === name);
   const records = reviews.map(({ record }) => ({ ...record, required: isRequired(record.name) }));
-  const earlier = samePacketRounds.flatMap(({ round }) => Object.values(round.reviewers));
-  const counted = samePacketRounds.length === 0 || records.some(({ name }) => hasCompleted(name, earlier));
+  const earlier = completedReviews(samePacketRounds);
+  const isSecondReview = ({ name, status }: ReviewerRecord) => status === "completed" && hasCompleted(name, earlier);
+  const counted = samePacketRounds.length === 0 || records.some(isSecondReview);
   const configs = reviews.flatMap(({ record, job }) =>
     job.round.config.reviewers.filter((s) => s.name === record.name),
   );

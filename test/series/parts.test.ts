@@ -155,6 +155,22 @@ test("one bug that several parts report is one group", async () => {
   ]);
 });
 
+test("collecting a job's first try after its rerun spends no second round", async () => {
+  const { author, clone } = makeTeam({ change: threeParts() });
+  const { mend } = useParts(author, { inPart: 2 });
+  await runRoundIn(author);
+  mend();
+  await runRoundIn(author);
+  const collector = clone();
+  const collect = (round: string) =>
+    collectRounds({ folders: [author.path(`${SERIES}/${round}`)], require: ["a"] }, collector.host);
+  await collect("02-candidate");
+  expect((await collect("01-candidate"))?.round.counted).toBe(false);
+  expect((await gateOf(collector)).state).toBe("complete");
+  collector.commit({ "d.js": "more\n" });
+  expect((await runRoundIn(collector)).round.stage).toBe("fixes");
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
   const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });
