@@ -171,6 +171,27 @@ test("collecting a job's first try after its rerun spends no second round", asyn
   expect((await runRoundIn(collector)).round.stage).toBe("fixes");
 });
 
+test("dropping another reviewer repeats no completed part", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n" }) });
+  useParts(project, { inPart: 2 }, {}, [reviewer("b", { exitCode: 1, print: "" })]);
+  await runRoundIn(project);
+  const { calls } = useParts(project);
+  expect((await runRoundIn(project)).round.counted).toBe(false);
+  expect([await openIds(project), calls()]).toEqual([["01-candidate/a-F1"], 1]);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "it is meant so" });
+  await project.ok("waive", "01-candidate", "b", "--user-quote", "Go on without b.");
+  expect((await gateOf(project)).state).toBe("complete");
+});
+
+test("a reviewer that is replaced after some parts is no longer required", async () => {
+  const project = makeProject({ change: threeParts() });
+  useParts(project, { inPart: 2 });
+  await runRoundIn(project);
+  project.configure({ reviewers: [reviewer("b")] });
+  await runRoundIn(project);
+  expect((await gateOf(project)).state).toBe("complete");
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
   const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });

@@ -20,11 +20,10 @@ import type { History } from "./earlier-findings.ts";
 import { gatherHistory } from "./earlier-findings.ts";
 import type { RunSetting, RunTerms } from "./gather-terms.ts";
 import { gatherTerms } from "./gather-terms.ts";
-import { findCompletedParts } from "./parts.ts";
 import { gatherPlanChanges } from "./plan-changes.ts";
 import { gatherPurpose } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
-import { chooseRoster, type Roster } from "./roster.ts";
+import { chooseRoster, findCompletedParts, type Roster } from "./roster.ts";
 import type { Target } from "./target.ts";
 
 /** A round that is ready to be held. */

@@ -1,9 +1,11 @@
 import fs from "node:fs";
 import { nativeCopy } from "../../engine/assignments.ts";
 import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
+import type { PartRecord } from "../../formats/schemas/round.ts";
 import { completedReviews, isSameReviewer, recordIn } from "../../gate/attendance.ts";
 import { findChain } from "../../gate/chain.ts";
-import type { RecordedRound } from "../../ledger/series.ts";
+import { partsCompletedIn } from "../../ledger/parts.ts";
+import { isRerun, type RecordedRound } from "../../ledger/series.ts";
 
 export interface Pending {
   reviewer: string;
@@ -58,16 +60,28 @@ export function chooseRoster(
   };
 }
 
+/** The parts that a rerun need not repeat: those completed in the packet's last counted round and its reruns. */
+export function findCompletedParts(samePacketRounds: readonly RecordedRound[], reviewer: ReviewerConfig): PartRecord[] {
+  const start = samePacketRounds.findLastIndex(({ round }) => !isRerun(round));
+  return samePacketRounds
+    .slice(Math.max(0, start))
+    .flatMap(({ round }) => recordIn(round, reviewer) ?? [])
+    .filter(({ required }) => required || !reviewer.required)
+    .flatMap(partsCompletedIn);
+}
+
 /**
  * Nobody completed the candidate, and the user has since configured other reviewers, as after a first run without
- * `spar init`. A rerun would leave the old reviewers required, so a new candidate takes its place.
+ * `spar init`. A rerun would leave the old reviewers required, so a new candidate takes its place. It would
+ * repeat all parts, so one that a remaining reviewer has completed counts as a review does.
  */
 function needsFreshCandidate(
   samePacketRounds: readonly RecordedRound[],
-  { configured_required: required = [] }: AppliedConfig,
+  { configured_required: required = [], reviewers }: AppliedConfig,
 ): boolean {
   const chain = findChain(samePacketRounds);
   if (!chain || completedReviews(samePacketRounds).length > 0) return false;
+  if (reviewers.some((reviewer) => findCompletedParts(samePacketRounds, reviewer).length > 0)) return false;
   return (chain.candidate.round.config.configured_required ?? []).some(
     (old) => !required.some((each) => isSameReviewer(each, old)),
   );
