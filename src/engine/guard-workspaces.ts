@@ -26,6 +26,7 @@ export function guardWorkspaces(
     return changedPath;
   }
   return {
+    hasChanged: ({ copy }: Assignment) => changed.has(copy),
     /** The first changed path of a reviewer that has just ended. */
     checkNow: ({ copy }: Assignment) => (writable.has(copy) ? check(copy) : undefined),
     /** The first changed path of each of the other copies. It also empties those that did not change. */

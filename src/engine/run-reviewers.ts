@@ -61,9 +61,10 @@ export async function runReviewers(
     const reviewerHost = { ...host, signal: AbortSignal.any([host.signal, failure.signal]) };
     async function call(assignment: Assignment): Promise<void> {
       const isNative = assignment.reviewer.preset === "native";
-      const outcome = isNative
-        ? writeNativePrompt(assignment, review)
-        : await runAssignment(runner, assignment, run, reviewerHost);
+      const start = () =>
+        isNative ? writeNativePrompt(assignment, review) : runAssignment(runner, assignment, run, reviewerHost);
+      // An answer from a changed workspace would be paid for and thrown away.
+      const outcome = guard.hasChanged(assignment) ? { record: assignment.record } : await start();
       const checked = discardIfChanged(outcome, assignment, guard.checkNow(assignment));
       calls.set(assignment, checked);
       if (checked.result) await onProgress?.(reviewers.map(reviewOf));

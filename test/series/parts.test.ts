@@ -192,6 +192,15 @@ test("a reviewer that is replaced after some parts is no longer required", async
   expect((await gateOf(project)).state).toBe("complete");
 });
 
+test("no part starts in a workspace that is known to have changed", async () => {
+  const project = makeProject({ change: { ...threeParts(), "d/f.js": filler(20_000) } });
+  const writer = shellReviewer("a", "chmod u+w . && echo > cache; review", SMALL_PACKETS);
+  project.configure({ reviewers: [{ ...writer, sandbox: "off" }] });
+  const { a } = (await runRoundIn(project)).round.reviewers;
+  expect(a?.parts?.map(({ status }) => status)).toEqual(Array(4).fill("workspace_modified"));
+  expect(a?.attempts.map(({ part }) => part).sort()).toEqual([1, 2, 3]);
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
   const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });
