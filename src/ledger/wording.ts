@@ -1,16 +1,20 @@
 import type { Finding } from "../formats/schemas/findings.ts";
 import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
+import { sum } from "../support/collections.ts";
 import { countOf, formatSeconds, isBlank, shortId } from "../support/wording.ts";
 import { findRuling, MAX_LOST_APPEALS, outcomeOf } from "./appeals.ts";
 import { isDemoted } from "./classes.ts";
 import type { FindingState, Overruled } from "./finding-states.ts";
+import { countKeptFindings } from "./parts.ts";
 
 // Plain phrases that every report shares. They hold other people's text, so each format still has to escape them.
 
-export function describeOutcome({ status, reason, resets, findings, elapsed_seconds, parts }: ReviewerRecord): string {
+export function describeOutcome(record: ReviewerRecord): string {
+  const { status, reason, resets, findings, elapsed_seconds, parts } = record;
   const kept = parts?.filter((part) => part.kept).length;
-  const inParts = parts ? ` in ${countOf(parts.length, "part")}${kept ? ` (${kept} in an earlier round)` : ""}` : "";
+  const earlier = kept ? ` (${kept} in an earlier round, with ${countOf(countKeptFindings(record), "finding")})` : "";
+  const inParts = parts ? ` in ${countOf(parts.length, "part")}${earlier}` : "";
   if (status === "completed")
     return `completed${inParts}, ${countOf(findings ?? 0, "finding")}, ${formatSeconds(elapsed_seconds)}`;
   return `${status}${reason ? `: ${reason}` : ""}${resets ? ` (resets ${resets})` : ""}`;
@@ -120,6 +124,8 @@ export function describeDisposition(line: LedgerLine): string {
 
 /** No findings is good news only if somebody looked. */
 export function explainNoFindings(records: readonly ReviewerRecord[]): string {
+  const kept = sum(records.map(countKeptFindings));
+  if (kept > 0) return `Nothing new, but the parts that an earlier round completed have ${countOf(kept, "finding")}.`;
   const someoneCompleted = records.some(({ status }) => status === "completed");
   return someoneCompleted
     ? "The reviewers that completed found nothing."

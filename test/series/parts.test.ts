@@ -42,7 +42,7 @@ test("5 MB in 2,000 files: a failed part degrades, the rerun calls only it, and 
   });
 
   mend();
-  expect((await project.ok("run")).stdout).toContain("completed in 6 parts (5 in an earlier round)");
+  expect((await project.ok("run")).stdout).toContain("completed in 6 parts (5 in an earlier round, with 0 findings)");
   expect([(await gateOf(project)).state, calls()]).toEqual(["complete", 7]);
   expect(project.round("02-candidate")).toMatchObject({
     counted: false,
@@ -199,6 +199,15 @@ test("no part starts in a workspace that is known to have changed", async () => 
   const { a } = (await runRoundIn(project)).round.reviewers;
   expect(a?.parts?.map(({ status }) => status)).toEqual(Array(4).fill("workspace_modified"));
   expect(a?.attempts.map(({ part }) => part).sort()).toEqual([1, 2, 3]);
+});
+
+test("a rerun that finds nothing new names the findings of its kept parts", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n" }) });
+  const { mend } = useParts(project, { inPart: 2 });
+  await runRoundIn(project);
+  mend();
+  expect((await project.spar("run")).stdout).toContain("(2 in an earlier round, with 1 finding), 0 findings");
+  expect(project.read(`${SERIES}/02-candidate/summary.md`)).toContain("an earlier round completed have 1 finding");
 });
 
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
