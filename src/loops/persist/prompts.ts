@@ -1,5 +1,6 @@
 import type { Job, OpenFinding, PersistState } from "../../formats/schemas/persist.ts";
 import type { Decision } from "../../formats/schemas/round.ts";
+import { unique } from "../../support/collections.ts";
 import { joinBlocks, section } from "../../support/markdown.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { wrapWords } from "../shared/wording.ts";
@@ -35,7 +36,7 @@ export function describeJob(state: PersistState, job: Job, { defects, decisions,
     section("Decisions the user made", fence(quotes)),
     section("Why earlier attempts failed", failures.slice(-FAILURES_SHOWN).join("\n\n")),
     section("What verifiers objected to before this task", fence(state.dissent)),
-    section("Open defects", job.kind === "deslop" ? "" : fence(defects.map(describeFinding))),
+    section("Open defects", job.kind === "deslop" ? "" : fence(unique(defects.map(describeFinding)))),
     section("The verify command", verify),
     section("All criteria", `Met so far: ${met.join(", ") || "none"}.\n\n${fenced(renderCriteria(state), "markdown")}`),
   ]);

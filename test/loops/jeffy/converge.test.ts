@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import type { ReviewerEntry } from "../../../src/formats/schemas/config-files.ts";
+import { SMALL_PACKETS, threeParts } from "../../helpers/large-change.ts";
 import type { Project } from "../../helpers/project.ts";
 import { reviewer, shellReviewer } from "../../helpers/reviewers.ts";
 import {
@@ -268,4 +269,17 @@ test("the evaluator gets the project's rules and lessons, and goes by its block_
   expect(journalled(project)).toContain("EVALUATOR done");
   const [summary] = fs.readdirSync(project.path(".jeffy/evaluator"));
   expect(project.read(`.jeffy/evaluator/${summary}`)).toContain("advisory minor defect");
+});
+
+test("a change in parts is evaluated, and a bug that every part reports is one task", async () => {
+  const project = makeCalculator();
+  project.write(threeParts());
+  const findings = [{ location: "head/calc.sh:2", claim: "negate keeps the sign of its argument" }];
+  script(project, [audit(), sweep("calc")], [reviewer("a", { findings }, SMALL_PACKETS)]);
+  await runLoop(project, { budget: 3 });
+  expect(project.read("BACKLOG.md").match(/^- \[ \].*negate keeps the sign/gm)).toHaveLength(1);
+
+  script(project, [fix(NEGATE_FIXED), sweep("calc"), audit()], [reviewer("a", {}, SMALL_PACKETS)]);
+  expect((await runLoop(project)).text).toMatch(/^Converged: /);
+  expect(project.git("grep", "--no-index", "-h", "a completed in")).toMatch(/^(- a completed in 3 parts.*\n?){2}$/);
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import type { LedgerLine } from "../../../src/formats/schemas/ledger.ts";
 import { triageFinding } from "../../../src/series/triage.ts";
 import { runRoundIn } from "../../helpers/engine.ts";
+import { SMALL_PACKETS, threeParts } from "../../helpers/large-change.ts";
 import { SERIES } from "../../helpers/project.ts";
 import { reviewer } from "../../helpers/reviewers.ts";
 import { Loop, type LoopOptions } from "./harness.ts";
@@ -197,4 +198,13 @@ test("the votes on a criterion get the project's found rules", async () => {
   loop.set("before-a-AC-1", 'cp "$prompt" "$control/packet"');
   await loop.run();
   expect(loop.project.read(`${loop.control}/packet`)).toContain("Stay POSIX.");
+});
+
+test("a change in parts is voted on, sent back for its defect and completed", async () => {
+  const copyIn = `cp -R "$CONTROL/large/." .; ${WITH_BUG}`;
+  const loop = new Loop({ reviewers: "ab", steps: [copyIn, MEET], reviewer: SMALL_PACKETS });
+  for (const [file, text] of Object.entries(threeParts())) loop.set(`large/${file}`, String(text));
+  expect(await loop.run()).toMatchObject({ outcome: "done", returns: 1, gate: { state: "complete" } });
+  expect(loop.project.round("02-candidate").reviewers.a?.parts).toHaveLength(3);
+  expect(loop.prompts[1]?.match(/AC-1.txt:1: refunds/g)).toHaveLength(1);
 });
