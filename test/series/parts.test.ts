@@ -2,26 +2,26 @@ import fs from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { collectRounds } from "../../src/ci/collect.ts";
 import type { ReviewerEntry } from "../../src/formats/schemas/config-files.ts";
+import { listGroups } from "../../src/ledger/groups.ts";
 import { makeTeam, pull, push, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
-import { type Files, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { filler, SMALL_PACKETS, threeParts } from "../helpers/large-change.ts";
+import { makeProject, type Project, SERIES } from "../helpers/project.ts";
 import { expectRefusal } from "../helpers/refusal.ts";
-import { type ReviewerScript, reviewer } from "../helpers/reviewers.ts";
-
-const filler = (bytes: number) => "a line of filler, which is forty bytes.\n".repeat(bytes / 40);
-
-/** One part for each folder, at the limit that `useParts` sets. */
-function threeParts(marks: Record<string, string> = {}): Files {
-  return Object.fromEntries(["a", "b", "c"].map((name) => [`${name}/f.js`, filler(20_000) + (marks[name] ?? "")]));
-}
+import { type ReviewerScript, reviewer, shellReviewer } from "../helpers/reviewers.ts";
 
 /** Sets up the reviewer `a`, which is out of quota in `script.inPart` until `mend` is called. */
-function useParts(project: Project, script: ReviewerScript = {}, entry: Partial<ReviewerEntry> = {}) {
+function useParts(
+  project: Project,
+  script: ReviewerScript = {},
+  entry: Partial<ReviewerEntry> = {},
+  others: ReviewerEntry[] = [],
+) {
   const [log, failWhile] = [project.outside("calls"), project.outside("no-quota")];
   project.write({ [log]: "", [failWhile]: "" });
   const failing = script.inPart && !script.waitFor ? { failWhile } : {};
   project.configure({
-    reviewers: [reviewer("a", { log, ...failing, ...script }, { max_packet_bytes: 40_000, ...entry })],
+    reviewers: [reviewer("a", { log, ...failing, ...script }, { ...SMALL_PACKETS, ...entry }), ...others],
   });
   return { calls: () => project.read(log).split("\n").length - 1, mend: () => fs.rmSync(failWhile) };
 }
@@ -42,7 +42,7 @@ test("5 MB in 2,000 files: a failed part degrades, the rerun calls only it, and 
   });
 
   mend();
-  expect((await project.ok("run")).stdout).toContain("completed in 6 parts (5 in an earlier round)");
+  expect((await project.ok("run")).stdout).toContain("completed in 6 parts (5 in an earlier round, with 0 findings)");
   expect([(await gateOf(project)).state, calls()]).toEqual(["complete", 7]);
   expect(project.round("02-candidate")).toMatchObject({
     counted: false,
@@ -124,8 +124,94 @@ test("an appeal calls only the part in which its defect lies", async () => {
   expect([calls(), project.exists(`${SERIES}/01-candidate/.appeal-a/a/part-3/input.md`)]).toEqual([4, true]);
 });
 
+test("an appeal is lost where a part finds the defect present, although another part failed", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n", c: "// BUG: in c\n" }) });
+  useParts(project);
+  await runRoundIn(project);
+  for (const id of ["a-F1", "a-F2"])
+    await triageIn(project, "01-candidate", id, { disposition: "reject", evidence: "it is meant so" });
+  const rechecks = ["present", "mistaken"].map((verdict, at) => ({
+    finding: `01-candidate/a-F${at + 1}`,
+    verdict,
+    reason: "it read the file",
+  }));
+  useParts(project, { inPart: 3, findings: [], result: { rechecks } });
+  expect(JSON.parse((await project.spar("appeal", "--json")).stdout).appeals).toMatchObject([
+    { finding: "a-F1", status: "completed", verdict: "present" },
+    { finding: "a-F2", status: "unavailable", verdict: "unknown" },
+  ]);
+  expect(await openIds(project)).toEqual(["01-candidate/a-F1"]);
+});
+
+test("one bug that several parts report is one group", async () => {
+  const project = makeProject({ change: threeParts() });
+  const finding = { location: "head/a/f.js:1", claim: "The caller passes cents where euros are expected." };
+  useParts(project, { findings: [finding, finding] });
+  const { findings } = await runRoundIn(project);
+  expect(findings.map(({ part }) => part)).toEqual([1, 1, 2, 2, 3, 3]);
+  expect(listGroups(findings).map(({ members }) => members.map(({ part }) => part))).toEqual([
+    [1, 2, 3],
+    [1, 2, 3],
+  ]);
+});
+
+test("collecting a job's first try after its rerun spends no second round", async () => {
+  const { author, clone } = makeTeam({ change: threeParts() });
+  const { mend } = useParts(author, { inPart: 2 });
+  await runRoundIn(author);
+  mend();
+  await runRoundIn(author);
+  const collector = clone();
+  const collect = (round: string) =>
+    collectRounds({ folders: [author.path(`${SERIES}/${round}`)], require: ["a"] }, collector.host);
+  await collect("02-candidate");
+  expect((await collect("01-candidate"))?.round.counted).toBe(false);
+  expect((await gateOf(collector)).state).toBe("complete");
+  collector.commit({ "d.js": "more\n" });
+  expect((await runRoundIn(collector)).round.stage).toBe("fixes");
+});
+
+test("dropping another reviewer repeats no completed part", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n" }) });
+  useParts(project, { inPart: 2 }, {}, [reviewer("b", { exitCode: 1, print: "" })]);
+  await runRoundIn(project);
+  const { calls } = useParts(project);
+  expect((await runRoundIn(project)).round.counted).toBe(false);
+  expect([await openIds(project), calls()]).toEqual([["01-candidate/a-F1"], 1]);
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "it is meant so" });
+  await project.ok("waive", "01-candidate", "b", "--user-quote", "Go on without b.");
+  expect((await gateOf(project)).state).toBe("complete");
+});
+
+test("a reviewer that is replaced after some parts is no longer required", async () => {
+  const project = makeProject({ change: threeParts() });
+  useParts(project, { inPart: 2 });
+  await runRoundIn(project);
+  project.configure({ reviewers: [reviewer("b")] });
+  await runRoundIn(project);
+  expect((await gateOf(project)).state).toBe("complete");
+});
+
+test("no part starts in a workspace that is known to have changed", async () => {
+  const project = makeProject({ change: { ...threeParts(), "d/f.js": filler(20_000) } });
+  const writer = shellReviewer("a", "chmod u+w . && echo > cache; review", SMALL_PACKETS);
+  project.configure({ reviewers: [{ ...writer, sandbox: "off" }] });
+  const { a } = (await runRoundIn(project)).round.reviewers;
+  expect(a?.parts?.map(({ status }) => status)).toEqual(Array(4).fill("workspace_modified"));
+  expect(a?.attempts.map(({ part }) => part).sort()).toEqual([1, 2, 3]);
+});
+
+test("a rerun that finds nothing new names the findings of its kept parts", async () => {
+  const project = makeProject({ change: threeParts({ a: "// BUG: in a\n" }) });
+  const { mend } = useParts(project, { inPart: 2 });
+  await runRoundIn(project);
+  mend();
+  expect((await project.spar("run")).stdout).toContain("(2 in an earlier round, with 1 finding), 0 findings");
+  expect(project.read(`${SERIES}/02-candidate/summary.md`)).toContain("an earlier round completed have 1 finding");
+});
+
 test("parts follow each reviewer's limit, and a dry run shows them", async () => {
-  const reviewers = [reviewer("a", {}, { max_packet_bytes: 40_000 }), reviewer("b")];
+  const reviewers = [reviewer("a", {}, SMALL_PACKETS), reviewer("b")];
   const project = makeProject({ change: threeParts(), reviewers });
   const { stderr } = await project.ok("run", "--dry-run");
   expect(stderr).toMatch(/a gets 3 parts. That takes 4 calls.\n.*a\/part-1 \(.* KB\): a\/f.js\n/);
@@ -139,16 +225,15 @@ test("past max_parts nobody is called, and the user's value wins over the projec
   const { calls } = useParts(project);
   await expectRefusal(project, ["run"], 65, /need 3 parts and may have 2.*3 calls[\s\S]*max_parts = 3 in .jaekit/);
   project.write({ ".jaekit/spar.toml": "max_parts = 3\n" });
-  const entry = { max_packet_bytes: 40_000 };
-  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, entry)] });
+  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, SMALL_PACKETS)] });
   await expectRefusal(project, ["run"], 65, /may have 1[\s\S]*max_parts = 3 in your own/);
   expect(calls()).toBe(0);
-  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, { ...entry, max_parts: 3 })] });
+  project.configure({ max_parts: 1, reviewers: [reviewer("a", {}, { ...SMALL_PACKETS, max_parts: 3 })] });
   expect((await runRoundIn(project)).round.reviewers.a?.status).toBe("completed");
 });
 
 test("what cannot be split is refused", async () => {
-  const project = makeProject({ change: threeParts(), reviewers: [{ preset: "native", max_packet_bytes: 40_000 }] });
+  const project = makeProject({ change: threeParts(), reviewers: [{ preset: "native", ...SMALL_PACKETS }] });
   await expectRefusal(project, ["run"], 65, /takes no parts[\s\S]*Raise max_packet_bytes for native/);
   useParts(project);
   project.write({ "spec.md": filler(40_000) });
