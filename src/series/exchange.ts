@@ -31,6 +31,8 @@ export interface ExchangeRequest {
 export interface Exchange extends RemoteRef {
   repo: Repo;
   place: RecordPath;
+  /** For a caller that can go on if the local ref cannot be written. */
+  onStuckRef?(error: unknown): void;
 }
 
 export const NOTHING = { rounds: 0, lines: 0 };
@@ -80,11 +82,11 @@ export async function mergeInto(series: Series, theirs: Records, { repo }: Excha
 export async function takeIn(
   series: Series,
   { local, renames }: Merge,
-  { repo, ref, tip }: Exchange & { tip: string },
+  { repo, ref, tip, onStuckRef }: Exchange & { tip: string },
   host: Host,
 ): Promise<Omit<SyncOutput, "sent">> {
   const before = renameRounds(series.folder, recordsOf(series), renames, host);
   for (const folder of storeRecords(series.folder, before, local, host)) refreshSummary(folder);
-  await updateRef(repo, ref, tip);
+  await updateRef(repo, ref, tip).catch(onStuckRef);
   return { series: series.folder, ref, tip, received: tallyNews(findNews(before, local)) };
 }

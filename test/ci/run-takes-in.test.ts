@@ -7,7 +7,7 @@ import type { RunRequest } from "../../src/series/run/request.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { gateOf } from "../helpers/engine.ts";
 import { BUGGY, makeProject, type Project } from "../helpers/project.ts";
-import { makeTeam, push, REF, review } from "./team.ts";
+import { makeTeam, pull, push, REF, review } from "./team.ts";
 
 async function runWithNotices(project: Project, request: RunRequest = {}) {
   const notices: string[] = [];
@@ -92,4 +92,16 @@ test("a failing pre-push hook does not stop spar push", async () => {
   fs.chmodSync(author.path(".git/hooks/pre-push"), 0o755);
   await review(author);
   expect((await push(author)).sent.rounds).toBe(1);
+});
+
+test("a ref that cannot be written, as in a read-only git directory, costs a notice", async () => {
+  const { author } = makeTeam();
+  await review(author);
+  await push(author);
+  author.commit({ "more.js": "" });
+  author.write({ [`.git/${REF}.lock`]: "" });
+  const notify = vi.fn();
+  expect((await runRound({}, { ...author.host, notify })).isNew).toBe(true);
+  expect(notify).toHaveBeenCalledWith(expect.stringContaining(`Going on without updating ${REF}`));
+  await expect(pull(author)).rejects.toThrow("update-ref");
 });

@@ -21,7 +21,11 @@ export async function takeInRemoteRecords(
   const remote = defaultRemoteOf(remotes);
   const ref = remotes.includes(remote) && (await sharedRefOf(repo, place).catch(ignoreUserError));
   if (!ref) return;
-  const exchange = { repo, place, remote, ref };
+  const onStuckRef = (error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    host.notify(`Going on without updating ${ref}. ${truncate(oneLine(error.message), 300)}`);
+  };
+  const exchange = { repo, place, remote, ref, onStuckRef };
   const { tip, records } = (await fetchOrSayWhyNot(exchange, host)) ?? {};
   if (!tip || !records) return;
   const { rounds, lines } = (await pullRecords({ ...exchange, tip }, records, host)).received;
