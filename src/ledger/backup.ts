@@ -6,8 +6,8 @@ import path from "node:path";
 import { RECORDS_FOLDER, recordsFolderOf } from "../config/records-folder.ts";
 import type { Repo } from "../git/repository.ts";
 import { errorCode } from "../support/errors.ts";
-import { listFolder, makePrivateFolder, PRIVATE_FILE, readFileIfExists } from "../support/files.ts";
-import { SCRATCH_SERIES } from "./series-name.ts";
+import { isInside, listFolder, makePrivateFolder, PRIVATE_FILE, readFileIfExists } from "../support/files.ts";
+import { SCRATCH_SERIES, seriesNameOf } from "./series-name.ts";
 import { FILES_OF_ROUND, FILES_OF_SERIES } from "./sharing/ref-format.ts";
 
 export interface Backup {
@@ -25,9 +25,12 @@ export function seriesBackupOf(
   { root, commonDir }: Pick<Repo, "root" | "commonDir">,
   series: string,
 ): Backup | undefined {
-  const name = path.basename(series);
-  if (name === SCRATCH_SERIES || path.dirname(series) !== recordsFolderOf(root)) return undefined;
-  return { folder: backupFolderOf(commonDir, name), commonDir, recordsName: path.relative(root, path.dirname(series)) };
+  const recordsFolder = recordsFolderOf(root);
+  const name = path.relative(recordsFolder, series);
+  if (name === "" || name === SCRATCH_SERIES || !isInside(recordsFolder, series)) return undefined;
+  // A series further down is no branch's, and no branch's series starts with "@".
+  const folder = backupFolderOf(commonDir, name.includes("/") ? `@${seriesNameOf(name)}` : name);
+  return { folder, commonDir, recordsName: path.relative(root, recordsFolder) };
 }
 
 export function backupFolderOf(commonDir: string, seriesName: string): string {

@@ -77,3 +77,25 @@ test("the key makes no tracked records count, in the new folder or in the old on
   const inOld = await verifyWith(SERIES);
   expect([inOld.state, inOld.rounds, inOld.job.exists(".reviews")]).toEqual(["blocked", [], false]);
 });
+
+test("a series further down is moved and backed up, apart from the branches with its names", async () => {
+  const project = makeProject({ change: BUGGY });
+  const nested = ["docs/reviews/fix/feature", `${SERIES}/inner`];
+  for (const series of nested) await runRoundIn(project, { series });
+  project.write(recordsIn(".reviews"));
+  const countOpen = async (target: string) => (await gateOf(project, { targets: [target] })).open_findings.length;
+  expect(await countOpen("docs/reviews/fix/feature")).toBe(1);
+  expect(project.exists(".reviews/feature/inner/01-candidate/packet.md")).toBe(true);
+  expect(fs.readdirSync(project.path("docs"))).toEqual([]);
+  project.git("clean", "-xfdq", "--exclude=.jaekit");
+  for (const series of nested) expect(await countOpen(series)).toBe(1);
+  for (const branch of ["feature", "refs/heads/fix/feature"]) expect(await countOpen(branch)).toBe(0);
+});
+
+test("rounds that lie in the records folder itself stay there, and go on counting", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project, { out: "docs/reviews/first" });
+  project.commit(recordsIn(".reviews"));
+  await runRoundIn(project, { out: "docs/reviews/second" });
+  expect((await gateOf(project, { targets: ["docs/reviews"] })).rounds).toHaveLength(2);
+});

@@ -19,6 +19,6 @@ export async function followWork(repo: Repo, place: RecordPath, host: Host): Pro
   if (!place.backup) return;
   await followRenames(repo, host);
   if (!holdsRounds(place.backup.folder) && readSeries(place.path).rounds.length === 0)
-    await adoptDeletedBranch(repo, path.basename(place.path), host);
+    await adoptDeletedBranch(repo, path.basename(place.backup.folder), host);
   await restoreSeries(place, host);
 }

@@ -4,7 +4,7 @@ import { RECORDS_FOLDER, recordsFolderOf } from "../../config/records-folder.ts"
 import { SERIES_FILES } from "../../formats/round-files.ts";
 import type { Repo } from "../../git/repository.ts";
 import { readBackupList } from "../../ledger/backup.ts";
-import { holdsRounds } from "../../ledger/read-round.ts";
+import { holdsRounds, isRoundFolder } from "../../ledger/read-round.ts";
 import { recordPathOf, SELF_IGNORE } from "../../ledger/record-path.ts";
 import { displayPath, isInside, listFolder, removeIfEmpty, resolveSymlinks } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
@@ -16,11 +16,12 @@ export async function leaveFormerFolders(repo: Repo, host: Host): Promise<void> 
   const current = recordsFolderOf(repo.root);
   for (const former of listFormerFolders(repo, current)) {
     let hasMoved = false;
-    for (const { name } of listFolder(former)) {
-      const source = path.join(former, name);
+    for (const source of listFoldersBeneath(former, current)) {
       const isSeries = holdsRounds(source) || fs.existsSync(path.join(source, SERIES_FILES.gate));
-      if (!isSeries || isInside(source, current)) continue;
-      if (await moveSeries(source, recordPathOf(repo, path.join(current, name)), host)) hasMoved = true;
+      const target = path.join(current, path.relative(former, source));
+      if (isSeries && !isInside(source, current) && (await moveSeries(source, recordPathOf(repo, target), host)))
+        hasMoved = true;
+      else if (hasMoved && fs.existsSync(target)) removeIfEmpty(source);
     }
     if (!hasMoved) continue;
     host.notify(`Moved the records from ${displayPath(host.cwd, former)} to ${displayPath(host.cwd, current)}.`);
@@ -32,6 +33,8 @@ export async function leaveFormerFolders(repo: Repo, host: Host): Promise<void> 
 export function inCurrentFolder(repo: Repo, target: string): string {
   const current = recordsFolderOf(repo.root);
   const former = listFormerFolders(repo, current).find((folder) => isInside(folder, target));
+  // Rounds that lie in that folder itself are not moved.
+  if (former === target && holdsRounds(target)) return target;
   return former && !isInside(current, target) ? path.join(current, path.relative(former, target)) : target;
 }
 
@@ -40,6 +43,15 @@ function listFormerFolders({ root, commonDir }: Repo, current: string): string[]
   return [RECORDS_FOLDER, ...readBackupList(commonDir, "records-folders")]
     .map((name) => path.join(root, name))
     .filter((folder) => folder !== current && isInside(root, folder) && resolveSymlinks(folder) === folder);
+}
+
+/** Where a series may be. The deepest come first, as one may lie in another's folder. */
+function listFoldersBeneath(parent: string, current: string): string[] {
+  return listFolder(parent)
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".spar-"))
+    .map(({ name }) => path.join(parent, name))
+    .filter((folder) => folder !== current && !isRoundFolder(folder))
+    .flatMap((folder) => [...listFoldersBeneath(folder, current), folder]);
 }
 
 async function removeIfLeftEmpty(folder: string, host: Host): Promise<void> {

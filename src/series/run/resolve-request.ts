@@ -46,10 +46,10 @@ export async function resolveRequest(request: RunRequest, host: Host): Promise<R
 async function locateRecords(repo: Repo, { series, snapshot, out }: RunRequest, host: Host): Promise<SeriesPlace> {
   if (out === undefined)
     return locateSeries(repo, snapshot ? path.join(recordsFolderOf(repo.root), SCRATCH_SERIES) : series, host);
-  const folder = inCurrentFolder(repo, resolveSymlinks(path.resolve(host.cwd, out)));
-  const place = recordPathOf(repo, path.dirname(folder));
+  const folder = resolveSymlinks(path.resolve(host.cwd, out));
+  const place = recordPathOf(repo, inCurrentFolder(repo, path.dirname(folder)));
   await followWork(repo, place, host);
-  return { ...place, out: folder };
+  return { ...place, out: path.join(place.path, path.basename(folder)) };
 }
 
 async function resolveTarget(
