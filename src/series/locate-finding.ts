@@ -5,6 +5,7 @@ import type { RecordedRound } from "../ledger/series.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { countOf, quote } from "../support/wording.ts";
+import { restoreSeriesAt } from "./follow/restore-series.ts";
 import { locateRound } from "./locate-round.ts";
 import { locateSeriesAnywhere } from "./locate-series.ts";
 
@@ -24,6 +25,7 @@ export async function locateFinding(
   const named = round ?? (id === finding ? undefined : path.dirname(finding));
   const folder =
     named === undefined || series !== undefined ? (await locateSeriesAnywhere(series, host)).path : undefined;
+  if (folder && named === undefined) await restoreSeriesAt(folder, host);
   const rounds =
     named === undefined
       ? readSeries(folder ?? "").rounds

@@ -8,6 +8,7 @@ import type { RecordedRound } from "../ledger/series.ts";
 import { ignoreUserError } from "../support/errors.ts";
 import { resolveSymlinks } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
+import { restoreSeriesAt } from "./follow/restore-series.ts";
 import { loadRound, refuseRound } from "./load-round.ts";
 import { locateSeries } from "./locate-series.ts";
 
@@ -27,7 +28,10 @@ export async function findRoundFolder(word: string, host: Host, repo?: Repo): Pr
 
 /** Like `findRoundFolder`, but it reads the round, and refuses a word that names none. */
 export async function locateRound(word: string, host: Host): Promise<RecordedRound> {
-  return loadRound((await findRoundFolder(word, host)) ?? refuseRound(word));
+  const folder = (await findRoundFolder(word, host)) ?? refuseRound(word);
+  // A line that is added to a stale copy would be merged in before older ones, and the last line counts.
+  await restoreSeriesAt(path.dirname(folder), host);
+  return loadRound(folder);
 }
 
 /** The repository of the working directory, unless only the one that the round names has its commits. */

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { writeGate } from "../../src/series/gate.ts";
+import { locateFinding } from "../../src/series/locate-finding.ts";
 import { restartSeries } from "../../src/series/restart.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { removeTree } from "../../src/support/files.ts";
 import { makeTeam, pull, push, reject, review, seriesOf, TWO_BUGS, verify } from "../ci/team.ts";
-import { gateOf, runRoundIn } from "../helpers/engine.ts";
+import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, makeProject, Project, SERIES } from "../helpers/project.ts";
 
 const OPEN = ["01-candidate: defect a-F1 is open"];
@@ -52,7 +53,7 @@ test("two worktrees that write apart keep each other's lines", async () => {
   await reject(worktree, "a-F2");
   for (const each of [project, worktree]) {
     expect((await gateOf(each)).state).toBe("complete");
-    expect(seriesOf(each).rounds[0]?.ledger.map(({ finding }) => finding)).toEqual(["a-F2", "a-F1"]);
+    expect(seriesOf(each).rounds[0]?.ledger.map(({ finding }) => finding)).toEqual(["a-F1", "a-F2"]);
   }
 });
 
@@ -122,3 +123,18 @@ test("a read-only git directory costs a notice, and no review", async () => {
   expect(notify).toHaveBeenCalledWith(expect.stringContaining("backup in the git directory is not up to date"));
   expect((await gateOf(project)).state).toBe("complete");
 });
+
+test.each([{ round: `../worktree/${SERIES}/01-candidate` }, { series: `../worktree/${SERIES}` }])(
+  "a decision in another worktree's stale copy comes after the earlier one: %o",
+  async (where) => {
+    const project = makeProject({ change: BUGGY });
+    await runRoundIn(project);
+    await gateOf(addWorktree(project));
+    await reject(project, "a-F1", "earlier");
+    const { recorded } = await locateFinding({ ...where, finding: "a-F1" }, project.host);
+    await triageIn(project, recorded.folder, "a-F1", { disposition: "reject", evidence: "later" });
+    await gateOf(project);
+    expect(recorded.ledger).toHaveLength(1);
+    expect(seriesOf(project).rounds[0]?.ledger).toMatchObject([{ evidence: "earlier" }, { evidence: "later" }]);
+  },
+);
