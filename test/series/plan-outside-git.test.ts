@@ -24,7 +24,8 @@ test.each(["../PLAN.md", "PLAN.md"])("the edit of %s closes its defect, is shown
   await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("is just as 01-plan reviewed it");
   author.git("reset", "--quiet", "--hard", "HEAD~");
   author.git("clean", "-xfdq");
-  await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("nothing shows a fix");
+  const why = author.exists(plan) ? "nothing shows a fix" : "already contained it";
+  await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow(why);
 
   author.write({ [plan]: SECOND });
   await triageIn(author, "01-plan", "a-F1");
@@ -69,4 +70,43 @@ test("a plan is read back from its packet whatever fences and headings it has", 
       expect(readSubjects(`${blocks.join("\n\n")}\n`)).toEqual(texts);
     }),
   );
+});
+
+test("a plan that is not where it was reviewed is fixed by a plan-delta of other text", async () => {
+  const { author, clone } = makeTeam({ reviewers });
+  author.write({ "../PLAN.md": FIRST });
+  await runRoundIn(author, { stage: "plan", subjects: ["../PLAN.md"] });
+  await push(author);
+  const other = clone();
+  await pull(other);
+  other.write({ "../PLAN.md": SECOND });
+  await expect(triageIn(other, "01-plan", "a-F1")).rejects.toMatchObject({
+    hint: expect.stringContaining("plan-delta"),
+  });
+  await runRoundIn(other, { stage: "plan-delta", subjects: ["../PLAN.md"] });
+  await triageIn(other, "01-plan", "a-F1");
+  expect((await gateOf(other)).reasons.join()).not.toContain("01-plan: defect");
+});
+
+test("a plan that is committed under another name is fixed by that commit", async () => {
+  const project = makeProject({ reviewers });
+  project.write({ "PLAN.md": FIRST });
+  await runRoundIn(project, { stage: "plan", subjects: ["PLAN.md"] });
+  project.commit({ "PLAN.md": null, "docs/plan.md": SECOND });
+  await triageIn(project, "01-plan", "a-F1");
+  expect((await gateOf(project)).open_findings).toEqual([]);
+});
+
+test("a second plan-delta on the same commits is shown the first one's findings, and is not paid twice", async () => {
+  const project = makeProject({ base: { ".jaekit/spar.toml": "caps.plan_delta = 3\n" }, reviewers });
+  for (const [stage, text] of [
+    ["plan", FIRST],
+    ["plan-delta", SECOND],
+    ["plan-delta", `${SECOND}Round.\n`],
+  ] as const) {
+    project.write({ "../PLAN.md": text });
+    await runRoundIn(project, { stage, subjects: ["../PLAN.md"] });
+  }
+  expect(project.packet("03-plan-delta")).toContain("02-plan-delta/a-F1");
+  expect((await runRound({ stage: "plan-delta" }, project.host)).isNew).toBe(false);
 });

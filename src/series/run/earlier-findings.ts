@@ -1,4 +1,4 @@
-import type { RecheckTarget } from "../../formats/schemas/round.ts";
+import type { DocumentRecord, RecheckTarget } from "../../formats/schemas/round.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import { commitsContainedIn, listCommits } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
@@ -9,6 +9,7 @@ import { hasSameStageAndRange, type RecordedRound, type Series, withSamePacket }
 import { describeAppeal, describeOverruled } from "../../ledger/wording.ts";
 import type { Brief, EarlierFinding } from "../../packet/brief.ts";
 import { rechecksAskedOf, referenceOf } from "../../packet/brief.ts";
+import { criteriaDigest } from "../../packet/documents.ts";
 import { isFixLost } from "../../proof/lost-fix.ts";
 import { groupBy, unique } from "../../support/collections.ts";
 import { isAfter } from "../../support/time.ts";
@@ -32,15 +33,16 @@ export async function gatherHistory(
   repo: Repo,
   series: Series,
   { stage, base, head, repeats }: Target,
+  subjects: readonly DocumentRecord[],
 ): Promise<History> {
   if (stage === "plan") return { prior: [], findings: [], lostFixes: [] };
-  const first = repeats && withSamePacket(series.rounds, repeats.round)[0];
+  // A plan outside git changes without a commit.
+  const isRepeated = ({ round }: RecordedRound) =>
+    hasSameStageAndRange(round, { stage, base: base.id, head: head.id }) &&
+    (isCodeStage(stage) || criteriaDigest(round.subjects) === criteriaDigest(subjects));
+  const first = repeats && isRepeated(repeats) ? withSamePacket(series.rounds, repeats.round)[0] : undefined;
   const rounds = (first ? series.rounds.slice(0, series.rounds.indexOf(first)) : series.rounds)
-    .filter(
-      ({ round }) =>
-        isCodeStage(round.stage) === isCodeStage(stage) &&
-        !hasSameStageAndRange(round, { stage, base: base.id, head: head.id }),
-    )
+    .filter((recorded) => isCodeStage(recorded.round.stage) === isCodeStage(stage) && !isRepeated(recorded))
     .map((recorded) => (first ? asItStood(recorded, first.round.started_at) : recorded));
   const all = rounds.flatMap((recorded) =>
     findingStates(recorded).map((state) => ({ ...earlierFindingOf(recorded, state), recorded })),

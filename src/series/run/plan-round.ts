@@ -48,7 +48,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
   const { repo } = resolved;
   const { stage, chain, head, skipped } = target;
   const { project, asked, ...terms } = await gatherTerms(setting, target);
-  const history = await gatherHistory(repo, series, target);
+  const history = await gatherHistory(repo, series, target, asked.subjects);
   const start = (stage === "fixes" && !target.carriedFrom && chain?.opening.round.base) || target.base.id;
   // A plan-delta starts where the plan round ended, which is on the branch.
   const guidanceFrom =
