@@ -12,6 +12,10 @@ export interface BranchRename {
   to: string;
   /** Tells this rename from every other. */
   id: string;
+  /** When the branch was made, in milliseconds. It is 0 if the work may be older, as that of a fetched branch is. */
+  since: number;
+  /** The end of the second in which it was renamed. */
+  until: number;
 }
 
 /** The local branches that have a reflog. git deletes it with the branch, and moves it in a rename. */
@@ -25,11 +29,13 @@ export function listRenames(repo: Repo): BranchRename[] {
   return listLoggedBranches(repo).flatMap((to) => {
     // `git branch --copy` copies the log too, and the renames up to there were the original's.
     const log = read(logOf(repo, to)).split("\tBranch: copied ").at(-1) ?? "";
-    const entries = [...log.matchAll(/^.*\tBranch: renamed refs\/heads\/(\S+) to .*$/gm)];
-    return entries.map(([line, from = ""], index) => {
+    const entries = [...log.matchAll(/^.* (\d+) \S+\tBranch: renamed refs\/heads\/(\S+) to .*$/gm)];
+    const [, created = 0, start = ""] = /^.* (\d+) \S+\tbranch: Created from (\S+)/.exec(log) ?? [];
+    const since = start.endsWith(`/${entries[0]?.[2]}`) ? 0 : Number(created) * 1000;
+    return entries.map(([line, time, from = ""], index) => {
       // A branch can be renamed there, back and there again within one second.
       const repeats = entries.slice(0, index).filter(([earlier]) => earlier === line).length;
-      return { from, to, id: sha256(`${line} ${repeats}`) };
+      return { from, to, id: sha256(`${line} ${repeats}`), since, until: (Number(time) + 1) * 1000 };
     });
   });
 }

@@ -1,8 +1,11 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
+import { moveFolder } from "../../src/series/follow/move-series.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { makeTeam, pull, push, verify } from "../ci/team.ts";
-import { gateOf, runRoundIn } from "../helpers/engine.ts";
+import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { reviewer } from "../helpers/reviewers.ts";
 
 async function reviewed(change = BUGGY): Promise<Project> {
   const project = makeProject({ change });
@@ -13,6 +16,11 @@ async function reviewed(change = BUGGY): Promise<Project> {
 async function countsOf(project: Project, branch?: string) {
   const { rounds, open_findings } = await gateOf(project, { targets: branch ? [branch] : [] });
   return { rounds: rounds.length, open: open_findings.length };
+}
+
+/** Reflogs take their times from this variable. */
+function setGitClock(project: Project, minutesFromNow: number): void {
+  project.env.GIT_COMMITTER_DATE = `${Math.floor(Date.now() / 1000) + minutesFromNow * 60} +0000`;
 }
 
 const NOTHING = { rounds: 0, open: 0 };
@@ -107,4 +115,103 @@ test("nobody takes over a merged branch's series, or one that was named by hand"
   project.commit({ "more.js": "" });
   await runRoundIn(project, { series: "docs/reviews/topic" });
   expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test.each(["--squash", "--ff-only"])("a name that is used again after merge %s hands on nothing", async (how) => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "main");
+  project.git("merge", "--quiet", how, "feature");
+  if (how === "--squash") project.git("commit", "--quiet", "--message", "Squashed");
+  project.git("branch", "--delete", "--force", "feature");
+  setGitClock(project, 5);
+  project.git("switch", "--quiet", "--create", "feature");
+  project.commit({ "new.js": "" });
+  project.git("branch", "--move", "other");
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test("an old rename does not take the series of a later branch of that name", async () => {
+  const project = makeProject();
+  setGitClock(project, -5);
+  project.git("branch", "--move", "first");
+  project.git("switch", "--quiet", "--create", "feature", "main");
+  project.commit(BUGGY);
+  await runRoundIn(project);
+  project.dropBackups();
+  project.git("switch", "--quiet", "first");
+  project.git("branch", "--delete", "--force", "feature");
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test("a plan's defect follows a branch that has no commit of its own", async () => {
+  const project = makeProject({ reviewers: [reviewer("a", { findings: [{ location: "PLAN.md:1" }] })] });
+  setGitClock(project, -5);
+  project.git("switch", "--quiet", "--create", "idea", "main");
+  project.write({ "../PLAN.md": "Use floats.\n" });
+  await runRoundIn(project, { stage: "plan", subjects: ["../PLAN.md"] });
+  setGitClock(project, 0);
+  project.git("branch", "--move", "renamed");
+  expect(await countsOf(project)).toEqual(DEFECT);
+});
+
+test("pulled records follow a fetched branch that never held the reviewed commit", async () => {
+  const { author, checkout } = makeTeam({ change: BUGGY });
+  await runRoundIn(author);
+  await push(author);
+  author.git("commit", "--quiet", "--amend", "--message", "Other words");
+  author.git("push", "--quiet", "--force", "origin", "feature");
+  const other = checkout("--no-local");
+  other.write({ ".git/logs/refs/heads/feature": null });
+  setGitClock(other, 5);
+  other.git("switch", "--quiet", "feature");
+  await pull(other);
+  for (const name of ["renamed", "again"]) {
+    other.git("branch", "--move", name);
+    expect(await countsOf(other)).toEqual(DEFECT);
+  }
+});
+
+test.each([true, false])("branches that swap names keep their series (both reviewed: %s)", async (isReviewed) => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "--create", "other", "main");
+  project.commit({ "new.js": "" });
+  if (isReviewed) await runRoundIn(project);
+  const counts = [DEFECT, { rounds: Number(isReviewed), open: 0 }];
+  for (const expected of [[...counts].reverse(), counts]) {
+    setGitClock(project, expected === counts ? 2 : 1);
+    project.git("branch", "--move", "feature", "tmp");
+    project.git("branch", "--move", "other", "feature");
+    project.git("branch", "--move", "tmp", "other");
+    expect([await countsOf(project, "feature"), await countsOf(project, "other")]).toEqual(expected);
+    expect(fs.readdirSync(project.path(".git/spar/series"))).toHaveLength(isReviewed ? 2 : 1);
+  }
+});
+
+test("a deleted branch's defect blocks each of its children, and the branch itself when it is back", async () => {
+  const project = await reviewed();
+  project.git("branch", "sibling");
+  project.git("switch", "--quiet", "--create", "child");
+  project.git("branch", "--delete", "--force", "feature");
+  expect([await countsOf(project), await countsOf(project, "sibling")]).toEqual([DEFECT, DEFECT]);
+  project.git("switch", "--quiet", "--create", "feature");
+  expect(await countsOf(project)).toEqual(DEFECT);
+});
+
+test("work on top of the branch that took a defect over and fixed it starts empty", async () => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "--create", "child");
+  project.git("branch", "--delete", "--force", "feature");
+  project.commit(FIXED);
+  await triageIn(project, "01-candidate", "a-F1");
+  await runRoundIn(project);
+  project.git("switch", "--quiet", "--create", "grandchild");
+  project.commit({ "more.js": "" });
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test("two names of one folder, as where the file system ignores case, do not wait for each other", async () => {
+  const project = await reviewed();
+  fs.symlinkSync("feature", project.path("docs/reviews/Feature"));
+  await moveFolder(project.path(SERIES), project.path("docs/reviews/Feature"), project.host);
+  expect(await countsOf(project)).toEqual(DEFECT);
 });

@@ -1,5 +1,4 @@
-import { commitsContainedIn, findCommit } from "../../git/commits.ts";
-import { findForkPoint } from "../../git/fork-point.ts";
+import { findCommit } from "../../git/commits.ts";
 import { listEarlierNames, listLoggedBranches } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
@@ -7,13 +6,14 @@ import { readSeries } from "../../ledger/read-series.ts";
 import type { Series } from "../../ledger/series.ts";
 import { seriesNameOf } from "../../ledger/series-name.ts";
 import type { Host } from "../../support/host.ts";
-import { commitsHeldBy, handOver, listFoldersOfBranch } from "./hand-over.ts";
+import { commitsHeldBy, handOver, hasHeldUnmerged, listFoldersOfBranch } from "./hand-over.ts";
 import { tolerateBackupFailure } from "./keep-backup.ts";
 
 /**
  * `git switch -c new; git branch -D old` is a rename that no reflog calls one. A branch without rounds takes over a
  * deleted branch's series if it stands at a commit that was reviewed there, or has held one and a finding is open.
- * So work that was only stacked on a finished branch starts with caps of its own.
+ * So work that was only stacked on a finished branch starts with caps of its own. It takes a copy, as the deleted
+ * branch may come back, or have other children.
  */
 export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: Host): Promise<void> {
   const living = listLoggedBranches(repo);
@@ -26,10 +26,11 @@ export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: H
   const tip = deleted.length > 0 && (await findCommit(repo, `refs/heads/${branch}`));
   if (!tip) return;
   for (const { name, folders } of deleted) {
-    const heads = folders.map(readSeries).flatMap((series) => headsThatLeadTo(series, tip.id));
+    const series = folders.map(readSeries);
+    const heads = series.flatMap((each) => headsThatLeadTo(each, tip.id));
     if (heads.length === 0 || (await findCommit(repo, `refs/heads/${name}`))) continue;
-    if (await hasUnmerged(repo, tip.id, await commitsHeldBy(repo, branch, heads)))
-      await tolerateBackupFailure(host, () => handOver(repo, { from: name, to: branch }, host));
+    if ((await hasHeldUnmerged(repo, branch, heads)) && !(await isStackedOnHeir(repo, branch, series)))
+      await tolerateBackupFailure(host, () => handOver(repo, { from: name, to: branch }, host, { keepsSource: true }));
   }
 }
 
@@ -38,11 +39,15 @@ function headsThatLeadTo({ rounds }: Series, tip: string): string[] {
   return rounds.flatMap(findingStates).some(({ isOpen }) => isOpen) ? heads : heads.filter((head) => head === tip);
 }
 
-/** What the default branch has is in every new branch, and says nothing about this one. */
-async function hasUnmerged(repo: Repo, tip: string, ids: readonly string[]): Promise<boolean> {
-  if (ids.length === 0) return false;
-  const fork = await findForkPoint(repo, tip);
-  if ("problem" in fork) return true;
-  const merged = await commitsContainedIn(repo, fork.commit, ids);
-  return !fork.isOnBranch && ids.some((id) => !merged.has(id));
+/** Whether the branch builds on later rounds of one that has taken the series over, and may have closed its findings. */
+async function isStackedOnHeir(repo: Repo, branch: string, series: readonly Series[]): Promise<boolean> {
+  const old = series.flatMap(({ rounds }) => rounds.map(({ round }) => round));
+  const laterHeads = listEarlierNames(repo, branch)
+    .flatMap((name) => listFoldersOfBranch(repo, name))
+    .map(readSeries)
+    .map(({ retired, rounds }) => [...retired, ...rounds].map(({ round }) => round))
+    .filter((rounds) => old.every(({ started_at }) => rounds.some((round) => round.started_at === started_at)))
+    .flatMap((rounds) => rounds.map(({ head }) => head))
+    .filter((head) => !old.some((round) => round.head === head));
+  return (await commitsHeldBy(repo, branch, laterHeads)).length > 0;
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { recordsFolderOf } from "../../config/records-folder.ts";
 import { commitsContainedIn, findCommit } from "../../git/commits.ts";
+import { findForkPoint } from "../../git/fork-point.ts";
 import { listPastTips } from "../../git/reflog.ts";
 import { listWorkingTrees, type Repo } from "../../git/repository.ts";
 import { backupFolderOf } from "../../ledger/backup.ts";
@@ -47,6 +48,17 @@ export async function commitsHeldBy(repo: Repo, branch: string, ids: readonly st
   if (!tip) return [];
   const held = new Set([...listPastTips(repo, branch), ...(await commitsContainedIn(repo, tip.id, ids))]);
   return ids.filter((id) => held.has(id));
+}
+
+/** What the default branch has is in every new branch, and says nothing about this one. */
+export async function hasHeldUnmerged(repo: Repo, branch: string, ids: readonly string[]): Promise<boolean> {
+  const held = await commitsHeldBy(repo, branch, ids);
+  const tip = held.length > 0 && (await findCommit(repo, `refs/heads/${branch}`));
+  if (!tip) return false;
+  const fork = await findForkPoint(repo, tip.id);
+  if ("problem" in fork) return true;
+  const merged = await commitsContainedIn(repo, fork.commit, held);
+  return !fork.isOnBranch && held.some((id) => !merged.has(id));
 }
 
 function folderIn(root: string, branch: string): string {

@@ -39,6 +39,12 @@ export async function moveFolder(
   host: Host,
   { keepsSource }: MoveOptions = {},
 ): Promise<string[]> {
+  // Where the file system ignores case, both names can be one folder, whose lock would wait for itself.
+  const [from, to] = [source, target].map((folder) => fs.statSync(folder, { bigint: true, throwIfNoEntry: false }));
+  if (from && from.ino === to?.ino && from.dev === to.dev) {
+    if (fs.lstatSync(target).isDirectory()) fs.renameSync(source, target);
+    return [];
+  }
   const changed = await withSeriesLock(target, host, () =>
     withSeriesLock(source, host, async () => {
       if (!keepsSource && entriesOf(target).every((name) => name === SERIES_FILES.gate)) {

@@ -2,35 +2,54 @@ import { type BranchRename, listRenames } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { addToBackupList, hasBackups, readBackupList } from "../../ledger/backup.ts";
 import { readSeries } from "../../ledger/read-series.ts";
+import type { Series } from "../../ledger/series.ts";
 import type { Host } from "../../support/host.ts";
-import { commitsHeldBy, handOver, listFoldersOfBranch } from "./hand-over.ts";
+import { commitsHeldBy, handOver, hasHeldUnmerged, listFoldersOfBranch } from "./hand-over.ts";
 import { tolerateBackupFailure } from "./keep-backup.ts";
 
 /** Follows each `git branch --move` once, whichever branch is asked about: the old name may be in use again. */
 export async function followRenames(repo: Repo, host: Host): Promise<void> {
   const followed = new Set(readBackupList(repo.commonDir, "renames"));
-  for (const rename of inSafeOrder(listRenames(repo).filter(({ id }) => !followed.has(id)))) {
+  const take = async (id: string, step: () => Promise<void>) => {
+    followed.add(id);
     await tolerateBackupFailure(host, async () => {
-      if (rename.from !== rename.to) await followRename(repo, rename, host);
-      if (hasBackups(repo.commonDir)) addToBackupList(repo.commonDir, "renames", rename.id);
+      await step();
+      if (hasBackups(repo.commonDir)) addToBackupList(repo.commonDir, "renames", id);
     });
+  };
+  const parking = ({ id }: BranchRename) => `${id} parked`;
+  const renames = listRenames(repo);
+  for (;;) {
+    const pending = renames.filter(({ id }) => !followed.has(id));
+    const leaving = pending.filter((rename) => rename.from !== rename.to && !followed.has(parking(rename)));
+    // A name hands its old series on before it receives another.
+    const next = pending.find(({ to }) => !leaving.some(({ from }) => from === to)) ?? leaving[0];
+    if (!next) return;
+    // If all wait for each other, as after a swap, one series goes by way of a name that no branch can have.
+    const parked = `the former ${next.from}`;
+    if (leaving.some(({ from }) => from === next.to))
+      await take(parking(next), () => followRename(repo, next, parked, { ...host, notify() {} }));
+    else if (followed.has(parking(next))) await take(next.id, () => handOver(repo, { ...next, from: parked }, host));
+    else await take(next.id, () => followRename(repo, next, next.to, host));
   }
 }
 
-async function followRename(repo: Repo, rename: BranchRename, host: Host): Promise<void> {
-  const series = listFoldersOfBranch(repo, rename.from).map(readSeries);
+async function followRename(repo: Repo, rename: BranchRename, target: string, host: Host): Promise<void> {
+  const { from, to } = rename;
+  const series = from === to ? [] : listFoldersOfBranch(repo, from).map(readSeries);
   if (series.length === 0) return;
-  const lastHeads = series.flatMap(({ rounds }) => rounds.at(-1)?.round.head ?? []);
-  if ((await commitsHeldBy(repo, rename.from, lastHeads)).length === 0) return handOver(repo, rename, host);
-  // A new branch of the old name has the work that was last reviewed. It keeps the series, which may be about both.
   const heads = series.flatMap(({ rounds }) => rounds.map(({ round }) => round.head));
-  if ((await commitsHeldBy(repo, rename.to, heads)).length > 0)
-    await handOver(repo, rename, host, { keepsSource: true });
+  const lastHeads = series.flatMap(({ rounds }) => rounds.at(-1)?.round.head ?? []);
+  // A new branch of the old name has the work that was last reviewed. It keeps the series, which may be about both.
+  const keepsSource = (await commitsHeldBy(repo, from, lastHeads)).length > 0;
+  const isItsWork = keepsSource
+    ? (await commitsHeldBy(repo, to, heads)).length > 0
+    : series.some((each) => mayDateFrom(each, rename)) || (await hasHeldUnmerged(repo, to, heads));
+  if (isItsWork) await handOver(repo, { from, to: target }, host, { keepsSource });
 }
 
-/** A name hands its old series on before it receives another. */
-function inSafeOrder(renames: readonly BranchRename[]): BranchRename[] {
-  const ready = renames.filter(({ to }) => !renames.some((other) => other.from === to && other.to !== to));
-  if (ready.length === 0) return [...renames];
-  return [...ready, ...inSafeOrder(renames.filter((rename) => !ready.includes(rename)))];
+/** Another branch may have had the name before or since. Commits alone cannot tell: a plan's head is the base's. */
+function mayDateFrom({ rounds, damage }: Series, { since, until }: BranchRename): boolean {
+  const times = rounds.map(({ round }) => Date.parse(round.started_at));
+  return damage.length > 0 || times.length === 0 || times.some((time) => since <= time && time < until);
 }
