@@ -47,7 +47,7 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
   const { repo } = resolved;
   const { stage, chain, head, skipped } = target;
   const { project, asked, ...terms } = await gatherTerms(setting, target);
-  const history = await gatherHistory(repo, series, target);
+  const history = await gatherHistory(repo, series, target, asked.subjects);
   const carriedFrom =
     target.carriedFrom && (target.repeats ? target.carriedFrom : withoutLostFixes(target.carriedFrom, history));
   const start = (stage === "fixes" && !carriedFrom && chain?.opening.round.base) || target.base.id;
