@@ -34,13 +34,16 @@ test("a run does not build on a chain behind a newer, unfinished one of the same
 });
 
 test("a fix that was recorded while another clone held its round stays fixed", async () => {
-  const { author, clone } = makeTeam({ change: BUGGY });
+  const { author, clone } = makeTeam({
+    change: BUGGY,
+    reviewers: [reviewer("a", { findings: [{ proposed_class: "hardening" }] })],
+  });
   await runRoundIn(author);
   await push(author);
   const fix = author.commit(FIXED);
   author.commit({ "test.js": "" });
   author.git("push", "--quiet", "origin", "feature");
-  await triageIn(author, "01-candidate", "a-F1", fixIn(fix));
+  await triageIn(author, "01-candidate", "a-F1", { ...fixIn(fix), user_quote: "Fix it." });
   const other = clone();
   await runRoundIn(other);
   await push(other);
@@ -65,17 +68,17 @@ test("a reword does not bring back a fix that an earlier step held and the last 
 });
 
 test("a partial round shows the file of a fix that was dropped", async () => {
-  const project = makeProject({ change: { ...BUGGY, "b.js": "1\n", "c.js": "" } });
+  const project = makeProject({ change: { ...BUGGY, "b.js": "1\n", "c.js": "", "d.js": "" } });
   await runRoundIn(project);
-  project.commit(FIXED);
+  project.commit({ "c.js": "the fix\n" });
   await triageIn(project, "01-candidate", "a-F1");
   project.git("reset", "--quiet", "--hard", "HEAD~1");
   amend(project, { "b.js": "2\n" });
-  expect(shownIn(project.packet((await runRoundIn(project)).name))).toEqual(["app.js", "b.js"]);
+  expect(shownIn(project.packet((await runRoundIn(project)).name))).toEqual(["app.js", "b.js", "c.js"]);
   expect((await runRoundIn(project)).name).toBe("02-fixes");
 });
 
-test("on the default branch, a review survives pulling with a rebase", async () => {
+test.each(["--rebase", "--no-rebase"])("on the default branch, a review survives git pull %s", async (flag) => {
   const { author, clone } = makeTeam();
   const colleague = clone();
   author.git("switch", "--quiet", "main");
@@ -83,7 +86,7 @@ test("on the default branch, a review survives pulling with a rebase", async () 
   await runRoundIn(author);
   colleague.git("switch", "--quiet", "main");
   onMain(colleague, { "theirs.js": "" });
-  author.git("pull", "--quiet", "--rebase", "origin", "main");
+  author.git("pull", "--quiet", "--no-edit", flag, "origin", "main");
   expect([(await gateOf(author)).state, (await runRoundIn(author)).name]).toEqual(["complete", "01-candidate"]);
 });
 
@@ -126,4 +129,27 @@ test("the hint leads out when the base has dropped the skip_paths of the merge b
   await runRoundIn(project);
   onMain(project, { [POLICY]: "" });
   expect(await followFirstStep(project, "--base", "main")).toBe("complete");
+});
+
+test("on the default branch, a reword keeps a review of which some commits are pushed", async () => {
+  const { author } = makeTeam();
+  author.git("switch", "--quiet", "main");
+  author.commit(FIXED);
+  await runRoundIn(author);
+  author.git("push", "--quiet", "origin", "main");
+  author.commit({ "app.js": "export const add = (a, b) => b + a;\n" });
+  await runRoundIn(author);
+  amend(author);
+  expect((await gateOf(author)).state).toBe("complete");
+});
+
+test("a head that was reviewed under a commit that is not fetched yet is not paid for again", async () => {
+  const { author, clone } = makeTeam();
+  const behind = clone("--no-local");
+  onMain(author, { "other.js": "" });
+  await runRoundIn(author, { policyFrom: "main" });
+  await push(author);
+  await expect(runRoundIn(behind)).rejects.toMatchObject({ hint: expect.stringContaining("git fetch") });
+  behind.git("fetch", "--quiet");
+  expect((await runRoundIn(behind)).name).toBe("01-candidate");
 });

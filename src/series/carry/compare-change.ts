@@ -49,7 +49,8 @@ export async function compareChange(repo: Repo, chain: Chain, present: PresentCh
   };
 }
 
-export function isSameChange({ same, differing, withdrawn }: Comparison): boolean {
+export function isSameChange(comparison: Comparison | undefined): boolean {
+  const { same = [], differing = [], withdrawn = [] } = comparison ?? {};
   return same.length > 0 && differing.length + withdrawn.length === 0;
 }
 

@@ -4,6 +4,7 @@ import type { Fit } from "../../gate/gate-case.ts";
 import { commitsContainedIn } from "../../git/commits.ts";
 import type { ForkPoint } from "../../git/fork-point.ts";
 import type { Repo } from "../../git/repository.ts";
+import { unique } from "../../support/collections.ts";
 import type { Comparison, PresentChange } from "./compare-change.ts";
 import { compareChange, isSameChange, readPresentChange } from "./compare-change.ts";
 import { hadSoundGuidance } from "./guidance.ts";
@@ -11,7 +12,7 @@ export interface FitTerms {
   head: string;
   /** Where the branch starts. Without it, a chain is taken to start where it says. */
   start?: string;
-  /** On the default branch, where the unpushed commits start. It stands for `start` once a chain's commits are rewritten. */
+  /** On the default branch, where the unpushed commits start. A change may start there too, as after a pull. */
   pushed?: string;
   policy: Pick<FullPolicy, "carry_reviews">;
 }
@@ -24,36 +25,54 @@ export interface NearChain {
   comparison?: Comparison;
 }
 
+type Compare = (chain: Chain, base: string) => Promise<Comparison | undefined>;
+
 /** The newest of the chains that covers the head, by its commits or by its change. If none does, how each falls short. */
 export async function fitChain(
   repo: Repo,
   chains: readonly Chain[],
-  { head, start: named, pushed, policy }: FitTerms,
+  terms: FitTerms,
 ): Promise<{ fit: Fit; near?: undefined } | { fit?: undefined; near: NearChain[] }> {
   const changes = new Map<string, Promise<PresentChange>>();
-  async function compareFrom(base: string, chain: Chain): Promise<Comparison | undefined> {
-    const present = changes.get(base) ?? readPresentChange(repo, { base, head });
+  const compare: Compare = async (chain, base) => {
+    const present = changes.get(base) ?? readPresentChange(repo, { base, head: terms.head });
     changes.set(base, present);
     return compareChange(repo, chain, await present);
-  }
+  };
   const near: NearChain[] = [];
   for (const chain of chains) {
-    const { opening, candidate, tip } = chain;
-    const isRewritten = pushed !== undefined && (await commitsContainedIn(repo, head, [tip.round.head])).size === 0;
-    const start = named ?? (isRewritten ? pushed : undefined);
-    const base = start ?? opening.round.base;
-    const hasCommits = tip.round.head === head && base === opening.round.base;
-    if (hasCommits && opening === candidate) return { fit: { kind: "by-commits", chain } };
-    const isComparable =
-      (hasCommits || policy.carry_reviews) && (start || (await commitsContainedIn(repo, head, [base])).size > 0);
-    const comparison = isComparable ? await compareFrom(base, chain) : undefined;
-    const isSame = comparison !== undefined && isSameChange(comparison);
-    if (hasCommits) return { fit: { kind: isSame ? "by-commits" : "misrecorded", chain } };
-    const mayCarry = comparison?.same.length && (await hadSoundGuidance(repo, chain, base));
-    if (mayCarry && isSame) return { fit: { kind: "carried", chain } };
-    near.push({ chain, start, comparison: mayCarry ? comparison : undefined });
+    const found = (await fitByCommits(chain, terms, compare)) ?? (await fitByChange(repo, chain, terms, compare));
+    if ("kind" in found) return { fit: found };
+    near.push(found);
   }
   return { near };
+}
+
+async function fitByCommits(chain: Chain, { head, start }: FitTerms, compare: Compare): Promise<Fit | undefined> {
+  const { base } = chain.opening.round;
+  if (chain.tip.round.head !== head || (start ?? base) !== base) return undefined;
+  // Only a partial round relies on fingerprints to cover the rest.
+  const isTrue = chain.opening === chain.candidate || isSameChange(await compare(chain, base));
+  return { kind: isTrue ? "by-commits" : "misrecorded", chain };
+}
+
+async function fitByChange(
+  repo: Repo,
+  chain: Chain,
+  { head, start, pushed, policy }: FitTerms,
+  compare: Compare,
+): Promise<Fit | NearChain> {
+  if (!policy.carry_reviews) return { chain, start };
+  const [base, tip] = [chain.opening.round.base, chain.tip.round.head];
+  const inHead = start ? new Set() : await commitsContainedIn(repo, head, [base, tip]);
+  let comparison: Comparison | undefined;
+  for (const from of unique(start ? [start] : [inHead.has(base) && base, pushed])) {
+    if (!from) continue;
+    const found = await compare(chain, from);
+    comparison = found?.same.length && (await hadSoundGuidance(repo, chain, from)) ? found : undefined;
+    if (isSameChange(comparison)) return { kind: "carried", chain };
+  }
+  return { chain, start: start ?? (inHead.has(tip) ? undefined : pushed), comparison };
 }
 
 export function findPushedStart(fork: ForkPoint | undefined, head: string): string | undefined {

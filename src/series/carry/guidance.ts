@@ -10,8 +10,7 @@ import { treeFiles } from "../../packet/tree-files.ts";
  * is the project's own. That of any other, such as a stacked parent, has to be what `start` has.
  */
 export async function hadSoundGuidance(repo: Repo, { steps }: Chain, start: string): Promise<boolean> {
-  // A round without fingerprints is older than found rules and lessons.
-  const rounds = steps.map(({ round }) => round).filter(({ change }) => change);
+  const rounds = steps.map(({ round }) => round);
   const sources = rounds.flatMap(({ guidance_from: from }) => (from && from !== start ? from : []));
   const inHistory = await commitsContainedIn(repo, start, sources);
   const doubtful = rounds.filter(({ guidance_from: from = "" }) => sources.includes(from) && !inHistory.has(from));

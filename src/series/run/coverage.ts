@@ -4,7 +4,8 @@ import type { Policy } from "../../formats/schemas/config.ts";
 import type { CarriedFrom, Omission, Round } from "../../formats/schemas/round.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { Chain } from "../../gate/chain.ts";
-import { commitsContainedIn } from "../../git/commits.ts";
+import { commitsContainedIn, findCommit } from "../../git/commits.ts";
+import { listRawChanges } from "../../git/diff.ts";
 import type { Repo } from "../../git/repository.ts";
 import { listFixCommits } from "../../ledger/series.ts";
 import type { Brief } from "../../packet/brief.ts";
@@ -49,13 +50,19 @@ export async function prepareCovering(
   return { review, coverage };
 }
 
-/** The file of a defect whose fix is lost may be just as it was reviewed, and has to be looked at again for that very reason. */
-export function withoutLostFixes(carriedFrom: CarriedFrom, { findings, lostFixes }: History): CarriedFrom {
+/** The files of a fix that is lost may be just as they were reviewed, and have to be looked at again for that very reason. */
+export async function withoutLostFixes(
+  repo: Repo,
+  carriedFrom: CarriedFrom,
+  { findings, lostFixes }: History,
+): Promise<CarriedFrom> {
   const lost = findings.filter(({ disposition }) => lostFixes.includes(disposition?.commit ?? ""));
-  return {
-    ...carriedFrom,
-    files: carriedFrom.files.filter((path) => !lost.some(({ finding }) => finding.path === path)),
-  };
+  const paths = new Set(lost.map(({ finding }) => finding.path));
+  for (const fix of lostFixes) {
+    const parent = await findCommit(repo, `${fix}^`);
+    for (const { path } of parent ? await listRawChanges(repo, { base: parent.id, head: fix }) : []) paths.add(path);
+  }
+  return { ...carriedFrom, files: carriedFrom.files.filter((path) => !paths.has(path)) };
 }
 
 /** A file that was left out stays unseen when its review is carried. */

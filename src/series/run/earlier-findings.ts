@@ -48,7 +48,7 @@ export async function gatherHistory(
     findingStates(recorded).map((state) => ({ ...earlierFindingOf(recorded, state), recorded })),
   );
   const lostFixes = isCodeStage(stage) ? await findLostFixes(repo, rounds, head.id) : [];
-  const start = rounds[0]?.round.base;
+  const start = all.length > 0 && rounds[0]?.round.base;
   const commits = start ? await listCommits(repo, { base: start, head: head.id }, MAX_RECHECKED_COMMITS) : [];
   if (stage !== "candidate") return { prior: rounds.map(({ name }) => name), findings: all, lostFixes, commits };
   const fixOf = ({ disposition }: EarlierFinding) => (disposition?.disposition === "fix" && disposition.commit) || "";

@@ -5,7 +5,8 @@ import { nameOf } from "../../config/reviewer-entry.ts";
 import type { UserConfig } from "../../config/user-config.ts";
 import type { AppliedConfig } from "../../formats/schemas/config.ts";
 import type { DocumentRecord, Round } from "../../formats/schemas/round.ts";
-import { findCommit } from "../../git/commits.ts";
+import { findCommit, resolveCommit } from "../../git/commits.ts";
+import type { Repo } from "../../git/repository.ts";
 import type { Series } from "../../ledger/series.ts";
 import { PRESETS } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
@@ -44,8 +45,8 @@ export async function gatherTerms(setting: RunSetting, target: Target): Promise<
   // A chain keeps the policy that it was pinned to, until a partial round starts it from another base.
   const continued = target.stage === "fixes" && !target.carriedFrom ? target.chain?.tip : undefined;
   const pinned = (inherited ?? continued)?.round.policy_from;
-  // That commit is gone if it was a stacked parent's.
-  const policyFrom = resolved.policyFrom ?? (pinned && (await findCommit(repo, pinned))?.id);
+  const policyFrom =
+    resolved.policyFrom ?? (pinned && (await findPinned(repo, pinned, target.head.id !== resolved.requested.head.id)));
   const project =
     policyFrom && policyFrom !== resolved.policyFrom
       ? await loadPinnedProject(repo, policyFrom, resolved.requested.head.id)
@@ -70,6 +71,13 @@ export async function gatherTerms(setting: RunSetting, target: Target): Promise<
   });
   const asked = { ...documents, ...gatherInquiry(request, series, inherited, names) };
   return { project, policyFrom, config, extraCheckPaths: [...(checkPaths ?? [])], asked };
+}
+
+/** A carried review does without that commit, which is gone if it was a stacked parent's. Any other would be paid for anew. */
+async function findPinned(repo: Repo, commit: string, isCarried: boolean): Promise<string | undefined> {
+  if (isCarried) return (await findCommit(repo, commit))?.id;
+  const hint = "Run git fetch, or name the branch to take the policy from with --policy-from.";
+  return (await resolveCommit(repo, commit, "The last round's --policy-from", hint)).id;
 }
 
 /** Whether a round was asked all that these terms ask. The project's own documents may have moved on with the base. */

@@ -49,7 +49,8 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
   const { project, asked, ...terms } = await gatherTerms(setting, target);
   const history = await gatherHistory(repo, series, target, asked.subjects);
   const carriedFrom =
-    target.carriedFrom && (target.repeats ? target.carriedFrom : withoutLostFixes(target.carriedFrom, history));
+    target.carriedFrom &&
+    (target.repeats ? target.carriedFrom : await withoutLostFixes(repo, target.carriedFrom, history));
   const start = (stage === "fixes" && !carriedFrom && chain?.opening.round.base) || target.base.id;
   // A plan-delta starts where the plan round ended, which is on the branch.
   const guidanceFrom =

@@ -49,7 +49,7 @@ export function describeRound(
     ]),
     verdicts_on: unlessEmpty(verdictsOn),
     rechecks_on: rechecksOn,
-    rechecked_commits: rechecksOn && plan.history.commits,
+    rechecked_commits: unlessEmpty(plan.history.commits ?? []),
     purpose: plan.purpose,
     guidance_from: brief.guidanceFrom,
     guidance_left_out: unlessEmpty(plan.review.guidanceLeftOut),
