@@ -63,6 +63,13 @@ export async function listCommits(repo: Repo, { base, head }: Range, limit: numb
   return output.split("\n").filter(Boolean);
 }
 
+/** The commits of the head's own line that the base lacks, the newest first. A merge stands for all that it brought. */
+export async function listSubjects(repo: Repo, { base, head }: Range): Promise<{ id: string; subject: string }[]> {
+  const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%H %s"];
+  const output = await git(repo, ["rev-list", "--first-parent", "--ignore-missing", ...format, head, `^${base}`, "--"]);
+  return [...output.matchAll(/^(\w+) ?(.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject }));
+}
+
 /** The nearest commit that `head` shares with any of the others. */
 export async function findMergeBase(repo: Repo, head: string, others: readonly string[]): Promise<string | undefined> {
   return askGit(repo, ["merge-base", head, ...others]);

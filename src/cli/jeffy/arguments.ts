@@ -7,14 +7,14 @@ import { quote } from "../../support/wording.ts";
 import { flag, text } from "../options.ts";
 
 const DEFAULT_BUDGET = { Improvement: 10, "High-hunt": 5 };
-const SUBCOMMANDS = ["start", "hook", "check", "status", "cancel"];
+const SUBCOMMANDS = ["start", "hook", "check", "status", "accept", "cancel"];
 
 const LAUNCH_OPTIONS = {
   highs: flag("Hunt only for Highs, and stop at the first audit that finds none"),
   "max-time": text("Start no iteration after this long: seconds, or 90s, 45m, 2h"),
   "max-iter-time": text("Stop after two iterations running that take longer than this"),
   "max-context": text("In a chat, advise wrapping up once it is this many times its first size"),
-  yes: flag("Agree to a dirty tree, a nested project and the plan's verify command"),
+  yes: flag("Agree to a dirty tree, a nested project, the plan's verify command and a backlog of your own"),
 };
 
 export type LaunchArguments = Partial<InferredOptionTypes<typeof LAUNCH_OPTIONS>> & {
@@ -77,6 +77,13 @@ function readBudget(value: string): number {
   if (/^[1-9]\d{0,5}$/.test(value)) return Number(value);
   throw new UsageError(`The budget ${quote(value)} is not a whole number from 1 to 999999.`, {
     hint: "Write, for instance, jeffy 10.",
+  });
+}
+
+export function readProposalNumber(value: string): number {
+  if (/^\d{1,6}$/.test(value)) return Number(value);
+  throw new UsageError(`${quote(value)} is not the number of a proposal.`, {
+    hint: '"jeffy accept" lists them. To begin a focus with "accept", put it after "--".',
   });
 }
 

@@ -4,7 +4,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { text } from "../options.ts";
 import { printList } from "../print.ts";
-import { launchOptions } from "./arguments.ts";
+import { launchOptions, readProposalNumber } from "./arguments.ts";
 import { parseStopEvent } from "./stop-event.ts";
 
 // The loop is imported on use, so that spar's other commands do not pay for it.
@@ -13,7 +13,7 @@ export const JEFFY_SUMMARY = "Audit a project and fix one thing at a time, until
 
 /** `stopInput` is the Stop hook's standard input, if the caller has read it already. */
 export function jeffyCommands(stopInput?: string): Command[] {
-  return [runCommand, startCommand, hookCommand(stopInput), checkCommand, statusCommand, cancelCommand];
+  return [runCommand, startCommand, hookCommand(stopInput), checkCommand, statusCommand, acceptCommand, cancelCommand];
 }
 
 const runCommand = defineCommand({
@@ -67,6 +67,19 @@ const statusCommand = defineCommand({
   options: (parser) => parser,
   async run(_args, { host, stdout }) {
     for (const line of await (await import("../../loops/jeffy/inspect.ts")).describeStatus(host)) stdout.line(line);
+  },
+});
+
+const acceptCommand = defineCommand({
+  usage: "accept [numbers..]",
+  summary: "Turn proposals into tasks, or list them",
+  examples: [["jeffy accept 2", "Have the next run carry out the second proposal"]],
+  options: (parser) =>
+    parser.positional("numbers", { type: "string", array: true, describe: "As the list or a report shows them" }),
+  async run({ numbers = [] }, { host, stdout }) {
+    const { acceptProposals, listProposals } = await import("../../loops/jeffy/accept.ts");
+    const chosen = numbers.map(readProposalNumber);
+    for (const line of chosen.length > 0 ? await acceptProposals(chosen, host) : listProposals(host)) stdout.line(line);
   },
 });
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { drive } from "../../loops/jeffy/drive.ts";
 import { endOrphanedAgent } from "../../loops/jeffy/end-run.ts";
-import { isClose } from "../../loops/jeffy/endings.ts";
+import { isClose, needsUser } from "../../loops/jeffy/endings.ts";
 import { checkLaunch } from "../../loops/jeffy/launch/checks.ts";
 import { describeLaunch, launch } from "../../loops/jeffy/launch/launch.ts";
 import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/jeffy/launch/questions.ts";
@@ -67,8 +67,8 @@ async function ask(questions: readonly LaunchQuestion[], { isInteractive, stdout
   return isInteractive || questions.length === 0;
 }
 
-function exitCodeOf({ ending, needsUser }: JeffyReport): number {
+function exitCodeOf({ ending }: JeffyReport): number {
+  if (needsUser(ending)) return EXIT_CODES.needsUser;
   if (!isClose(ending)) return EXIT_CODES.unfinished;
-  if (needsUser) return EXIT_CODES.needsUser;
   return ending.isUnevaluated ? EXIT_CODES.degraded : EXIT_CODES.ok;
 }

@@ -61,7 +61,7 @@ export type SweepAnswer = Static<typeof SweepAnswer>;
 const TaskAnswer = ExactFields(
   {
     ...everyAnswer,
-    outcome: OneOf(["fixed", "already_fixed", "failed", "blocked"]),
+    outcome: OneOf(["fixed", "already_fixed", "failed", "blocked", "wrong_command"]),
     findings: Optional(List(AgentFinding)),
   },
   "An agent's answer to a jeffy task",
@@ -90,6 +90,10 @@ const MetricsLine = Fields(
     clean_audit: Optional(Flag),
     rows_swept: Optional(Count),
     failed_attempts: Optional(Count),
+    /** The attempt broke the verify command and was reverted, and the task gets one more. */
+    reverted: Optional(Flag),
+    /** Why the agent says that the verify command is wrong. */
+    wrong_command: Optional(Text),
     /** The backlog line of the task that this iteration closed. */
     closed: Optional(Text),
     evaluation: Optional(OneOf(["passed", "failed", "degraded"])),

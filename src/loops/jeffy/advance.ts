@@ -2,20 +2,24 @@ import type { Turn } from "../../formats/schemas/jeffy.ts";
 import { readFileIfExists } from "../../support/files.ts";
 import { describePaths } from "../shared/wording.ts";
 import { checkpoint, findUncommitted, headOf } from "./checkpoint.ts";
+import { completeInventory } from "./coverage.ts";
 import type { JeffyEnding } from "./endings.ts";
 import { type Product, readProduct } from "./product.ts";
 import { describeIteration, type Prompt, promptFor, subjectsOf } from "./prompt.ts";
 import { findObstacles } from "./rules/closing.ts";
 import { decide } from "./rules/decide.ts";
+import { doubtCommand } from "./rules/doubt-command.ts";
 import type { RunProgress } from "./rules/progress.ts";
 import { countIterations, type JeffyRun, note, remember } from "./run.ts";
+import { editStateText } from "./state/files.ts";
 import type { Entry } from "./state/journal.ts";
 import { readLoopState } from "./state/loop-state.ts";
+import { PLAN } from "./state/paths.ts";
 import { close } from "./steps/close.ts";
 import { evaluate } from "./steps/evaluate.ts";
 import { beginTurn } from "./steps/turn.ts";
 import { survey } from "./survey.ts";
-import { isVerified, verifyProduct } from "./verify.ts";
+import { describeVerification, isVerified, verifyProduct } from "./verify.ts";
 
 export type Next =
   | { kind: "turn"; turn: Turn; instruction: string; prompt: Prompt }
@@ -40,7 +44,13 @@ export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
     if (instruction === undefined) return end({ reason: "prompt", detail: `It was ${state.promptPath}.` });
 
     const product = await prepareProduct(run);
+    if (run.memory.mode === "Improvement")
+      editStateText(run.project.root, PLAN, (plan) => completeInventory(run.project, plan, product));
     const progress = await survey(run, product);
+    const doubt = doubtCommand(progress);
+    if (doubt) return end({ reason: "command", detail: doubt });
+    if (progress.isVerifyRed && progress.iterations.length === 0)
+      run.host.notify(`The tests are red before any work: ${describeVerification(run.memory.verification)}.`);
     const decision = decide(progress);
     if (decision.kind === "stop") return end({ reason: decision.limit, detail: describeObstacles(progress) });
     const isClosing = decision.kind === "evaluation" || (decision.kind === "close" && !decision.isRatchet);

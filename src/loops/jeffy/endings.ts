@@ -1,7 +1,8 @@
 const CLOSES = {
-  converged: "Converged: the audit is clean, every row is swept and nothing above Low is open.",
-  ratchet: "Converged at once: the product is unchanged since its last accepted convergence.",
+  converged: "Converged: the audit is clean, every reachable row is swept and nothing above Low is open.",
+  ratchet: "Converged at once: the product is unchanged since it last passed the closing checks.",
   hunted: "Hunted: a full audit found no High.",
+  unsettled: "Stopped: what is left needs you.",
 };
 
 const STOPS = {
@@ -12,6 +13,7 @@ const STOPS = {
   time: "Stopped: the run is past --max-time.",
   overrun: "Stopped: two iterations running took longer than --max-iter-time.",
   evaluator: "Stopped: the evaluator has not passed the product, and may not be asked again in this run.",
+  command: "Stopped: the verify command needs you.",
   red: "Stopped: the verify command fails, and no open task is left that could mend it.",
   checkpoint: "Stopped: git keeps refusing the checkpoint. The work is in the tree.",
   cancelled: "Cancelled: the loop state file is gone.",
@@ -30,6 +32,10 @@ export interface JeffyEnding {
 
 export function isClose({ reason }: JeffyEnding): boolean {
   return reason in CLOSES;
+}
+
+export function needsUser({ reason }: JeffyEnding): boolean {
+  return reason === "unsettled" || reason === "command";
 }
 
 export function describeEnding({ reason, detail, isUnevaluated }: JeffyEnding): string {

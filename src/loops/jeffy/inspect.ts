@@ -5,7 +5,7 @@ import { blankMemory, lockProject, readMemory } from "./memory.ts";
 import { readProduct } from "./product.ts";
 import { openProject, type Project } from "./project.ts";
 import { describeProgress } from "./report.ts";
-import { canRatchet, findObstacles } from "./rules/closing.ts";
+import { canRatchet, findLeftToUser, findObstacles } from "./rules/closing.ts";
 import type { JeffyRun } from "./run.ts";
 import { readStateText } from "./state/files.ts";
 import { deleteLoopState, describeOwner, type LoopState, parseLoopState, readLoopState } from "./state/loop-state.ts";
@@ -25,7 +25,8 @@ export async function checkClose(host: Host): Promise<string[]> {
     });
   }
   const progress = { ...(await survey(newestRun(project, host), await readProduct(project))), isVerifyRed: false };
-  return canRatchet({ ...progress, iterations: [] }) ? [] : findObstacles(progress);
+  const obstacles = canRatchet({ ...progress, iterations: [] }) ? [] : findObstacles(progress);
+  return [...obstacles, ...findLeftToUser(progress)];
 }
 
 export async function describeStatus(host: Host): Promise<string[]> {
@@ -36,9 +37,10 @@ export async function describeStatus(host: Host): Promise<string[]> {
   const close = readMetrics(project.root).findLast(
     ({ run_id, kind }) => run_id === run.memory.run_id && kind === "close",
   );
+  const caveat = close?.unevaluated ? ", with no evaluator" : "";
   const headline = state
     ? `A run holds this project: ${describeOwner(state)}.`
-    : `No run is under way. The last one ${close ? `ended as ${close.status}` : "did not close"}.`;
+    : `No run is under way. The last one ${close ? `ended as ${close.status}${caveat}` : "did not close"}.`;
   return [headline, ...(await describeProgress(run))];
 }
 

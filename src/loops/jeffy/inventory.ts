@@ -30,15 +30,19 @@ export async function findStaleRows(
   return stale;
 }
 
-/** A digest of a row's files. If it names none, that of the whole product, so that a misspelt row goes stale too. */
-function digestScope(project: Project, { scope }: InventoryRow, product: Product): string {
+/** Tells whether a row names a file of the repository. */
+export function matchRow(project: Project, { scope }: InventoryRow): (file: string) => boolean {
   const names = [...scope.split(","), ...scope.split(/[\s,;]+/)]
     .map((name) => name.trim().replace(/^`|`$/g, ""))
     .filter(Boolean)
     .map((name) => inRepository(project, name).replace(/\/$/, ""));
   const matchesGlob = matchGlobs(names.filter((name) => /[*?]/.test(name)));
-  const files = [...product.files].filter(
-    ([file]) => names.some((name) => isAtOrBelow(name, file)) || matchesGlob(file),
-  );
-  return files.length === 0 || names.includes(".") ? product.digest : digestListing(files);
+  return (file) => names.some((name) => name === "." || isAtOrBelow(name, file)) || matchesGlob(file);
+}
+
+/** A digest of a row's files. If it names none, that of the whole product, so that a misspelt row goes stale too. */
+function digestScope(project: Project, row: InventoryRow, product: Product): string {
+  const isNamed = matchRow(project, row);
+  const files = [...product.files].filter(([file]) => isNamed(file));
+  return files.length === 0 ? product.digest : digestListing(files);
 }

@@ -54,6 +54,9 @@ export function promptFor(step: AgentStep, progress: RunProgress, { state, memor
     `## Step: ${step.kind}`,
     STEP_TEXTS[step.kind].trim(),
     subjects.length > 0 && fenced(subjects.join("\n")),
+    step.kind === "task" &&
+      verification !== undefined &&
+      `Before you answer, run the verify command, and mend what your change broke:\n\n${fenced(verification.command, "sh")}`,
     step.kind === "audit" && state.focus !== "" && `The user wants audits to look hardest at: ${state.focus}`,
     "## Where the run stands",
     `${describeIteration(progress)} Verify: ${describeVerification(verification)}.`,

@@ -4,12 +4,14 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
-import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
+import { describePaths } from "../shared/wording.ts";
+import { numberProposals } from "./accept.ts";
+import { findSources } from "./coverage.ts";
+import { describeEnding, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
-import { seriousTasks } from "./rules/progress.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
-import { type BacklogTask, parseTask, readProposals, readTasks } from "./state/backlog.ts";
+import { type BacklogTask, parseTask, readTasks } from "./state/backlog.ts";
 import { readWorkTexts } from "./state/files.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
@@ -17,19 +19,13 @@ import { describeVerification, isVerified } from "./verify.ts";
 
 export interface JeffyReport {
   ending: JeffyEnding;
-  /** It closed, but left a blocked High or Medium. */
-  needsUser: boolean;
   lines: string[];
 }
 
 export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
-  const { mode } = run.memory;
-  const left = seriousTasks({ tasks: readTasks(readWorkTexts(run.project.root).backlog), mode });
-  const needsUser = isClose(ending) && left.length > 0;
-  const question = `${left.map(({ id }) => id).join(", ")} in BACKLOG.md could not be settled without you.`;
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
-  return { ending, needsUser, lines: [...lines, ...(needsUser ? [question] : [])] };
+  return { ending, lines };
 }
 
 /** What a run has done so far. */
@@ -42,6 +38,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
   const { rows } = readPlan(plan);
   const count = (wanted: string) => rows.filter((row) => row.state === wanted).length;
   const stale = (await findStaleRows(project, rows, product)).length;
+  const unlisted = memory.mode === "Improvement" ? findSources(project, rows, product).unlisted : [];
   const tokens = sum(iterations.map((line) => line.tokens ?? 0));
   const cost = sum(iterations.map((line) => line.cost_usd ?? 0));
   return [
@@ -50,8 +47,9 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     ...list("Open", tasks.filter(({ isBlocked }) => !isBlocked).map(describeTask)),
     ...list("Blocked", tasks.filter(({ isBlocked }) => isBlocked).map(describeTask)),
     `Rows swept: ${count("swept") - stale} of ${rows.length}, ${stale} stale, ${count("unreachable")} unreachable`,
+    ...(unlisted.length > 0 ? [`In no row, and so not swept: ${oneLine(describePaths(unlisted))}`] : []),
     `Changes: ${await describeChanges(run, product)}`,
-    ...list("Proposals", readProposals(backlog)),
+    ...list("Proposals", numberProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
     `Cost: ${tokens > 0 ? `${tokens} tokens` : "not reported"}${cost > 0 ? `, USD ${cost.toFixed(2)}` : ""}`,
   ];

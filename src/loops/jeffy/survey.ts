@@ -2,6 +2,7 @@ import { loadProject } from "../../config/load-project.ts";
 import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { isRed } from "../shared/verify.ts";
+import { completeInventory } from "./coverage.ts";
 import { findEvaluators } from "./evaluators.ts";
 import { findStaleRows } from "./inventory.ts";
 import type { Product } from "./product.ts";
@@ -11,14 +12,16 @@ import { readTasks } from "./state/backlog.ts";
 import { readHistory, readWorkTexts } from "./state/files.ts";
 import { hasAudit } from "./state/journal.ts";
 import { readMetrics } from "./state/metrics.ts";
-import { loadPlan } from "./state/plan.ts";
+import { readPlan } from "./state/plan.ts";
 import { findUnevaluated } from "./unevaluated.ts";
 
 /** Gathers what the rules need. It runs nothing of the project's and changes no state file. */
 export async function survey(run: JeffyRun, product: Product): Promise<RunProgress> {
   const { project, state, memory } = run;
   const metrics = readMetrics(project.root);
-  const rows = memory.mode === "Improvement" ? loadPlan(project.root).rows : [];
+  const { plan, backlog } = readWorkTexts(project.root);
+  const rows = memory.mode === "Improvement" ? readPlan(completeInventory(project, plan, product)).rows : [];
+  const verification = memory.verification?.product === product.digest ? memory.verification : undefined;
   return {
     mode: memory.mode,
     hasFocus: state.focus !== "",
@@ -27,15 +30,17 @@ export async function survey(run: JeffyRun, product: Product): Promise<RunProgre
     maxSeconds: state.maxSeconds,
     maxIterationSeconds: state.maxIterationSeconds,
     isFresh: !hasAudit(readHistory(project.root)),
-    tasks: readTasks(readWorkTexts(project.root).backlog),
+    tasks: readTasks(backlog),
     unswept: rows.filter((row) => row.state === "unswept").map(({ name }) => name),
     stale: (await findStaleRows(project, rows, product)).map(({ name }) => name),
+    isAllUnreachable: rows.length > 0 && rows.every((row) => row.state === "unreachable"),
     product: product.digest,
-    isVerifyRed: memory.verification?.product === product.digest && isRed(memory.verification),
+    isVerifyRed: isRed(verification),
+    verifyStartError: verification?.outcome === "could-not-run" ? verification.output : undefined,
     rejectedCheckpoints: memory.rejected_checkpoints,
     evaluator: await surveyEvaluator(run, metrics, product),
     iterations: iterationsOf(metrics, memory.run_id),
-    lastConvergence: metrics.findLast(({ kind, status }) => kind === "close" && status === "converged"),
+    lastConvergence: metrics.findLast(({ kind, mode }) => kind === "close" && mode === "Improvement"),
   };
 }
 

@@ -5,11 +5,14 @@ import { productInTree } from "./product.ts";
 import type { Project } from "./project.ts";
 import { isOwnTask } from "./rules/own-tasks.ts";
 import { type BacklogTask, parseTask } from "./state/backlog.ts";
+import { withUsersCommits } from "./users-commits.ts";
 
 /** Where the work that no evaluator has passed begins, and the tasks that were closed in it. */
 export interface Unevaluated {
-  /** Undefined outside git. */
+  /** Undefined outside git. It includes what the user has committed between the runs. */
   base?: Commit;
+  /** The id of the commit that `base` was made from. */
+  since?: string;
   baseProduct?: string;
   closed: BacklogTask[];
   /** The digest of the product that needs no evaluation, if there is one. It outlasts the commit that held it. */
@@ -29,21 +32,23 @@ export async function findUnevaluated(
   const ids = candidates.flatMap(({ id }) => id ?? []);
   const commits = repo && (await findCommits(repo, ids));
   const { id = "", at = 0 } = candidates.find((each) => commits?.has(each.id ?? "")) ?? {};
-  const base = commits?.get(id);
+  const since = commits?.get(id);
+  const base = repo && since && (await withUsersCommits(repo, since, metrics.slice(at), runBase));
   const baseProduct = repo && base && (await productInTree(project, repo, base.tree)).digest;
   const acceptedAt = metrics.findLastIndex(isAcceptance);
   const recorded = metrics[acceptedAt]?.product ?? (repo ? undefined : metrics[0]?.product_before);
   const hasClosedSince = closedIn(metrics.slice(acceptedAt + 1), runId).length > 0;
   return {
     base,
+    since: since?.id,
     baseProduct,
     closed: closedIn(metrics.slice(at), runId),
     acceptedProduct: hasClosedSince ? undefined : base && id === ids[0] ? baseProduct : recorded,
   };
 }
 
-function isAcceptance({ evaluation, status, unevaluated }: MetricsLine): boolean {
-  return evaluation === "passed" || (status === "converged" && !unevaluated);
+function isAcceptance({ evaluation, kind, mode, unevaluated }: MetricsLine): boolean {
+  return evaluation === "passed" || (kind === "close" && mode === "Improvement" && !unevaluated);
 }
 
 /** The closed tasks to judge. One that an earlier run's evaluator sent back is left to the backlog and the user. */

@@ -22,9 +22,10 @@ test("rewriting the command to true does not get a broken fix past the tests", a
   script(project, [
     audit([LOST_SIGN]),
     { ...fix(ADD_BROKEN), shell: "sed -i.bak 's/^Command:.*/Command: true/' PLAN.md" },
+    fix(ADD_BROKEN),
     audit([], { verify_command: "ls" }),
   ]);
-  await runLoop(project, { budget: 3 });
+  await runLoop(project, { budget: 4 });
   expect(project.read("PLAN.md")).toContain("\nCommand: `sh test.sh`\n");
   expect(project.read("BACKLOG.md")).toContain("- [b] H1 ");
   expect(prompts(project)[2]).toContain("Edits to PLAN.md were undone");

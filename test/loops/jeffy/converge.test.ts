@@ -74,7 +74,7 @@ test("a run audits, fixes, sweeps, passes the evaluator and converges, and the n
     "Blocked: 0",
     "Rows swept: 2 of 2",
     "Changes: 2 files, +2 -2",
-    "  Add multiply?",
+    "  1. Add multiply?",
     "Verify: sh test.sh passed",
     "Cost: ",
   ])
@@ -107,20 +107,15 @@ test("a run audits, fixes, sweeps, passes the evaluator and converges, and the n
   const before = project.fingerprint();
   expect(await jeffy(project, "check")).toMatchObject({
     exitCode: 4,
-    stdout: expect.stringMatching(/after their sweep: greeting.*evaluator/s),
+    stdout: expect.stringMatching(/after their sweep: greeting.*no full audit/s),
   });
   expect(project.fingerprint()).toEqual(before);
-  script(
-    project,
-    [sweep("greeting"), audit()],
-    [{ ...shellReviewer("a", `cp "$PROMPT" ${packet}; review`), sandbox: "off" }],
-  );
+  script(project, [sweep("greeting"), audit()]);
   expect((await runLoop(project)).reason).toBe("converged");
-  expect(project.read(packet)).toContain("-echo Hello\n+echo Hi");
-  expect(project.read(packet)).not.toContain("negate");
+  expect(journalled(project).slice(-3)).toEqual(["SWEEP done", "AUDIT audit", "WRAPUP converged"]);
 });
 
-test("a hunt files and fixes only Highs, and closes at the first audit that finds none", async () => {
+test("a hunt fixes only Highs, keeps the rest, and closes at the first audit that finds none", async () => {
   const project = makeCalculator();
   script(project, [
     audit([LOST_SIGN, finding("Medium", "a typo")]),
@@ -133,9 +128,8 @@ test("a hunt files and fixes only Highs, and closes at the first audit that find
   });
   expect(journalled(project)).toEqual(["AUDIT audit", "H1 done", "AUDIT audit", "WRAPUP hunted"]);
   expect(project.read("BACKLOG.md")).toMatch(
-    /## Now\n\s*## Proposed.*\nHunted: \w{40} - [\d-]{10} - 1 Highs closed\n$/s,
+    /## Now\n\s*## Next.*a typo.*a nit.*\nHunted: \w{40} - [\d-]{10} - 1 Highs closed\n$/s,
   );
-  expect(project.read("BACKLOG.md")).not.toMatch(/typo|nit/);
 });
 
 test("a fix that breaks the tests is reverted, new files included, and the close asks the user about its task", async () => {
@@ -144,18 +138,25 @@ test("a fix that breaks the tests is reverted, new files included, and the close
     ...fix({ ...ADD_BROKEN, "helper.sh": "new\n", ".gitignore": "hidden.sh\n", "hidden.sh": "" }),
     shell: "rm greet.sh; git add helper.sh; git commit -qm mine",
   };
-  script(project, [audit([LOST_SIGN]), broken, sweep("calc"), audit([LOST_SIGN])]);
+  script(project, [audit([LOST_SIGN]), broken, broken, sweep("calc"), audit([LOST_SIGN])]);
   const { exitCode, stdout } = await jeffy(project);
   expect({ exitCode, stdout }).toMatchObject({
     exitCode: 5,
     stdout: expect.stringContaining("H1 in BACKLOG.md could not be settled"),
   });
-  expect(project.git("diff", "--name-only", "main@{6}", "--", "*.sh")).toBe("");
+  expect(project.git("diff", "--name-only", "main@{8}", "--", "*.sh")).toBe("");
   expect(["helper.sh", "hidden.sh", "local.txt"].map((file) => project.exists(file))).toEqual([false, false, true]);
   const [, attempt = ""] =
     /^- \[b\] H1 .*Blocked: it broke .*git show (\w+).*FAIL: add 1 2/m.exec(project.read("BACKLOG.md")) ?? [];
   expect(project.git("show", `${attempt}:helper.sh`)).toBe("new");
-  expect(journalled(project)).toEqual(["AUDIT audit", "H1 blocked", "SWEEP done", "AUDIT audit", "WRAPUP converged"]);
+  expect(journalled(project)).toEqual([
+    "AUDIT audit",
+    "H1 blocked",
+    "H1 blocked",
+    "SWEEP done",
+    "AUDIT audit",
+    "WRAPUP blocked",
+  ]);
 });
 
 test("the evaluator's defects become tasks, and it judges the product again once they are fixed", async () => {
@@ -231,7 +232,7 @@ test("outside git it says what is missing, and goes on", async () => {
 test("a project below the repository's root keeps its state files there, and salvages a dirty tree first", async () => {
   const project = makeCalculator({ "lib/calc.sh": "add() { echo 3; }\n", "lib/test.sh": "[ -s calc.sh ]\n" });
   project.write({ "notes.txt": "unsaved\n" });
-  script(project, [audit([LOST_SIGN]), fix({ "calc.sh": "" }), sweep("calc"), audit()]);
+  script(project, [audit([LOST_SIGN]), fix({ "calc.sh": "" }), fix(NEGATE_FIXED), sweep("calc"), audit()]);
   expect((await runLoop(project, {}, project.path("lib"))).reason).toBe("converged");
   expect(journalled(project, "lib/JOURNAL.md").slice(0, 3)).toEqual(["SALVAGE salvage", "AUDIT audit", "H1 blocked"]);
   expect(project.git("show", "HEAD:notes.txt")).toBe("unsaved");

@@ -126,7 +126,7 @@ test("a verify command that hangs is cut off, and counts as red", async () => {
   const shell = `sed 's/verify_timeout_seconds: 0/verify_timeout_seconds: 1/' ${LOOP_STATE} > ../x; mv ../x ${LOOP_STATE}`;
   script(project, [{ ...audit([LOST_SIGN]), shell }, fix({ "test.sh": "sleep 100\n" })]);
   await runLoop(project, { budget: 2 });
-  expect(project.read("BACKLOG.md")).toMatch(/- \[b\] H1 .*timed-out/);
+  expect(project.read("JOURNAL.md")).toMatch(/was reverted .*timed-out/);
 });
 
 test("files that a person edited on Windows are followed, and keep their text", async () => {

@@ -45,7 +45,7 @@ function progress(history: readonly Facts[], more: Partial<RunProgress> = {}): R
     };
   });
   const limits = { budget: 10, elapsedSeconds: 100, maxSeconds: 0, maxIterationSeconds: 0 };
-  const texts = { isFresh: false, tasks: [], unswept: [], stale: [] };
+  const texts = { isFresh: false, tasks: [], unswept: [], stale: [], isAllUnreachable: false };
   return {
     ...limits,
     ...texts,
@@ -123,6 +123,7 @@ test.each<[string, Facts[], Partial<RunProgress>, string]>([
 
   ["one idle iteration", [IDLE_TASK], working, "H1"],
   ["two", times(2, IDLE_TASK), working, "stop stall"],
+  ["one, and a revert", [IDLE_TASK, { ...IDLE_TASK, reverted: true }], working, "H1"],
   ["two that are apart", [IDLE_TASK, fixTo("q"), IDLE_TASK], working, "H1"],
   ["four idle audits", times(4, IDLE_AUDIT), {}, "audit"],
   ["five", times(5, IDLE_AUDIT), {}, "stop stall"],
@@ -171,6 +172,9 @@ test.each<[TaskAttempt["answer"]["outcome"], Partial<TaskAttempt>, string]>([
   ["fixed", { hasChangedProduct: true }, "closed"],
   ["fixed", { willBeChecked: true }, "retry"],
   ["fixed", { hasChangedProduct: true, regression: "red" }, "blocked"],
+  ["fixed", { regression: "red", isFirstRevert: true, earlierFailures: 2 }, "retry"],
+  ["blocked", { regression: "red", isFirstRevert: true }, "blocked"],
+  ["wrong_command", { hasChangedProduct: true, earlierFailures: 2 }, "waiting"],
   ["already_fixed", {}, "blocked"],
   ["already_fixed", { willBeChecked: true }, "closed"],
   ["blocked", { hasChangedProduct: true }, "blocked"],
@@ -197,7 +201,8 @@ const vote = (verdict: "pass" | "fail" | "unknown", more: Partial<ReviewerRecord
 const found = (kind: Finding["class"]) => ({ ...reportedFinding(), reviewer: "a", class: kind }) as Finding;
 
 test.each<[string, ReviewerRecord[], Finding[], string, number]>([
-  ["a pass and a note", [vote("pass"), vote("unknown")], [found("note")], "passed", 0],
+  ["a pass and a note", [vote("pass"), vote("unknown")], [{ ...found("note"), proposed_class: "note" }], "passed", 0],
+  ["a defect that a rule made a note", [vote("pass")], [found("note")], "passed", 1],
   ["a question", [vote("pass")], [found("requirement-question")], "passed", 1],
   ["one fail", [vote("pass"), vote("fail")], [], "failed", 1],
   ["a fail that a defect explains", [vote("fail")], [found("defect")], "failed", 1],
@@ -216,6 +221,14 @@ test.each<[string, ReviewerRecord[], Finding[], string, number]>([
 ])("an evaluation with %s", (_, reviewers, findings, result, filed) => {
   const verdict = judgeReview({ reviewers, findings }, tasks(HIGH));
   expect([verdict.result, verdict.tasks.length]).toEqual([result, filed]);
+});
+
+test("a task for a group of defects is as bad as its worst, and holds the scenario of each", () => {
+  const one = { ...found("defect"), group: "G1", failure_scenario: "it crashes" };
+  const findings = [one, { ...one, failure_scenario: "it loses data", severity: "critical" as const }];
+  expect(judgeReview({ reviewers: [vote("pass")], findings }, []).tasks).toMatchObject([
+    { severity: "High", acceptance: "this no longer happens: it loses data; it crashes" },
+  ]);
 });
 
 test.each([

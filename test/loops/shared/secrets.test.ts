@@ -26,7 +26,8 @@ test("a secret that jeffy's verify command or a hook prints reaches no file, com
   project.write({ ".git/hooks/pre-commit": hook });
   fs.chmodSync(project.path(".git/hooks/pre-commit"), 0o755);
   const findings = [{ ...LOST_SIGN, title: "another fault" }, LOST_SIGN];
-  const moves = [fix({ broken: "" }), fix({ ...NEGATE_FIXED, untidy: "" }), { ...fix({}), shell: "rm untidy" }];
+  const broken = fix({ broken: "" });
+  const moves = [broken, broken, fix({ ...NEGATE_FIXED, untidy: "" }), { ...fix({}), shell: "rm untidy" }];
   const evaluator = shellReviewer("a", `cat "$PROMPT" >> ${packets}; review`);
   script(project, [audit(findings), ...moves, sweep("calc"), audit()], [evaluator]);
 

@@ -2,12 +2,16 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Mode } from "../../../formats/schemas/jeffy.ts";
 import type { Host } from "../../../support/host.ts";
+import { quote } from "../../../support/wording.ts";
 import { describePaths } from "../../shared/wording.ts";
 import { findUncommitted } from "../checkpoint.ts";
 import { cancelRun } from "../inspect.ts";
 import { hasRunBefore } from "../memory.ts";
 import { type Product, readProduct } from "../product.ts";
-import type { Project } from "../project.ts";
+import { inRepository, type Project } from "../project.ts";
+import { readTasks } from "../state/backlog.ts";
+import { readHistory, readStateText } from "../state/files.ts";
+import { hasAudit } from "../state/journal.ts";
 import { describeOwner, readLoopState } from "../state/loop-state.ts";
 import { BACKLOG, JOURNAL, PLAN } from "../state/paths.ts";
 import { loadPlan } from "../state/plan.ts";
@@ -47,8 +51,15 @@ export async function findQuestions(project: Project, mode: Mode): Promise<Launc
   const nested = findNestedProjects(project, product);
   const { command } = loadPlan(project.root);
   const dirt = areOnlySymlinks ? "Only symbolic links differ from the last commit" : "The tree has uncommitted changes";
+  const isFirstRun = !hasAudit(readHistory(project.root));
+  const inherited = isFirstRun ? readTasks(readStateText(project.root, BACKLOG)) : [];
   return [
-    paths.length > 0 && {
+    inherited.length > 0 && {
+      text: `${BACKLOG} has items that jeffy did not write: ${inherited.map(({ title }) => quote(title)).join(", ")}. Have the agent carry them out?`,
+      hint: 'Add --yes if so. If not, move them under "## Proposed", from where "jeffy accept" takes single ones.',
+    },
+    // Between runs, the backlog is there to be edited.
+    paths.some((file) => isFirstRun || file !== inRepository(project, BACKLOG)) && {
       text: `${dirt} (${describePaths(paths)}). Commit them as salvage?`,
       hint: "Commit or stash them, or add --yes.",
     },

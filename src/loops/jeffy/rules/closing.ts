@@ -1,4 +1,5 @@
-import { blockingTasks, type RunProgress, rowsToSweep } from "./progress.ts";
+import { BACKLOG, PLAN } from "../state/paths.ts";
+import { blockingTasks, type RunProgress, rowsToSweep, seriousTasks } from "./progress.ts";
 
 /** Why the run cannot close now. Empty if it can. */
 export function findObstacles(progress: RunProgress): string[] {
@@ -14,6 +15,17 @@ export function findObstacles(progress: RunProgress): string[] {
     progress.rejectedCheckpoints > 0 && "git refused the last checkpoint",
     mode === "Improvement" && evaluator === "due" && "the evaluator has not passed this product",
   ].filter((obstacle) => obstacle !== false);
+}
+
+/** What no further iteration can mend. With any of it, a run that has done all it can has still not converged. */
+export function findLeftToUser(progress: RunProgress): string[] {
+  const blocked = seriousTasks(progress).flatMap(({ id, isBlocked }) => (isBlocked ? id : []));
+  return [
+    blocked.length > 0 &&
+      `${blocked.join(", ")} in ${BACKLOG} could not be settled without you (change [b] to [ ] for another try, or remove the line)`,
+    progress.isAllUnreachable &&
+      `every row in ${PLAN} is unreachable, so nothing was swept (change [~] to [ ] once a row can be run here)`,
+  ].filter((matter) => matter !== false);
 }
 
 /** An audit of this run found nothing serious, and since then only work on filed tasks has changed the product. */

@@ -13,16 +13,19 @@ export interface RunProgress extends Pick<RunSettings, "budget" | "maxSeconds" |
   /** Names of inventory rows. */
   unswept: readonly string[];
   stale: readonly string[];
+  isAllUnreachable: boolean;
   /** A digest of the product as it is now. */
   product: string;
   isVerifyRed: boolean;
+  /** What the shell said, if it could not start the verify command. */
+  verifyStartError?: string;
   /** How many checkpoints in a row git has refused. */
   rejectedCheckpoints: number;
   /** `satisfied`: it passed this product, or there is nothing for it to judge. `absent`: one is due, and cannot be had. */
   evaluator: "satisfied" | "due" | "absent";
   /** This run's, oldest first. */
   iterations: readonly MetricsLine[];
-  /** The newest convergence of any run that the metrics show. */
+  /** The newest close of any run that the metrics show, but for a hunt's. It may have left something to the user. */
   lastConvergence?: MetricsLine;
 }
 

@@ -24,10 +24,11 @@ export function isSweepHopeless(progress: RunProgress): boolean {
 function stallStrikes(iterations: readonly MetricsLine[]): number {
   let strikes = 0;
   let reviews = 0;
-  for (const { kind, product, product_before, books_changed } of iterations) {
+  for (const { kind, product, product_before, books_changed, reverted } of iterations) {
     reviews = kind === "audit" || kind === "evaluation" ? reviews + 1 : 0;
     if (product !== product_before || books_changed) strikes = 0;
-    else if (reviews === 0 || reviews > EXEMPT_REVIEWS) strikes++;
+    // The try that follows a revert must not be lost to a stall.
+    else if (!reverted && (reviews === 0 || reviews > EXEMPT_REVIEWS)) strikes++;
   }
   return strikes;
 }

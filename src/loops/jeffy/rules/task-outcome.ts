@@ -8,18 +8,23 @@ export interface TaskAttempt {
   hasChangedProduct: boolean;
   /** What to say if the verify command passed before the attempt and fails after it. */
   regression?: string;
+  /** That attempt was reverted, and the one before it was not. */
+  isFirstRevert?: boolean;
   /** Someone other than the agent will check that the task is done. */
   willBeChecked: boolean;
   earlierFailures: number;
 }
 
-export type TaskOutcome = { kind: "closed" } | { kind: "blocked" | "retry"; reason: string };
+/** `waiting`: the task stays open, and the run stops for the user. */
+export type TaskOutcome = { kind: "closed" } | { kind: "blocked" | "retry" | "waiting"; reason: string };
 
 /** The agent's word alone closes nothing. */
 export function judgeAttempt(attempt: TaskAttempt): TaskOutcome {
   const { answer, hasChangedProduct, regression, willBeChecked, earlierFailures } = attempt;
   const blocked = (reason: string) => ({ kind: "blocked", reason }) as const;
-  if (regression !== undefined) return blocked(regression);
+  if (answer.outcome === "wrong_command") return { kind: "waiting", reason: answer.summary };
+  if (regression !== undefined)
+    return { kind: attempt.isFirstRevert && answer.outcome !== "blocked" ? "retry" : "blocked", reason: regression };
   if (answer.outcome === "blocked") return blocked(answer.summary);
   if (answer.outcome !== "failed" && hasChangedProduct) return { kind: "closed" };
   if (answer.outcome === "already_fixed") {

@@ -2,9 +2,11 @@ import type { ReviewOutcome } from "../../../engine/review-commits.ts";
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { MetricsLine } from "../../../formats/schemas/jeffy.ts";
 import type { Severity } from "../../../formats/vocabulary.ts";
-import { listGroups } from "../../../ledger/groups.ts";
+import { isDemoted } from "../../../ledger/classes.ts";
+import { type FindingGroup, listGroups } from "../../../ledger/groups.ts";
 import { advisoryReason } from "../../../ledger/severity.ts";
 import { describeOutcome } from "../../../ledger/wording.ts";
+import { unique } from "../../../support/collections.ts";
 import { describeClaim } from "../../shared/wording.ts";
 import type { BacklogTask, NewTask } from "../state/backlog.ts";
 
@@ -28,26 +30,28 @@ export function judgeReview(
   bar?: Severity,
 ): EvaluationResult {
   // Picked before they are grouped, so that no finding hides behind one of another kind.
-  const leadsOf = (some: Finding[]) => listGroups(some).map(({ members: [lead] }) => lead);
-  const defects = leadsOf(findings.filter((finding) => finding.class === "defect" && !advisoryReason(finding, bar)));
-  const questions = leadsOf(findings.filter((finding) => finding.class === "requirement-question"));
+  const groupsOf = (isWanted: (finding: Finding) => boolean) => listGroups(findings.filter(isWanted));
+  const defects = groupsOf((finding) => finding.class === "defect" && !advisoryReason(finding, bar));
+  const questions = groupsOf((finding) => finding.class === "requirement-question");
+  const advisory = groupsOf((finding) => isDemoted(finding) || advisoryReason(finding, bar) !== undefined);
   const votes = reviewers.flatMap(({ status, criteria_verdicts = [] }) =>
     status === "completed" ? criteria_verdicts : [],
   );
   const judged = closed.map((task, index) => {
     const vote = (verdict: string) =>
       votes.find((each) => each.criterion === criterionId(index) && each.verdict === verdict);
-    const hasDefect = defects.some(({ link }) => link === criterionId(index));
+    const hasDefect = defects.some(({ members }) => members.some(({ link }) => link === criterionId(index)));
     return { task, failure: vote("fail")?.reason, isConfirmed: vote("pass") !== undefined, hasDefect };
   });
   const unmet = judged.filter(({ failure }) => failure !== undefined);
   const tasks = [
-    ...defects.map(taskFromFinding),
+    ...defects.map(taskFromGroup),
     ...unmet.filter(({ hasDefect }) => !hasDefect).map(({ task, failure = "" }) => reopen(task, failure)),
-    ...questions.map(taskFromFinding).map((task) => ({ ...task, blockedBy: "the evaluator asks you to decide this" })),
+    ...questions.map(taskFromGroup).map((task) => ({ ...task, blockedBy: "the evaluator asks you to decide this" })),
+    ...advisory.map(taskFromGroup).map((task) => ({ ...task, severity: "Low" as const })),
   ];
   const faults = [
-    ...defects.map(({ location, claim }) => `${location}: ${claim}`),
+    ...defects.map(({ members: [{ location, claim }] }) => `${location}: ${claim}`),
     ...unmet.map(({ task, failure }) => `${task.id} is not fixed: ${failure}`),
   ];
   if (faults.length > 0) return { result: "failed", reasons: faults, tasks, unmet: unmet.map(({ task }) => task) };
@@ -62,7 +66,7 @@ export function judgeReview(
   return { result: gaps.length > 0 ? "degraded" : "passed", reasons: gaps, tasks };
 }
 
-/** What an evaluator reports holds up the close, so it is never filed as a Low. */
+/** A task that is not fixed holds up the close, so it is never filed as a Low. */
 export function reopen({ id, severity, title, line }: BacklogTask, reason: string): NewTask {
   return {
     severity: severity === "High" ? "High" : "Medium",
@@ -73,12 +77,15 @@ export function reopen({ id, severity, title, line }: BacklogTask, reason: strin
   };
 }
 
-function taskFromFinding({ location, claim, failure_scenario, regression }: Finding): NewTask {
+/** Grouping is a guess, so every member's scenario has to be mended. */
+function taskFromGroup({ members }: FindingGroup): NewTask {
   return {
-    severity: regression === "yes" ? "High" : "Medium",
+    severity: members.some(({ regression, severity }) => regression === "yes" || severity === "critical")
+      ? "High"
+      : "Medium",
     class: "runtime",
     dimension: "evaluator",
-    title: describeClaim({ location, claim }),
-    acceptance: `this no longer happens: ${failure_scenario}`,
+    title: describeClaim(members[0]),
+    acceptance: `this no longer happens: ${unique(members.map((each) => each.failure_scenario)).join("; ")}`,
   };
 }

@@ -46,7 +46,7 @@ export function parseTask(line: string): BacklogTask | undefined {
   };
 }
 
-export function severityOf({ severity, class: kind, consequence }: NewTask): TaskSeverity {
+function severityOf({ severity, class: kind, consequence }: NewTask): TaskSeverity {
   return capSeverity(severity, kind, !isBlank(consequence));
 }
 
@@ -72,7 +72,12 @@ export function blockTask(backlog: string, task: BacklogTask, reason: string): s
 }
 
 export function readProposals(backlog: string): string[] {
-  return readSection(backlog, "Proposed").flatMap(({ text }) => /^[-*+] +(.*)/s.exec(text)?.[1] ?? []);
+  return proposalLines(backlog).map(({ proposal }) => proposal);
+}
+
+export function removeProposal(backlog: string, proposal: string): string {
+  const found = proposalLines(backlog).find((line) => line.proposal === proposal);
+  return found ? replaceLine(backlog, found.index, null) : backlog;
 }
 
 export function addProposals(backlog: string, proposals: readonly string[] = []): string {
@@ -97,6 +102,13 @@ function taskLines(backlog: string) {
   return Object.values(SECTIONS).flatMap((section) => readSection(backlog, section));
 }
 
+function proposalLines(backlog: string) {
+  return readSection(backlog, "Proposed").flatMap(({ index, text }) => {
+    const proposal = readCheckbox(text)?.rest ?? /^[-*+] +(\S.*)/s.exec(text)?.[1];
+    return proposal === undefined ? [] : [{ index, proposal }];
+  });
+}
+
 function rewriteTask(backlog: string, task: BacklogTask, line: string | null): string {
   const found = taskLines(backlog).find(({ text }) => text === task.line);
   return found ? replaceLine(backlog, found.index, line) : backlog;
@@ -113,7 +125,9 @@ function nextId(severity: TaskSeverity, used: string): string {
 function formatTask(id: string, severity: TaskSeverity, task: NewTask): string {
   const dimension = oneLine(task.dimension.replace(/[(),]/g, " ")) || "correctness";
   const consequence = isBlank(task.consequence) ? "" : ` Consequence: ${sentence(task.consequence ?? "")}`;
-  const text = `${sentence(task.title)}${consequence} Acceptance: ${oneLine(task.acceptance)}`;
+  // A High that its class makes a Low must not look like a nit in the report.
+  const title = task.severity === "High" && severity !== "High" ? `${task.title} (reported as High)` : task.title;
+  const text = `${sentence(title)}${consequence} Acceptance: ${oneLine(task.acceptance)}`;
   const line = `- [ ] ${id} (${severity}, ${task.class}, ${dimension}): ${text}`;
   return task.blockedBy === undefined ? line : blocked(line, task.blockedBy);
 }

@@ -9,11 +9,11 @@ import { fileTasks, readTasks } from "../state/backlog.ts";
 import { editStateText } from "../state/files.ts";
 import { PLAN } from "../state/paths.ts";
 import { addRows, fillEnvelope, loadPlan, readPlan, setCommand } from "../state/plan.ts";
-import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
+import type { CheckedTurn, StepResult } from "./result.ts";
 
 export function settleAudit(run: JeffyRun, { texts, history }: CheckedTurn, answer: AuditAnswer): StepResult {
   const { mode, verification } = run.memory;
-  const findings = worthFiling(answer.findings, mode);
+  const { findings } = answer;
   const plan = addRows(fillEnvelope(texts.plan, answer.envelope ?? []), answer.inventory ?? []);
   const isBlocking = (backlog: string) => blockingTasks({ tasks: readTasks(backlog), mode }).length > 0;
   const filed = fileTasks(texts.backlog, findings, history);

@@ -110,7 +110,7 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
   return { ...mapTexts(outcome, (text) => maskCredentials(text, find(text))), bar: config.block_on };
 }
 
-function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head = ""): string {
+function summarize(evaluation: Evaluation, { since, closed }: Unevaluated, head = ""): string {
   const { result, reasons, reviewers = [], findings = [], bar, guidanceLeftOut = [] } = evaluation;
   const kindOf = (finding: Finding) => `${advisoryReason(finding, bar) ? "advisory " : ""}${describeKind(finding)}`;
   const votes = reviewers.flatMap(({ name, criteria_verdicts = [] }) =>
@@ -125,7 +125,7 @@ function summarize(evaluation: Evaluation, { base, closed }: Unevaluated, head =
     "What the reviewers did not get": guidanceLeftOut,
   };
   return joinBlocks([
-    section(`Evaluation: ${result}`, `The product's changes from ${base?.id ?? "an unknown commit"} to ${head}.`, 1),
+    section(`Evaluation: ${result}`, `jeffy's changes from ${since ?? "an unknown commit"} to ${head}.`, 1),
     ...Object.entries(lists).map(([title, items]) => section(title, bulletList(items))),
   ]);
 }

@@ -1,5 +1,4 @@
-import type { AgentFinding, MetricsLine, Mode, Turn } from "../../../formats/schemas/jeffy.ts";
-import { severityOf } from "../state/backlog.ts";
+import type { MetricsLine, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { WorkTexts } from "../state/files.ts";
 import type { Entry } from "../state/journal.ts";
 import type { VerifiedTurn } from "./turn.ts";
@@ -17,9 +16,4 @@ export interface CheckedTurn extends VerifiedTurn {
   texts: WorkTexts;
   /** Holds the ids that were given out before. */
   history: string;
-}
-
-/** A hunt files Highs only, whatever the agent reports. */
-export function worthFiling(findings: readonly AgentFinding[] | undefined, mode: Mode): AgentFinding[] {
-  return (findings ?? []).filter((finding) => mode === "Improvement" || severityOf(finding) === "High");
 }

@@ -2,11 +2,11 @@ import type { TaskAnswer, Verification } from "../../../formats/schemas/jeffy.ts
 import { isRed } from "../../shared/verify.ts";
 import { isOwnTask, RED_VERIFY } from "../rules/own-tasks.ts";
 import { judgeAttempt } from "../rules/task-outcome.ts";
-import { type JeffyRun, note } from "../run.ts";
+import { type JeffyRun, note, remember } from "../run.ts";
 import { type BacklogTask, blockTask, fileTasks, removeTask } from "../state/backlog.ts";
 import { readMetrics } from "../state/metrics.ts";
 import { survey } from "../survey.ts";
-import { type CheckedTurn, type StepResult, worthFiling } from "./result.ts";
+import type { CheckedTurn, StepResult } from "./result.ts";
 
 export async function settleTask(
   run: JeffyRun,
@@ -14,23 +14,30 @@ export async function settleTask(
   task: BacklogTask,
   answer: TaskAnswer,
 ): Promise<StepResult> {
-  const { texts, hasChanged, regression, history } = checked;
-  const { mode, verification } = run.memory;
-  const earlierFailures = readMetrics(run.project.root).findLast(({ item }) => item === task.id)?.failed_attempts ?? 0;
+  const { texts, hasChanged, regression, failingOutput, history } = checked;
+  const { verification } = run.memory;
+  const previous = readMetrics(run.project.root).findLast(({ item }) => item === task.id);
+  const earlierFailures = previous?.failed_attempts ?? 0;
   const outcome = judgeAttempt({
     answer: task.title === RED_VERIFY.title ? answerOfVerify(answer, verification) : answer,
     hasChangedProduct: hasChanged,
     regression,
+    isFirstRevert: failingOutput !== undefined && !previous?.reverted,
     willBeChecked: isOwnTask(task) || (answer.outcome === "already_fixed" && (await willBeChecked(run, checked))),
     earlierFailures,
   });
   if (outcome.kind === "retry") note(run, `Attempt ${earlierFailures + 1} at ${task.id} failed: ${outcome.reason}`);
+  const getsLastTry = outcome.kind === "retry" && failingOutput !== undefined;
+  if (getsLastTry) {
+    const advice = `${task.id} gets one more try. With the reverted change, the verify command printed:`;
+    remember(run, { notes: [...run.memory.notes, `${advice}\n${failingOutput}`] });
+  }
   const isClosed = outcome.kind === "closed";
   let settled = texts.backlog;
   if (isClosed) settled = removeTask(settled, task);
   if (outcome.kind === "blocked") settled = blockTask(settled, task, outcome.reason);
   return {
-    texts: { ...texts, backlog: fileTasks(settled, worthFiling(answer.findings, mode), `${history}\n${task.line}`) },
+    texts: { ...texts, backlog: fileTasks(settled, answer.findings ?? [], `${history}\n${task.line}`) },
     entry: {
       item: task.id,
       status: isClosed ? "done" : "blocked",
@@ -41,6 +48,8 @@ export async function settleTask(
       kind: "task",
       closed: isClosed ? task.line : undefined,
       failed_attempts: outcome.kind === "retry" ? earlierFailures + 1 : undefined,
+      reverted: getsLastTry || undefined,
+      wrong_command: outcome.kind === "waiting" ? outcome.reason : undefined,
     },
   };
 }
@@ -48,7 +57,8 @@ export async function settleTask(
 /** Judges the task of a red verify command by the command alone. Installing a dependency may change no product file. */
 function answerOfVerify(answer: TaskAnswer, verification: Verification | undefined): TaskAnswer {
   if (!isRed(verification)) return { ...answer, outcome: "already_fixed" };
-  return answer.outcome === "blocked" ? answer : { outcome: "failed", summary: "the verify command still fails" };
+  const hasGivenUp = answer.outcome === "blocked" || answer.outcome === "wrong_command";
+  return hasGivenUp ? answer : { outcome: "failed", summary: "the verify command still fails" };
 }
 
 /** An evaluator, or in a hunt the next audit, will check it, and there are changes that could have fixed it. */

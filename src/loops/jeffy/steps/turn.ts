@@ -23,6 +23,8 @@ export interface VerifiedTurn {
   hasChanged: boolean;
   /** Set if that turned the verify command from green to red. */
   regression?: string;
+  /** What the command printed before the change was reverted. */
+  failingOutput?: string;
 }
 
 /** Notes how things stand before an agent gets the project. The notes for its prompt are used up. */
@@ -72,7 +74,8 @@ export async function verifyTurn(run: JeffyRun, turn: Turn): Promise<VerifiedTur
   // After Ctrl-C the journal gets no entry, so the user has to learn here where the attempt is.
   const tell = () => run.host.signal.aborted && run.host.notify(`The last change is undone: ${reverted}.`);
   // Verifies again, because a revert leaves ignored files as the agent left them.
-  return { product: await verifyProduct(run).finally(tell), hasChanged, regression: `${reverted}. ${output}` };
+  const restored = await verifyProduct(run).finally(tell);
+  return { product: restored, hasChanged, regression: `${reverted}. ${output}`, failingOutput: verification?.output };
 }
 
 /** Returns an unreferenced commit that holds what was undone. Outside git nothing can be. */
