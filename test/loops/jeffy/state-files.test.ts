@@ -142,6 +142,12 @@ test("filing and closing tasks over and over does not pile up blank lines", () =
   expect(cycle(once)).toBe(once);
 });
 
+test("a task that was written without an id keeps the one that it is given when it is blocked", () => {
+  const backlog = "## Later\n- [ ] drop the legacy table\n";
+  const blocked = readTasks(backlog).reduce((text, task) => blockTask(text, task, "no database"), backlog);
+  expect(readTasks(blocked)).toMatchObject([{ id: readTasks(backlog)[0]?.id, isBlocked: true }]);
+});
+
 test("an id is never given out twice, nor a task filed twice", () => {
   const backlog = fileTasks(
     "## Now\n- [b] H2 (High): Old. Blocked: x\n",

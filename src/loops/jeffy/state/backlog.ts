@@ -37,10 +37,12 @@ export function parseTask(line: string): BacklogTask | undefined {
     /^\**([A-Za-z][\w.-]*\d\w*)\**\s*(?:\(([^)]*)\))?\**\s*:\**\s*(.*)$/s.exec(item.rest) ?? [];
   const [stated = "", kind = ""] = labels.split(",").map((label) => label.trim().toLowerCase());
   const severity = SEVERITIES.find((each) => each.toLowerCase() === stated);
+  const title = oneLine(body.split(/\s(?:Consequence|Acceptance|Blocked):/)[0] ?? "").replace(/\.$/, "");
   return {
-    id: id ?? `T${sha256(item.rest).slice(0, 4)}`,
+    // From the title, so that a task keeps its id when it is blocked.
+    id: id ?? `T${sha256(title).slice(0, 4)}`,
     severity: severity ? capSeverity(severity, kind, /\bConsequence:/.test(body)) : "High",
-    title: oneLine(body.split(/\s(?:Consequence|Acceptance|Blocked):/)[0] ?? "").replace(/\.$/, ""),
+    title,
     isBlocked: item.mark === "b",
     line,
   };
