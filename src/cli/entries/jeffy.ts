@@ -5,5 +5,5 @@ void main({
   name: "jeffy",
   description: `${JEFFY_SUMMARY}.`,
   epilogue: "Exit 0: converged or hunted. 3: converged without an evaluator. 4: stopped short. 5: it needs you.",
-  commands: jeffyCommands(globalThis.jeffyStopInput),
+  commands: jeffyCommands(process.argv.slice(2), globalThis.jeffyStopInput),
 });

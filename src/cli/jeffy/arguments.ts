@@ -46,7 +46,7 @@ export function readRequest(args: LaunchArguments, argv: readonly string[], isHo
     });
   }
   // Or "jeffy --yes cancel" would begin a run that looks hardest at "cancel".
-  if (!isHookDriven && SUBCOMMANDS.includes(words[0] ?? "") && (!hasBudget || words.length === 1)) {
+  if (!isHookDriven && namesCommand(words) && (!hasBudget || words.length === 1)) {
     throw new UsageError(`The command ${quote(words[0] ?? "")} must come first.`, {
       hint: `Write "jeffy ${words[0]}" before any option, or put a focus after "--".`,
     });
@@ -61,6 +61,11 @@ export function readRequest(args: LaunchArguments, argv: readonly string[], isHo
     maxContextGrowth: readFactor(args["max-context"]),
     isHookDriven,
   };
+}
+
+/** "accept" is a command only before numbers. Before other words it begins a focus, as in "jeffy accept headers". */
+export function namesCommand([first = "", ...rest]: readonly string[]): boolean {
+  return SUBCOMMANDS.includes(first) && (first !== "accept" || /^(?:$|[-\d])/.test(rest[0] ?? ""));
 }
 
 /** Refuses a word that looks like a mistyped command. It must not become the focus of a run that costs money. */
@@ -83,7 +88,7 @@ function readBudget(value: string): number {
 export function readProposalNumber(value: string): number {
   if (/^\d{1,6}$/.test(value)) return Number(value);
   throw new UsageError(`${quote(value)} is not the number of a proposal.`, {
-    hint: '"jeffy accept" lists them. To begin a focus with "accept", put it after "--".',
+    hint: '"jeffy accept" lists them.',
   });
 }
 

@@ -4,7 +4,7 @@ import { type Command, defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { text } from "../options.ts";
 import { printList } from "../print.ts";
-import { launchOptions, readProposalNumber } from "./arguments.ts";
+import { launchOptions, namesCommand, readProposalNumber } from "./arguments.ts";
 import { parseStopEvent } from "./stop-event.ts";
 
 // The loop is imported on use, so that spar's other commands do not pay for it.
@@ -12,8 +12,9 @@ import { parseStopEvent } from "./stop-event.ts";
 export const JEFFY_SUMMARY = "Audit a project and fix one thing at a time, until an independent review agrees";
 
 /** `stopInput` is the Stop hook's standard input, if the caller has read it already. */
-export function jeffyCommands(stopInput?: string): Command[] {
-  return [runCommand, startCommand, hookCommand(stopInput), checkCommand, statusCommand, acceptCommand, cancelCommand];
+export function jeffyCommands(argv: readonly string[], stopInput?: string): Command[] {
+  const accept = argv[0] === "accept" && !namesCommand(argv) ? [] : [acceptCommand];
+  return [runCommand, startCommand, hookCommand(stopInput), checkCommand, statusCommand, ...accept, cancelCommand];
 }
 
 const runCommand = defineCommand({

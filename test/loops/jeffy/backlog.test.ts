@@ -22,7 +22,8 @@ test("an accepted proposal is carried out by the next run, without a question", 
   await runLoop(project);
   expect((await jeffy(project, "accept")).stdout).toMatch(/^1\. Add divide\?\n2\. Add multiply\?\n/);
   await expectRefusal(project, ["accept", "1", "3"], 65, "no proposal 3", "jeffy");
-  await expectRefusal(project, ["accept", "headers"], 64, "not the number of a proposal", "jeffy");
+  await expectRefusal(project, ["accept", "1", "x"], 64, "not the number of a proposal", "jeffy");
+  await expectRefusal(project, ["accept", "headers", "--max-time", "soon"], 64, "is no duration", "jeffy");
   expect((await jeffy(project, "accept", "2")).stdout).toContain("Accepted as M1 (Medium): Add multiply?\n");
 
   script(project, [fix({ "greet.sh": "echo $(($1 * $2))\n" }), audit()]);
