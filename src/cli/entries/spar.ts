@@ -49,7 +49,7 @@ void main({
     collectCommand,
     watchCommand,
     persistCommand,
-    defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands()),
+    defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands(process.argv.slice(3))),
     installCommand,
     uninstallCommand,
   ],
