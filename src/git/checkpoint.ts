@@ -61,9 +61,9 @@ export async function restoreFiles(
   });
 }
 
-/** The files on disk that were withheld from `source` and that git now ignores, so that no screening sees them. */
+/** The files on disk that were left out of `source` and that git now ignores, so that no screening sees them. */
 async function findHidden(repo: Repo, source: string, real: string): Promise<ChangedFile[]> {
-  const held = await listChangedFiles(repo, { base: source, head: real });
+  const held = (await listChangedFiles(repo, { base: source, head: real })).filter(({ before }) => before === "");
   const rules = await findRules(
     repo,
     held.filter(({ path }) => !isRuleFile(path) && existsSync(join(repo.root, path))),

@@ -179,6 +179,22 @@ test.each([
   expect(project.git("status", "--porcelain")).toBe("?? .env\n?? deploy");
 });
 
+test.each([
+  ["a tracked file that an ignore rule matches", { "config.json": "{}", ".gitignore": "" }, "config.json\n"],
+  ["a new file that the undone step made git ignore", { ".gitignore": "" }, ""],
+])("a revert brings back the user's token in %s", async (_, base, rules) => {
+  const project = makeProject({ base });
+  project.commit({ ".gitignore": rules });
+  const repo = await openRepository(project.host);
+  const mine = `{ "token": "${GITHUB_TOKEN}" }`;
+  project.write({ "config.json": mine });
+  const { tree } = await screenSnapshot(repo, "worktree");
+  const real = await treeWithWithheld(repo, tree);
+  project.write({ "config.json": "broken", ".gitignore": "config.json\n" });
+  await restoreFiles(repo, tree, [], real);
+  expect([project.read("config.json"), project.git("diff", "--cached")]).toEqual([mine, ""]);
+});
+
 function commitFiles(project: Project, files: Record<string, string>): void {
   if (Object.keys(files).length === 0) return;
   project.write(files);
