@@ -42,7 +42,7 @@ export async function isFixLost(
   for (const { merge, parent } of await listMergesSince(repo, fix, head)) {
     const [before, after] = await Promise.all([traceTo(parent), traceTo(merge)]);
     const isChangedByMerge = (part: FixPart) =>
-      before.get(part)?.fate !== "undone" &&
+      (part.isCertain || before.get(part)?.fate !== "undone") &&
       (after.get(part)?.fate ?? "kept") !== "kept" &&
       after.get(part)?.text !== before.get(part)?.text;
     if (changed.some(([part]) => isChangedByMerge(part))) return true;

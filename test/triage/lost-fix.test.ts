@@ -210,6 +210,12 @@ describe.each(["merge", "rebase", "squash"])("after a %s", (how) => {
     expect(await isLostAfter({ ...code("a"), ...lib("raw b") }, [lib("safe b"), code("a2")], later)).toBe(isLost);
   });
 
+  test("a reverted fix stays lost when main has edited the faulty line", async () => {
+    const [faulty, theirs] = [code("x_=_raw(y)"), code("x_=_raw(y,_z)")];
+    const later = [faulty, takeIn(how, theirs, how === "merge" ? undefined : theirs)];
+    expect(await isLostAfter(faulty, [code("x_=_safe(y)")], later)).toBe(true);
+  });
+
   test("a fix is lost although a later commit was named for it", async () => {
     const later = takeIn(how, code("a", "theirs"), code("a", "theirs"));
     expect(await isLostAfter(code("a"), [code("a", "right"), { "test.js": "1\n" }], [later])).toBe(true);
