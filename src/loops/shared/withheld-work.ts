@@ -1,6 +1,7 @@
 // What a loop that commits does about the files that it may not commit.
 
 import path from "node:path";
+import { findCommit } from "../../git/commits.ts";
 import { currentBranch, type Repo, withSignal } from "../../git/repository.ts";
 import type { WithheldFile } from "../../git/withheld/find-withheld.ts";
 import { findWithheldInCommits } from "../../git/withheld/in-commits.ts";
@@ -30,7 +31,7 @@ export function announceWithheld(repo: Repo, withheld: readonly WithheldFile[], 
 
 /**
  * Stops the loop if an implementer or a hook has committed such a file since `start`.
- * If the working tree has left the branch of `start`, the commits up to `tip` are checked. By default that is HEAD.
+ * If the working tree has left the branch of `start`, the commits up to `tip` are checked, or to HEAD if there is none.
  */
 export async function refuseCommittedLeak(
   repo: Repo | undefined,
@@ -55,7 +56,11 @@ export async function findCommittedLeak(
   if (!cancellable) return undefined;
   const repo = withSignal(cancellable, undefined);
   const isAway = branch !== (await currentBranch(repo));
-  const files = await findWithheldInCommits(repo, head, isAway ? tip : undefined);
+  const files = await findWithheldInCommits(
+    repo,
+    head,
+    isAway && tip && (await findCommit(repo, tip)) ? tip : undefined,
+  );
   if (files.length === 0) return undefined;
   // On another branch, the command would take that branch's own commits off it.
   const remedy = isAway

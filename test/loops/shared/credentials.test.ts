@@ -249,6 +249,14 @@ test.each([
   expect([exitCode !== 0, stderr.includes('".env"')]).toEqual([leaks > 0, leaks > 0]);
 });
 
+test("jeffy cancel names a committed .env after the run's branch was renamed", async () => {
+  const project = makeCalculator();
+  script(project, [{ shell: `${COMMIT_ENV}; kill -KILL $PPID; sleep 60` }]);
+  await jeffy(project, "--yes");
+  project.git("branch", "--move", "renamed");
+  expect((await jeffy(project, "cancel")).stderr).toContain('".env"');
+});
+
 test("both loops name a .env that was committed on another branch, and advise no reset there", async () => {
   const shell = `git switch -qc other; ${COMMIT_ENV}`;
   const loop = new Loop({ steps: [`${shell}; ${RUN_OUT}`] });
