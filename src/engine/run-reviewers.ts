@@ -54,6 +54,8 @@ export async function runReviewers(
     for (const each of assignments)
       calls.set(each, { record: { ...each.record, status: "failed", reason: INTERRUPTED } });
     const reviewOf = (reviewer: ReviewerConfig) => joinCalls(reviewer, calls, run, review.brief);
+    // Half of a review decides nothing, so none of its calls starts unless the budget has room for all.
+    const release = host.meter?.reserve(assignments.filter(({ reviewer }) => reviewer.preset !== "native").length);
     const started = reviewers.flatMap(({ name, preset }) => (preset === "native" ? [] : name));
     if (started.length > 0) onEvent?.({ type: "started", reviewers: started });
     // If one of them throws, the others must be gone before their workspace is.
@@ -77,7 +79,7 @@ export async function runReviewers(
       );
       onEvent?.({ type: "finished", record: reviewOf(reviewer).record });
     });
-    await allOrAbort(runs, failure);
+    await allOrAbort(runs, failure).finally(release);
     const lateChanges = await guard.finish();
     for (const [assignment, checked] of calls)
       calls.set(assignment, discardIfChanged(checked, assignment, lateChanges.get(assignment.copy)));
@@ -147,7 +149,7 @@ function runAssignment(
   const where = part ? `part ${part.number} of ${part.of}: ` : "";
   const onActivity = (text: string) =>
     onEvent?.({ type: "activity", reviewer: reviewer.name, text: where + text.replaceAll(`${task.cwd}/`, "") });
-  return runReviewer(runner, { agent: reviewer, task, onActivity }, record, expected, host);
+  return runReviewer(runner, { agent: reviewer, task, onActivity, isReserved: true }, record, expected, host);
 }
 
 /** A native reviewer is the host agent's subagent, so it stays pending until `spar record` brings its answer. */

@@ -31,8 +31,12 @@ export function describeModel(record: ReviewerRecord): string {
 
 export function describeUsage(usage: Usage | undefined): string {
   if (!usage) return "";
-  const cost = usage.cost_usd === undefined ? "" : `, USD ${usage.cost_usd.toFixed(usage.cost_usd < 0.1 ? 4 : 2)}`;
+  const cost = usage.cost_usd === undefined ? "" : `, ${formatCost(usage.cost_usd)}`;
   return `${usage.input_tokens} tokens in, ${usage.output_tokens} out${cost}`;
+}
+
+export function formatCost(usd: number): string {
+  return `USD ${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 }
 
 export function describeStandpointReport({

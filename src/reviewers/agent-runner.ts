@@ -21,7 +21,7 @@ export interface AgentRunner {
   sandboxWarningOf(agent: ReviewerConfig): string | undefined;
   /** Why the agent may not run here at all. */
   refusalOf(agent: ReviewerConfig): string | undefined;
-  /** Runs a vendor's CLI or a user's program once. */
+  /** Runs a vendor's CLI or a user's program once. It throws `OverBudget` if the host's meter has no room. */
   run(call: AgentCall, host: Host): Promise<AgentOutcome>;
   /** Tries a vendor's CLI as `run` would start it, without a model call. A user's program cannot be tried. */
   tryOut(agent: ReviewerConfig, program: string): Promise<AgentTrial | undefined>;
@@ -60,7 +60,7 @@ export async function openAgentRunner(
       const reason = refusalOf(call.agent);
       if (reason) return { status: "unavailable", reason };
       const task = { ...call.task, schema: call.task.schema && strictSchema(call.task.schema) };
-      const outcome = await launchAgent({ ...call, task, ...confinementOf(call.agent) }, callHost);
+      const outcome = await launchCounted({ ...call, task, ...confinementOf(call.agent) }, callHost);
       const warning = sandboxWarningOf(call.agent);
       return warning ? { ...outcome, warnings: [warning, ...(outcome.warnings ?? [])] } : outcome;
     },
@@ -75,6 +75,20 @@ export async function openAgentRunner(
 /** Whether the agent may not run at all without a sandbox. Nothing else can take the network away. */
 export function needsSandbox({ sandbox, network }: ReviewerConfig): boolean {
   return sandbox === "required" || network === false;
+}
+
+/** Counts the call before it starts, so that neither a kill nor a call beside it can get past the limit. */
+async function launchCounted(call: Parameters<typeof launchAgent>[0], host: Host): Promise<AgentOutcome> {
+  const counted = host.meter?.begin(call.isReserved);
+  let hasStarted = false;
+  function onSpawn(pid: number): void {
+    hasStarted = true;
+    call.onSpawn?.(pid);
+  }
+  const outcome = await launchAgent({ ...call, onSpawn }, host);
+  if (hasStarted) counted?.end(outcome.usage);
+  else counted?.cancel();
+  return outcome;
 }
 
 async function findSandbox(

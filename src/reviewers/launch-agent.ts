@@ -17,6 +17,8 @@ import { AGENT_FILES, type AgentTask, type Invocation } from "./vendor.ts";
 export interface AgentCall {
   agent: ReviewerConfig;
   task: AgentTask;
+  /** Room for it was reserved in the host's meter. */
+  isReserved?: boolean;
   onActivity?(text: string): void;
   onSpawn?(pid: number): void;
 }

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Attempt, ReviewerRecord } from "../formats/schemas/round.ts";
+import { ignoreOverBudget } from "../support/call-meter.ts";
 import { sum } from "../support/collections.ts";
 import type { Host } from "../support/host.ts";
 import { secondsBetween, timestamp } from "../support/time.ts";
@@ -24,7 +25,11 @@ export async function runReviewer(
   if ("cause" in first.ending && first.ending.cause === "quota" && fallback && fallback !== run.task.model) {
     run.onActivity?.(`falling back to ${fallback}`);
     const task = { ...run.task, model: fallback, folder: path.join(run.task.folder, "fallback") };
-    tries.push(await attemptReview(runner, { ...run, task }, expected, host));
+    // Throwing would abort the other reviewers, whose calls are paid for.
+    const second = await attemptReview(runner, { ...run, task, isReserved: false }, expected, host).catch(
+      ignoreOverBudget,
+    );
+    if (second) tries.push(second);
   }
   const { ending, attempt, outcome } = tries.at(-1) ?? first;
   const record: ReviewerRecord = {

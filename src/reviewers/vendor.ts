@@ -21,6 +21,8 @@ export interface Vendor extends PresetDefaults {
   statePaths(host: Pick<Host, "home" | "env">): string[];
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
+  /** The CLI says what a call has cost, so a cost limit covers it. */
+  reportsCost?: boolean;
   /** For a CLI that runs its commands in a bubblewrap of its own: how to run an empty one. It may write to `folder`. */
   ownSandboxProbe?(folder: string, routeArguments: readonly string[]): Pick<Invocation, "args" | "env">;
   /** What the CLI says when it has accepted its flags and finds standard input empty. */

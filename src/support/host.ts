@@ -1,3 +1,5 @@
+import type { CallMeter } from "./call-meter.ts";
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** What the layers below the CLI may know of the process that they run in. */
@@ -9,6 +11,8 @@ export interface Host {
   signal: AbortSignal;
   /** Tells the user something beside the result, such as a default that was applied. */
   notify(message: string): void;
+  /** Set by a loop. Every agent that is started with this host is counted there. */
+  meter?: CallMeter;
 }
 
 export function filterEnvironment(env: Environment, keep: (name: string) => boolean): Environment {

@@ -88,6 +88,9 @@ test.each([
     edit,
     ...[fix({}), sweep("calc"), audit()].map((move) => answer(move.answer)),
   ]);
-  expect(await jeffy(project)).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/Cost: \d+ tokens/) });
+  expect(await jeffy(project)).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/Cost: 5 calls, .*unknown.*, \d+ tokens/),
+  });
   expect(journalled(project)).toEqual(CONVERGED);
 });

@@ -119,3 +119,27 @@ test.each(["claude", "codex"] as const)("the real %s out of quota stops the run"
     stdout: expect.stringContaining("No implementer is left."),
   });
 });
+
+test("a budget stops a run of the real claude, which then resumes and repeats nothing", async () => {
+  const loop = loopFor("claude");
+  const { project } = loop;
+  const mock = await useVendor(project, "claude", [SHELL.claude("touch AC-1.txt"), { text: "Done." }]);
+  async function persist(...args: string[]) {
+    const { exitCode, stdout } = await project.spar("persist", ...args, "--yes", "--json");
+    return { exitCode, ...(JSON.parse(stdout) as PersistReport) };
+  }
+
+  const byCost = await persist("--criteria", "SPEC.md", "--max-cost", "0.000001");
+  expect(byCost).toMatchObject({ exitCode: 4, ending: "budget", calls: 1, calls_of_unknown_cost: 0 });
+  expect(byCost.usage?.cost_usd).toBeGreaterThan(0);
+  expect(byCost.next[0]?.argv).toContain("--max-cost");
+  const requests = modelRequests(mock).length;
+
+  const byCalls = await persist("--resume", "--max-cost", "50", "--max-calls", "6");
+  expect(byCalls).toMatchObject({ exitCode: 4, ending: "budget", calls: 4 });
+
+  const done = await persist("--resume", "--max-calls", "7");
+  expect(done).toMatchObject({ exitCode: 0, outcome: "done", calls: 7, calls_of_unknown_cost: 6, usage: byCost.usage });
+  expect(modelRequests(mock)).toHaveLength(requests);
+  expect(loop.reviews).toHaveLength(6);
+});

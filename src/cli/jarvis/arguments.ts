@@ -21,7 +21,7 @@ export function settingOptions(parser: Argv) {
 /** The settings as they were typed, in either form. */
 export function typedSettings(args: Partial<Record<SettingKey, string>> & { settings?: string[] }): KeyValues {
   // A skill or a cron line may hand over all of them as one word.
-  const words = (args.settings ?? []).flatMap((word) => word.trim().split(/\s+(?=[a-z]+=)/)).filter(Boolean);
+  const words = (args.settings ?? []).flatMap((word) => word.trim().split(/\s+(?=[a-z][a-z-]*=)/)).filter(Boolean);
   const flags = SETTING_KEYS.flatMap((key) => (args[key] === undefined ? [] : [[key, args[key]] as const]));
   const typed: KeyValues = new Map();
   for (const [key, value] of [...words.map(splitSetting), ...flags]) {

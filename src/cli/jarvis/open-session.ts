@@ -1,5 +1,6 @@
 import { openRepository } from "../../git/repository.ts";
 import { notifyingOnce } from "../../loops/shared/notify-once.ts";
+import { withDailyBudget } from "../../loops/watch/daily-budget.ts";
 import { loadSettings } from "../../loops/watch/saved-settings.ts";
 import { epochSeconds, type Session } from "../../loops/watch/session.ts";
 import { stateFolderOf } from "../../loops/watch/state/folder.ts";
@@ -25,7 +26,7 @@ export async function openSession(
   const host = notifyingOnce(context.host);
   const repo = await openRepository(host, folder);
   const state = stateFolderOf(repo.root);
-  return {
+  return withDailyBudget({
     repo,
     state,
     settings: loadSettings(state, typed, host, { addsToSaved }),
@@ -36,5 +37,5 @@ export async function openSession(
       stderr.line(clockTime(), `Reviewing ${oneLine(change)}`);
       return withProgress(stderr, review);
     },
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import type { Authorship, ItemNews, PlanNews, Remark, TickOutput } from "../../formats/schemas/watch.ts";
+import { describeSpending } from "../../loops/shared/spending.ts";
 import { wrapWords } from "../../loops/shared/wording.ts";
 import type { ReviewReport } from "../../loops/watch/due-review.ts";
 import type { Strength } from "../../loops/watch/settings.ts";
@@ -27,7 +28,8 @@ export function printTick(output: Output, tick: TickOutput, strength: Strength):
     failed: "not reviewed, still due",
   };
   const wake = `next wake in ${formatSpan(tick.next_wake_seconds)} (${tick.interval})`;
-  output.line(clockTime(), styled("dim", `${outcomes[tick.action]} · ${wake} · strength ${strength}`));
+  const spent = tick.spent_today ? ` · today ${describeSpending(tick.spent_today)}` : "";
+  output.line(clockTime(), styled("dim", `${outcomes[tick.action]} · ${wake} · strength ${strength}${spent}`));
 }
 
 /** With nothing to say there is no frame. */

@@ -1,3 +1,5 @@
+import { describeSpendingInFull } from "../../loops/shared/spending.ts";
+import { spentToday } from "../../loops/watch/daily-budget.ts";
 import { countTicked, nextOpenItem, readChecklist } from "../../loops/watch/plan/checklist.ts";
 import { epochSeconds } from "../../loops/watch/session.ts";
 import { findStateFolder, readStateFile } from "../../loops/watch/state/folder.ts";
@@ -13,10 +15,12 @@ export const statusCommand = defineCommand({
   options: (parser) => parser.options({ repo: REPO_OPTION }),
   async run(args, context) {
     const { stdout } = context;
-    const { state, settings, host } = await openSession(args, context);
+    const session = await openSession(args, context);
+    const { state, settings, host } = session;
     if (findStateFolder(state.root)) stdout.line(formatStatusLine(readStatus(state), epochSeconds()));
     else stdout.line("jarvis has not watched here yet. Start it with: jarvis watch");
     stdout.line(`Settings: ${oneLine(readStateFile(state.args)) || "the defaults"}`);
+    stdout.line(`Spent today: ${describeSpendingInFull(spentToday(session), settings.limits)}`);
     const checklist = await readChecklist(state, host);
     if (checklist.length === 0) return;
     const next = nextOpenItem(checklist);

@@ -4,6 +4,7 @@ import { parseDurationFlag } from "../../loops/shared/duration.ts";
 import { UsageError } from "../../support/errors.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { quote } from "../../support/wording.ts";
+import { BUDGET_OPTIONS, limitsFrom } from "../budget-options.ts";
 import { flag, text } from "../options.ts";
 
 const DEFAULT_BUDGET = { Improvement: 10, "High-hunt": 5 };
@@ -14,6 +15,7 @@ const LAUNCH_OPTIONS = {
   "max-time": text("Start no iteration after this long: seconds, or 90s, 45m, 2h"),
   "max-iter-time": text("Stop after two iterations running that take longer than this"),
   "max-context": text("In a chat, advise wrapping up once it is this many times its first size"),
+  ...BUDGET_OPTIONS,
   yes: flag("Agree to a dirty tree, a nested project and the plan's verify command"),
 };
 
@@ -60,6 +62,8 @@ export function readRequest(args: LaunchArguments, argv: readonly string[], isHo
     maxIterationSeconds: parseDurationFlag("--max-iter-time", args["max-iter-time"] ?? "0", "s"),
     maxContextGrowth: readFactor(args["max-context"]),
     isHookDriven,
+    isDefaultBudget: !hasBudget,
+    limits: limitsFrom(args),
   };
 }
 

@@ -78,10 +78,13 @@ const cancelCommand = defineCommand({
     const { openProject } = await import("../../loops/jeffy/project.ts");
     const { findOtherRuns } = await import("../../loops/jeffy/launch/questions.ts");
     const { endOrphanedAgent } = await import("../../loops/jeffy/end-run.ts");
+    const { dropPausedRun } = await import("../../loops/jeffy/pause.ts");
     const project = await openProject(host);
     await endOrphanedAgent(project);
     const runs = findOtherRuns(project, host);
     for (const each of runs) stdout.line(await each.remove());
-    if (runs.length === 0) stdout.line("No run is under way.");
+    if (dropPausedRun(project))
+      stdout.line("Dropped the paused run. Its work is kept, and the next launch is a new run.");
+    else if (runs.length === 0) stdout.line("No run is under way.");
   },
 });

@@ -7,6 +7,7 @@ import { checkLaunch } from "../../loops/jeffy/launch/checks.ts";
 import { describeLaunch, launch } from "../../loops/jeffy/launch/launch.ts";
 import { findOtherRuns, findQuestions, type LaunchQuestion } from "../../loops/jeffy/launch/questions.ts";
 import { lockProject } from "../../loops/jeffy/memory.ts";
+import { withPausedRun } from "../../loops/jeffy/pause.ts";
 import { openProject, type Project } from "../../loops/jeffy/project.ts";
 import type { JeffyReport } from "../../loops/jeffy/report.ts";
 import { LOOP_STATE } from "../../loops/jeffy/state/paths.ts";
@@ -24,12 +25,13 @@ import { type LaunchArguments, readRequest } from "./arguments.ts";
 export async function runJeffy(args: LaunchArguments, context: Context, isHookDriven: boolean): Promise<number> {
   const { stdout, stderr } = context;
   const host = { ...context.host, notify: (text: string) => stderr.line(oneLine(text)) };
-  const request = readRequest(args, context.argv, isHookDriven);
+  const typed = readRequest(args, context.argv, isHookDriven);
   const project = await openProject(host);
+  const request = withPausedRun(project, typed);
   await endOrphanedAgent(project);
   await checkLaunch(project, request, host);
   const implementer = isHookDriven ? undefined : findImplementers(host, args.implementer)[0];
-  const banner = await describeLaunch(project, request, host);
+  const banner = await describeLaunch(project, request, host, implementer);
   if (!(await askFirst(project, request.mode, args.yes === true, context))) return EXIT_CODES.needsUser;
   return withLockOrRefuse(lockProject(project), async () => {
     // Another loop may have reserved the tree while the user was asked.

@@ -1,4 +1,6 @@
 import type { Static } from "@sinclair/typebox";
+import { Limits, Spending } from "./budget.ts";
+import { Finding } from "./findings.ts";
 import {
   Amount,
   Count,
@@ -17,6 +19,7 @@ import {
   Texts,
   Timestamp,
 } from "./parts.ts";
+import { ReviewerRecord } from "./round.ts";
 
 const Mode = OneOf(["Improvement", "High-hunt"]);
 export type Mode = Static<typeof Mode>;
@@ -100,6 +103,8 @@ const MetricsLine = Fields(
     unevaluated: Optional(Flag),
     tokens: Optional(Count),
     cost_usd: Optional(Amount),
+    /** By the run, up to and with this iteration. */
+    spent: Optional(Spending),
   },
   { title: "A line of .jeffy/metrics/<run id>.jsonl" },
 );
@@ -137,6 +142,12 @@ const JeffyMemory = Fields(
     verification: Optional(Verification),
     turn: Optional(Turn),
     first_transcript_bytes: Optional(Count),
+    limits: Optional(Limits),
+    spent: Optional(Spending),
+    /** Set while the run waits for the next launch to go on with it. */
+    paused: Optional(Fields({ iterations: Count, budget: PositiveCount, focus: Text })),
+    /** An evaluation that lacks an unavailable reviewer, and a digest of what it is about. */
+    kept_reviews: Optional(Fields({ subject: Text, reviewers: List(ReviewerRecord), findings: List(Finding) })),
   },
   { title: "What a jeffy run keeps outside the project" },
 );

@@ -1,5 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { CLASSES, GATE_STATES, REVIEWER_STATUSES } from "../vocabulary.ts";
+import { Limits } from "./budget.ts";
 import {
   Count,
   ExactFields,
@@ -22,6 +23,8 @@ import { ReviewerRecord } from "./round.ts";
 
 const Commit = Fields({ id: ObjectId, tree: ObjectId });
 const { usage } = ReviewerRecord.properties;
+/** The fields of a `Spending`. 0.1.0 wrote only `usage`. */
+const spending = { calls: Optional(Count), calls_of_unknown_cost: Optional(Count), usage };
 
 const Options = Fields({
   base: Optional(Text),
@@ -31,6 +34,7 @@ const Options = Fields({
   unanimous: Flag,
   until: OneOf(["gate", "consensus"]),
   max_loops: PositiveCount,
+  ...Limits.properties,
 });
 export type PersistOptions = Static<typeof Options>;
 
@@ -126,7 +130,7 @@ const deslopFields = {
 
 const EndingKind = OneOf([
   "done",
-  ...(["time", "no-implementer", "no-verifier"] as const),
+  ...(["time", "budget", "no-implementer", "no-verifier"] as const),
   ...(["criteria", "stuck", "loop-limit", "code-cap", "gate", "repository"] as const),
 ]);
 export type EndingKind = Static<typeof EndingKind>;
@@ -162,7 +166,7 @@ const PersistState = Fields(
     loop_limit: PositiveCount,
     rounds_left: Count,
     deslop: Optional(Fields({ ...deslopFields, before: Optional(Fields({ commit: ObjectId, defects: Count })) })),
-    usage,
+    ...spending,
     agent_calls: Count,
     /** What was running when the state was saved. */
     processes: Texts,
@@ -199,7 +203,8 @@ const PersistReport = Fields(
       exit_code: Optional(Count),
     }),
     deslop: Optional(Fields(deslopFields)),
-    usage,
+    ...spending,
+    limits: Optional(Limits),
     gate: Nullable(Fields({ state: OneOf(GATE_STATES), reasons: Texts, notes: Texts, file: Text })),
     open_findings: List(OpenFinding),
   },

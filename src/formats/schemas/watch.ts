@@ -1,5 +1,6 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { CLASSES } from "../vocabulary.ts";
+import { Spending } from "./budget.ts";
 import {
   Count,
   ExactFields,
@@ -56,6 +57,7 @@ const TickOutput = Fields(
     chatting: Flag,
     plan: Optional(PlanNews),
     mirror: Optional(Authorship),
+    spent_today: Optional(Spending),
   },
   { title: "jarvis tick --json" },
 );
@@ -96,6 +98,9 @@ const WatchMemory = Fields(
 );
 export type WatchMemory = Static<typeof WatchMemory>;
 
+const DailySpending = Fields({ day: Text, spent: Spending }, { title: ".jarvis/spent.json" });
+export type DailySpending = Static<typeof DailySpending>;
+
 const PlanDraft = ExactFields(
   {
     goal: NonBlankText,
@@ -110,4 +115,9 @@ const PlanDraft = ExactFields(
 );
 export type PlanDraft = Static<typeof PlanDraft>;
 
-export const SCHEMAS = { "jarvis-tick": TickOutput, "jarvis-reviewed": WatchMemory, "jarvis-plan-draft": PlanDraft };
+export const SCHEMAS = {
+  "jarvis-tick": TickOutput,
+  "jarvis-reviewed": WatchMemory,
+  "jarvis-plan-draft": PlanDraft,
+  "jarvis-spent": DailySpending,
+};

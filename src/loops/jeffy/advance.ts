@@ -1,6 +1,8 @@
 import type { Turn } from "../../formats/schemas/jeffy.ts";
 import { readFileIfExists } from "../../support/files.ts";
+import { describeSpending } from "../shared/spending.ts";
 import { describePaths } from "../shared/wording.ts";
+import { spentBy, stopForBudget } from "./budget.ts";
 import { checkpoint, findUncommitted, headOf } from "./checkpoint.ts";
 import type { JeffyEnding } from "./endings.ts";
 import { type Product, readProduct } from "./product.ts";
@@ -18,7 +20,7 @@ import { survey } from "./survey.ts";
 import { isVerified, verifyProduct } from "./verify.ts";
 
 export type Next =
-  | { kind: "turn"; turn: Turn; instruction: string; prompt: Prompt }
+  | { kind: "turn"; turn: Turn; instruction: string; prompt: Prompt; notes: string[] }
   /** Only the agent's claim is wanting before the evaluator and the close. */
   | { kind: "claim" }
   | { kind: "end"; ending: JeffyEnding };
@@ -50,16 +52,19 @@ export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
     }
     if (decision.kind === "close") return end(await close(run, progress, decision.isRatchet));
     const step = decision.kind === "task" ? `${decision.task.id}, ${decision.task.title}` : decision.kind;
-    run.host.notify(`${describeIteration(progress)} Next: ${step}`);
+    const spent = describeSpending(spentBy(run), run.memory.limits);
+    run.host.notify(`${describeIteration(progress)} Spent: ${spent}. Next: ${step}`);
     if (decision.kind === "evaluation") {
-      await evaluate(run, product);
+      const ending = await evaluate(run, product).catch(stopForBudget);
+      if (ending) return end(ending);
       continue;
     }
     if (claim === "made")
       note(run, `Your claim of the close is refused. ${describeObstacles(progress) ?? "Tasks are left."}`);
     const prompt = promptFor(decision, progress, run);
+    const { notes } = run.memory;
     const turn = await beginTurn(run, decision.kind, subjectsOf(decision), product);
-    return { kind: "turn", turn, instruction, prompt };
+    return { kind: "turn", turn, instruction, prompt, notes };
   }
 }
 

@@ -1,8 +1,9 @@
 import { endProcessGroups } from "../../support/end-processes.ts";
 import { refuseCommittedLeak } from "../shared/withheld-work.ts";
 import { checkpoint } from "./checkpoint.ts";
-import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
+import { describeEnding, isClose, isPause, type JeffyEnding } from "./endings.ts";
 import { lockProject, readMemory } from "./memory.ts";
+import { pauseRun } from "./pause.ts";
 import type { Project } from "./project.ts";
 import { type JeffyReport, reportOn } from "./report.ts";
 import { countIterations, type JeffyRun } from "./run.ts";
@@ -13,6 +14,7 @@ import { endTurn } from "./steps/turn.ts";
 /** Journals why a run stopped short of a close, lets go of the project, and reports. */
 export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   await abandonTurn(run);
+  if (isPause(ending)) pauseRun(run);
   if (!isClose(ending)) {
     await checkpoint(run, countIterations(run), { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
   }

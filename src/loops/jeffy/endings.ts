@@ -15,14 +15,20 @@ const STOPS = {
   red: "Stopped: the verify command fails, and no open task is left that could mend it.",
   checkpoint: "Stopped: git keeps refusing the checkpoint. The work is in the tree.",
   cancelled: "Cancelled: the loop state file is gone.",
-  implementer: "Stopped: the implementer is unavailable.",
   prompt: "Stopped: the file at prompt_path is missing.",
+};
+
+/** The stops after which the next launch goes on with the same run. */
+const PAUSES = {
+  implementer: "Stopped: the implementer is unavailable.",
+  reviewer: "Stopped: the evaluator is unavailable.",
+  spending: "Stopped: the spending limit has no room for the next step.",
 };
 
 export type StopCause = keyof typeof STOPS;
 
 export interface JeffyEnding {
-  reason: keyof typeof CLOSES | StopCause;
+  reason: keyof typeof CLOSES | keyof typeof PAUSES | StopCause;
   detail?: string;
   /** It converged, but no evaluator was there to judge the changes. */
   isUnevaluated?: boolean;
@@ -32,7 +38,11 @@ export function isClose({ reason }: JeffyEnding): boolean {
   return reason in CLOSES;
 }
 
+export function isPause({ reason }: JeffyEnding): boolean {
+  return reason in PAUSES;
+}
+
 export function describeEnding({ reason, detail, isUnevaluated }: JeffyEnding): string {
   const caveat = isUnevaluated && "There was no evaluator, so nobody independent has checked the changes.";
-  return [{ ...CLOSES, ...STOPS }[reason], detail, caveat].filter(Boolean).join(" ");
+  return [{ ...CLOSES, ...STOPS, ...PAUSES }[reason], detail, caveat].filter(Boolean).join(" ");
 }

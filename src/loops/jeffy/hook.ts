@@ -4,7 +4,8 @@ import { statIfExists } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { withoutCredentials } from "../../support/secrets.ts";
 import { reserveWorkingTree } from "../shared/working-tree.ts";
-import { advance, type CloseClaim } from "./advance.ts";
+import { advance, type CloseClaim, type Next } from "./advance.ts";
+import { attachBudget, stopForBudget } from "./budget.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import { lockProject, readMemory } from "./memory.ts";
 import { openProject } from "./project.ts";
@@ -46,6 +47,7 @@ export async function onStop(event: StopEvent, host: Host): Promise<HookReply | 
     // A run that 0.1.0 began has no reservation yet.
     if (project.repo) reserveWorkingTree(project.repo, path.join(project.root, LOOP_STATE));
     const run = { project, host, state, memory, deadline };
+    attachBudget(run);
     if (state.budget > 0) return await reply(run, event);
     await releaseRun(run);
     return { systemMessage: DAMAGED_RUN };
@@ -62,7 +64,7 @@ async function reply(run: JeffyRun, event: StopEvent): Promise<HookReply> {
   const claim: CloseClaim = hasPromised ? "made" : turn?.kind === "claim" ? "implied" : "wanting";
   try {
     if (turn) await finishTurn(run, turn, { status: "answered", answer: await withoutCredentials(event.lastMessage) });
-    const next = await advance(run, claim);
+    const next = countChatTurn(run, await advance(run, claim));
     if (next.kind === "end") return { systemMessage: `jeffy\n${(await endRun(run, next.ending)).lines.join("\n")}` };
     if (next.kind === "claim")
       return { decision: "block", reason: `${claimText}\n<promise>${PROMISES[mode]}</promise>` };
@@ -72,6 +74,18 @@ async function reply(run: JeffyRun, event: StopEvent): Promise<HookReply> {
     if (error instanceof UserError)
       return { systemMessage: `jeffy stopped: ${error.message} ${error.hint ?? ""}`.trim() };
     throw error;
+  }
+}
+
+/** The chat is the one agent that spar does not start. Each step that it is given counts as a call of unknown cost. */
+function countChatTurn(run: JeffyRun, next: Next): Next {
+  if (next.kind !== "turn") return next;
+  try {
+    run.host.meter?.begin();
+    return next;
+  } catch (error) {
+    remember(run, { notes: next.notes });
+    return { kind: "end", ending: stopForBudget(error) };
   }
 }
 

@@ -4,7 +4,9 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
-import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
+import { describeSpendingInFull } from "../shared/spending.ts";
+import { spentBy } from "./budget.ts";
+import { describeEnding, isClose, isPause, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
 import { seriousTasks } from "./rules/progress.ts";
@@ -14,6 +16,8 @@ import { readWorkTexts } from "./state/files.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
 import { describeVerification, isVerified } from "./verify.ts";
+
+export const GOING_ON = 'Launch jeffy again to go on with this run, with no new audit. "jeffy cancel" drops it.';
 
 export interface JeffyReport {
   ending: JeffyEnding;
@@ -29,6 +33,7 @@ export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<Jeff
   const question = `${left.map(({ id }) => id).join(", ")} in BACKLOG.md could not be settled without you.`;
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
+  if (isPause(ending)) lines.push(GOING_ON);
   return { ending, needsUser, lines: [...lines, ...(needsUser ? [question] : [])] };
 }
 
@@ -42,8 +47,6 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
   const { rows } = readPlan(plan);
   const count = (wanted: string) => rows.filter((row) => row.state === wanted).length;
   const stale = (await findStaleRows(project, rows, product)).length;
-  const tokens = sum(iterations.map((line) => line.tokens ?? 0));
-  const cost = sum(iterations.map((line) => line.cost_usd ?? 0));
   return [
     `Iterations: ${iterations.length} of ${state.budget}`,
     ...list("Closed", iterations.flatMap(({ closed = "" }) => parseTask(closed) ?? []).map(describeTask)),
@@ -53,7 +56,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     `Changes: ${await describeChanges(run, product)}`,
     ...list("Proposals", readProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
-    `Cost: ${tokens > 0 ? `${tokens} tokens` : "not reported"}${cost > 0 ? `, USD ${cost.toFixed(2)}` : ""}`,
+    `Cost: ${describeSpendingInFull(spentBy(run), memory.limits)}`,
   ];
 }
 

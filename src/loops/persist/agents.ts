@@ -11,7 +11,7 @@ import { failureOfWork } from "../shared/implementer.ts";
 import { describeUnavailability } from "../shared/wording.ts";
 import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
-import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
+import { type PersistRun, supervised, timeToRetry } from "./run.ts";
 import { readJudgedRounds } from "./series.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
@@ -67,11 +67,9 @@ async function callOnce(run: PersistRun, agent: ReviewerConfig, step: AgentReque
   const { state, store, listener, host } = run;
   const folder = path.join(store, AGENTS_FOLDER, `${String(++state.agent_calls).padStart(3, "0")}-${agent.name}`);
   const onActivity = (text: string) => listener.onActivity(`${agent.name} (${text})`);
-  const outcome = await supervised(run, agent.name, (onSpawn) =>
+  return supervised(run, agent.name, (onSpawn) =>
     callAgent(run.repo, agent, { ...step, folder, onActivity, onSpawn }, host),
   );
-  addUsage(state, [outcome]);
-  return outcome;
 }
 
 /** Marks an implementer that is unavailable, so that the next one takes over. */

@@ -1,6 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { OverBudget } from "../../support/call-meter.ts";
 import { Refusal } from "../../support/errors.ts";
+import { describeSpending } from "../shared/spending.ts";
 import { findCommittedLeak } from "../shared/withheld-work.ts";
+import { spentBy, stopForBudget, withBudget } from "./budget.ts";
 import { askForRepair } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
 import { type PersistEnding, type PersistRun, withOwnSignal } from "./run.ts";
@@ -41,19 +44,25 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
   const { host, state, store } = untimed;
   const timeUp = new AbortController();
   const timer = maxSeconds && setTimeout(() => timeUp.abort(), Math.min(maxSeconds * 1000, MAX_TIMER_MS));
-  const run = withOwnSignal(untimed, AbortSignal.any([host.signal, timeUp.signal]));
+  const run = withOwnSignal(withBudget(untimed), AbortSignal.any([host.signal, timeUp.signal]));
   // Every running git call and agent listens to it.
   setMaxListeners(0, run.host.signal);
   try {
     for (;;) {
       const step = nextStep(state);
       if (step.do !== "end") run.host.signal.throwIfAborted();
+      const { calls } = state;
       const ending = await take(step, run);
+      if (state.calls !== calls)
+        run.listener.announce(`Spent: ${describeSpending(spentBy(state), state.options)}.`, "detail");
+      // The step may have gone on without a further try. A resumed run makes that, and keeps the rest.
+      if (run.host.meter?.refusal) return stopForBudget(run.host.meter.refusal);
       if (ending) return ending;
       saveState(store, state);
     }
   } catch (error) {
     if (timeUp.signal.aborted && !host.signal.aborted) return { kind: "time" };
+    if (error instanceof OverBudget && !host.signal.aborted) return stopForBudget(error);
     // Such as a change that has grown too large to review. The run has begun, so the user gets its report.
     if (error instanceof Refusal && !host.signal.aborted)
       return askForRepair(`${error.message}\n${error.hint ?? ""}`.trim());

@@ -1,6 +1,7 @@
 import type { PersistReport, PersistState } from "../../formats/schemas/persist.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { countOf } from "../../support/wording.ts";
+import { RAISING_FLAGS } from "../shared/limits.ts";
 import { isRed } from "../shared/verify.ts";
 import { dissentOn, missingVotes, redCheck } from "./feedback.ts";
 import { reviewersOf, seatsThatVoted } from "./panel.ts";
@@ -22,7 +23,11 @@ const ACCEPT = {
 const STATUS = { argv: ["spar", "status"], why: 'it names the command for each; then run "spar persist --resume"' };
 
 /** What the user is told when the loop ends, and what they can do about it. `series` is its path as they would type it. */
-export function explainEnding(state: PersistState, { kind, details }: PersistEnding, series: string): Explanation {
+export function explainEnding(
+  state: PersistState,
+  { kind, details, limit = "calls" }: PersistEnding,
+  series: string,
+): Explanation {
   const tell = (outcome: Explanation["outcome"], message: string, known: string[], ...next: Explanation["next"]) => ({
     outcome,
     message,
@@ -35,6 +40,10 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
       return tell("done", "The verifiers confirm every criterion.", state.owns_changes ? [LEFT_LOOSE] : []);
     case "time":
       return tell("stopped", "The time is up.", [], resume("go on where it stopped"));
+    case "budget": {
+      const raise = { argv: [...RESUME, ...RAISING_FLAGS[limit]], why: "go on; the limit is for the whole run" };
+      return tell("stopped", "The budget has no room for the next step.", [], raise);
+    }
     case "no-implementer": {
       const losses = state.implementers.map(({ name, lost }) => `${name}: ${lost}`);
       const other = { argv: [...RESUME, "--implementer", "<name>"], why: "go on with another" };

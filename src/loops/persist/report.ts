@@ -4,6 +4,7 @@ import { listChanges } from "../../git/diff.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
+import { spentBy } from "./budget.ts";
 import { explainEnding } from "./endings.ts";
 import { openFindings } from "./findings.ts";
 import type { PersistEnding, PersistRun } from "./run.ts";
@@ -43,7 +44,8 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
       exit_code: state.check?.exit_code,
     },
     deslop: deslop && { status: deslop.status, items: deslop.items, regression: deslop.regression },
-    usage: state.usage,
+    ...spentBy(state),
+    limits: { max_calls: state.options.max_calls, max_cost: state.options.max_cost },
     gate: written ? describeGate(written) : null,
     open_findings: openFindings(written?.judgment.rounds ?? []),
   };

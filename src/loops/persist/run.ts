@@ -2,11 +2,10 @@ import type { ProjectConfig } from "../../config/project-config.ts";
 import type { OnReviewEvent } from "../../engine/events.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Criterion, EndingKind, PersistState } from "../../formats/schemas/persist.ts";
-import type { Usage } from "../../formats/schemas/round.ts";
 import type { Commit } from "../../git/commits.ts";
 import { type Repo, withSignal } from "../../git/repository.ts";
 import type { RecordPath } from "../../ledger/record-path.ts";
-import { totalUsage } from "../../reviewers/reviewer-record.ts";
+import type { OverBudget } from "../../support/call-meter.ts";
 import type { Host } from "../../support/host.ts";
 import { identifyProcess } from "../../support/process-identity.ts";
 import type { FoundReviewers } from "../shared/reviewers.ts";
@@ -55,6 +54,8 @@ export interface PersistRun extends PersistSetup, Omit<StartingPoint, "branch" |
 export interface PersistEnding {
   kind: EndingKind;
   details?: string[];
+  /** The one that a `budget` ending has come to. */
+  limit?: OverBudget["limit"];
 }
 
 /** The time limit for the one further try that follows a timeout. */
@@ -67,10 +68,6 @@ export function moveHead(state: PersistState, head: Commit): void {
   if (head.id === state.head.id) return;
   Object.assign(state, { head, check: undefined, final: undefined, gate: undefined });
   for (const job of state.jobs) job.reviews = [];
-}
-
-export function addUsage(state: PersistState, calls: readonly { usage?: Usage }[]): void {
-  state.usage = totalUsage([state.usage, ...calls.map(({ usage }) => usage)]);
 }
 
 /** Runs a process that works in the user's tree. It is put on record, so that the next start can end it after a kill. */

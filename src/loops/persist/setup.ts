@@ -8,6 +8,7 @@ import { PRESETS } from "../../reviewers/presets.ts";
 import { countOf } from "../../support/wording.ts";
 import { findImplementers, IMPLEMENTER_WARNING } from "../shared/implementer.ts";
 import { listNames, requireReviewers } from "../shared/reviewers.ts";
+import { describeUnpriced } from "../shared/spending.ts";
 import type { PersistRun, PersistSetup, StartingPoint } from "./run.ts";
 
 const DEFAULT_VERIFY_SECONDS = 1800;
@@ -30,7 +31,7 @@ export async function findBase(repo: Repo, head: Commit, { base }: PersistOption
   return fork.isOnBranch ? undefined : resolveCommit(repo, fork.commit, "The merge base");
 }
 
-export function announceSetup({ state, listener, missing, implementers }: PersistRun): void {
+export function announceSetup({ state, listener, missing, implementers, config }: PersistRun): void {
   const { tier, seats } = state.panel;
   const seating = seats.map(({ name, standpoint }) => `${name} (${standpoint.split(":")[0]?.toLowerCase()})`);
   const others = state.options.reviewers ? "--reviewers names no other." : "No other is configured.";
@@ -44,5 +45,7 @@ export function announceSetup({ state, listener, missing, implementers }: Persis
     const left = countOf(state.rounds_left, "final round");
     listener.announce(`Up to ${left}: the code cap comes before --max-loops (${loopsLeft}).`, "detail");
   }
+  const unpriced = describeUnpriced([...implementers, ...config.reviewers], state.options);
+  if (unpriced) listener.announce(unpriced, "warning");
   listener.announce(IMPLEMENTER_WARNING, "warning");
 }

@@ -8,7 +8,7 @@ import type { Brief } from "../../packet/brief.ts";
 import { uniqueBy } from "../../support/collections.ts";
 import { checkWithOutput } from "./feedback.ts";
 import { describeFinding, isDefect } from "./findings.ts";
-import { addUsage, type PersistRun, timeToRetry } from "./run.ts";
+import { type PersistRun, timeToRetry } from "./run.ts";
 
 // How the panel's seats are handed to the review engine, and how its records come back.
 
@@ -53,9 +53,7 @@ export async function reviewUnrecorded(
     guidanceFrom: state.base.id,
   };
   const request = { repo, brief, config: { ...config, reviewers }, onEvent: listener.onReviewEvent };
-  const outcome = await reviewCommits(request, host);
-  addUsage(state, outcome.reviewers);
-  return outcome;
+  return reviewCommits(request, host);
 }
 
 /** The earlier reviews, with these records in place of theirs. A reviewer that we interrupted has not had its try. */

@@ -1,16 +1,18 @@
 import type { RemarkSeverity, TickOutput, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
 import { listChangedFiles } from "../../git/file-versions.ts";
 import { withSignal } from "../../git/repository.ts";
+import { OverBudget } from "../../support/call-meter.ts";
 import { sum } from "../../support/collections.ts";
 import { errorMessage, UserError } from "../../support/errors.ts";
 import { unreviewedChange, type WatchedChange, wholePlanChange } from "./changes.ts";
+import { nextMidnight } from "./daily-budget.ts";
 import { retryTime } from "./decide.ts";
 import { withReviewedContent, withReviewedWork } from "./new-content.ts";
 import { applyVerdicts } from "./plan/progress.ts";
 import { worthSaying } from "./remarks.ts";
 import { type ChangeReview, review } from "./review.ts";
 import type { Session } from "./session.ts";
-import { type Baseline, NO_FAILURES } from "./state/baseline.ts";
+import { type Baseline, LIMIT_REACHED, NO_FAILURES } from "./state/baseline.ts";
 import { remember } from "./state/memory.ts";
 import { adoptHead, type Survey } from "./survey.ts";
 
@@ -33,7 +35,10 @@ export async function runDueReview(
     if (!result.isCompleted) return failure(result.problems, result.resetsAt);
     return applyReview(session, await moveBaseline(session, found, trigger), trigger, result);
   } catch (error) {
-    return failure(explainFailure(session, error));
+    const failed = failure(explainFailure(session, error));
+    if (!(error instanceof OverBudget)) return failed;
+    const baseline = { ...found.baseline, failed: LIMIT_REACHED, retry: nextMidnight(session.now()) };
+    return { ...failed, after: { ...found, baseline } };
   }
 }
 

@@ -6,6 +6,7 @@ import { listChanges } from "../../git/diff.ts";
 import { withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import { listNames, requireReviewers } from "../shared/reviewers.ts";
+import { describeUnpriced } from "../shared/spending.ts";
 import { buildBrief, type ReviewRequest } from "./brief.ts";
 import { fitChange } from "./fit.ts";
 import type { ChangeSize } from "./guidance.ts";
@@ -37,6 +38,8 @@ export async function review(session: Session, request: ReviewRequest): Promise<
     host.notify(`Reviewing without ${listNames(missing)}, which jarvis cannot start.`);
   // One reviewer is enough for jarvis, unless the user names more.
   const reviewers = settings.reviewers ? all.reviewers : [first];
+  const unpriced = describeUnpriced(reviewers, settings.limits);
+  if (unpriced) host.notify(unpriced);
   // It reviews unasked, so a large pull costs a call for each part only if the user has allowed that.
   const config = {
     ...all,

@@ -1,9 +1,11 @@
+import type { Limits } from "../../formats/schemas/budget.ts";
 import type { RemarkSeverity } from "../../formats/schemas/watch.ts";
 import { isOneOf, keysOf } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import { globProblem, matchGlobs } from "../../support/glob.ts";
 import { quote } from "../../support/wording.ts";
 import { parseDuration } from "../shared/duration.ts";
+import { parseLimits } from "../shared/limits.ts";
 import type { KeyValues } from "./state/key-values.ts";
 
 /** Every setting, with its line of help. */
@@ -18,6 +20,8 @@ export const SETTINGS = {
   focus: "Folder of notes to weigh first (default .claude/jarvis/focus)",
   mirror: "The authorship note: on (default) or off",
   plan: "off, or a file or URL to draft a new plan from",
+  "daily-calls": "The most reviewer calls in a day (default no limit)",
+  "daily-cost": "The most US dollars in a day, of the cost that claude reports (default no limit)",
   reviewers: "Who reviews (default the first one that is installed)",
   threshold: "Lowest severity spoken: low, medium (default) or high",
 };
@@ -47,6 +51,8 @@ export interface Settings {
   focus?: string;
   mirror: boolean;
   reviewsPlan: boolean;
+  /** For a day. */
+  limits: Limits;
   reviewers?: string[];
   threshold: RemarkSeverity;
 }
@@ -82,6 +88,7 @@ export function resolveSettings(given: KeyValues, warn: (message: string) => voi
     focus: given.get("focus") || undefined,
     mirror: choose(given, "mirror", ["on", "off"], "on") === "on",
     reviewsPlan: given.get("plan")?.toLowerCase() !== "off",
+    limits: parseLimits("daily-", given.get("daily-calls"), given.get("daily-cost")),
     reviewers: reviewers.length > 0 ? reviewers : undefined,
     threshold: choose(given, "threshold", SEVERITIES, "medium"),
   };

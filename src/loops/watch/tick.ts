@@ -3,7 +3,9 @@ import { operationInProgress } from "../../git/activity.ts";
 import { blobOf } from "../../git/file-versions.ts";
 import { prunePrivateObjects, withPrivateObjects } from "../../git/private-objects.ts";
 import { removeTree } from "../../support/files.ts";
+import { describeSpending } from "../shared/spending.ts";
 import { decideReminder, measureAuthorship } from "./authorship.ts";
+import { hasDailyLimit, isAtLimit, spentToday } from "./daily-budget.ts";
 import { decide, isChatting, nextWake, type TickDecision, type Wait, type Wake } from "./decide.ts";
 import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
@@ -47,7 +49,13 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   publishStatus(session, checklist, { interval, seconds });
   const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror } = said;
   const chatting = isChatting(facts, settings);
-  return { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting, plan, mirror };
+  const output = { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting };
+  return {
+    ...output,
+    plan,
+    mirror,
+    spent_today: action === "reviewed" || action === "failed" ? spentToday(session) : undefined,
+  };
 }
 
 async function wake(session: Session, saved: Saved): Promise<Outcome> {
@@ -81,7 +89,8 @@ async function act(session: Session, found: Survey): Promise<{ after: Survey; sa
   const decision = decideOn(session, found);
   if (decision.action === "review") return reviewNow(session, found, decision.trigger);
   if (decision.action === "quiet") return { after: found, said: decision };
-  const notes = found.baseline.deferred ? [] : [WAITS[decision.waitsFor]];
+  // The user has been told of the daily limit, and no review has failed.
+  const notes = found.baseline.deferred || isAtLimit(session, found.baseline) ? [] : [WAITS[decision.waitsFor]];
   return { after: found, said: { action: "deferred", trigger: decision.trigger, notes } };
 }
 
@@ -116,6 +125,8 @@ function publishStatus(session: Session, checklist: Checklist, next?: Wake): voi
     interval: wake.interval,
     strength: session.settings.strength,
     plan: checklist.length > 0 ? `${countTicked(checklist)}/${checklist.length}` : undefined,
+    spent: hasDailyLimit(session) ? describeSpending(spentToday(session), session.settings.limits) : undefined,
+    at_limit: isAtLimit(session, readBaseline(session.state)) ? 1 : undefined,
     tick: now,
     pid: session.isResident ? process.pid : undefined,
     // A tick that is killed must not look like a review that never ends.

@@ -29,6 +29,7 @@ export const claude: Vendor = {
   maker: "Anthropic",
   isolation: "verified",
   required: true,
+  reportsCost: true,
   model: "opus",
   effort: "high",
   // About a third of its million tokens, which leaves room for the files that it reads.
@@ -142,7 +143,8 @@ function usageEvent(event: JsonObject): AgentEvent {
       input_tokens: asNumber(usage.input_tokens) + cached + asNumber(usage.cache_creation_input_tokens),
       cached_input_tokens: cached,
       output_tokens: asNumber(usage.output_tokens),
-      cost_usd: asNumber(event.total_cost_usd),
+      // Tokens are never free, so a cost of 0 for some means that the CLI does not know it.
+      cost_usd: asNumber(event.total_cost_usd) || (asNumber(usage.output_tokens) > 0 ? undefined : 0),
     },
   };
 }

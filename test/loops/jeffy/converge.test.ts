@@ -168,12 +168,12 @@ test("the evaluator's defects become tasks, and it judges the product again once
 });
 
 test.each([
-  ["is out of quota", reviewer("b", { print: "", exitCode: 1 })],
-  ["is not installed", reviewer("b", {}, { argv: ["no-such-reviewer"] })],
-])("there is no pass while a required reviewer %s", async (_, absent) => {
+  ["crashes", reviewer("b", { print: "", exitCode: 1 }), "evaluator", 2],
+  ["is not installed", reviewer("b", {}, { argv: ["no-such-reviewer"] }), "reviewer", 0],
+])("there is no pass while a required reviewer %s", async (_, absent, reason, tries) => {
   const project = makeUnevaluated([reviewer("a"), absent]);
-  expect((await runLoop(project, { budget: 6 })).reason).toBe("evaluator");
-  expect(journalled(project).slice(3)).toEqual(["EVALUATOR blocked", "EVALUATOR blocked", "WRAPUP blocked"]);
+  expect((await runLoop(project, { budget: 6 })).reason).toBe(reason);
+  expect(journalled(project).slice(3)).toEqual([...Array(tries).fill("EVALUATOR blocked"), "WRAPUP blocked"]);
   expect(project.read("BACKLOG.md")).not.toContain("\nConverged:");
 });
 

@@ -4,6 +4,7 @@ import type { ReviewerEntry } from "../../../src/formats/schemas/config-files.ts
 import type { AgentFinding, AuditAnswer, SweepAnswer, TaskAnswer } from "../../../src/formats/schemas/jeffy.ts";
 import { drive } from "../../../src/loops/jeffy/drive.ts";
 import { type LaunchRequest, launch } from "../../../src/loops/jeffy/launch/launch.ts";
+import { withPausedRun } from "../../../src/loops/jeffy/pause.ts";
 import { openProject } from "../../../src/loops/jeffy/project.ts";
 import { findImplementers } from "../../../src/loops/shared/implementer.ts";
 import { shellLine } from "../../../src/support/safe-text.ts";
@@ -92,7 +93,8 @@ export function prompts(project: Project): string[] {
 /** A whole run of the default driver, in the test's own process. */
 export async function runLoop(project: Project, request: Partial<LaunchRequest> = {}, cwd = project.root) {
   const host = { ...project.host, cwd };
-  const run = await launch(await openProject(host), { ...REQUEST, ...request }, host);
+  const opened = await openProject(host);
+  const run = await launch(opened, withPausedRun(opened, { ...REQUEST, ...request }), host);
   const report = await drive(run, findImplementers(host)[0]);
   return { ...report, reason: report.ending.reason, text: report.lines.join("\n") };
 }

@@ -33,7 +33,7 @@ test("without a terminal it asks about the drafted criteria with exit 5, and --r
     Verify: passed (test -e AC-1.txt)
     Changed from COMMIT to COMMIT: 1 file
       - AC-1.txt
-    Usage: none reported
+    Spent: 8 calls, cost unknown
     Gate (docs/reviews/feature/gate.json): complete
 
     Done. The verifiers confirm every criterion.

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import type { ReviewerEntry } from "../../../src/formats/schemas/config-files.ts";
 import type { TickOutput } from "../../../src/formats/schemas/watch.ts";
 import { openRepository } from "../../../src/git/repository.ts";
+import { withDailyBudget } from "../../../src/loops/watch/daily-budget.ts";
 import type { Session } from "../../../src/loops/watch/session.ts";
 import { resolveSettings } from "../../../src/loops/watch/settings.ts";
 import { stateFolderOf } from "../../../src/loops/watch/state/folder.ts";
@@ -71,7 +72,7 @@ export class Desk {
 
   async session(isResident = false): Promise<Session> {
     const host = { ...this.project.host, notify: (message: string) => this.notices.push(message) };
-    return {
+    return withDailyBudget({
       repo: await openRepository(host),
       state: stateFolderOf(this.project.root),
       settings: resolveSettings(parseKeyValues(this.settings), host.notify),
@@ -79,7 +80,7 @@ export class Desk {
       isResident,
       now: this.now,
       showReview: (_subject, review) => review(),
-    };
+    });
   }
 
   /** Every tick opens a new session, as after a restart. */

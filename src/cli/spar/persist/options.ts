@@ -3,6 +3,7 @@ import type { PersistRequest } from "../../../loops/persist/request.ts";
 import { parseDurationFlag } from "../../../loops/shared/duration.ts";
 import { requireText } from "../../../series/user-text.ts";
 import { UsageError } from "../../../support/errors.ts";
+import { BUDGET_OPTIONS, limitsFrom } from "../../budget-options.ts";
 import { choice, flag, JSON_OPTION, parseCount, text } from "../../options.ts";
 
 export const PERSIST_OPTIONS = {
@@ -17,6 +18,7 @@ export const PERSIST_OPTIONS = {
   until: choice(["gate", "consensus"], "Go on until the gate is not blocked (the default), or stop at the vote"),
   "max-loops": text("Ask after this many failed final verifications; by default 5"),
   "max-time": text("Stop after this long, such as 90s, 45m or 2h"),
+  ...BUDGET_OPTIONS,
   yes: flag("Accept the criteria and the verify command without being asked"),
   resume: flag("Go on with this branch's run"),
   guidance: text("With --resume: advice for the implementer"),
@@ -55,6 +57,7 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
       unanimous,
       until,
       max_loops: count("max-loops"),
+      ...limitsFrom(args),
     },
   };
 }

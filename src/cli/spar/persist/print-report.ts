@@ -1,5 +1,6 @@
 import type { Criterion, PersistReport } from "../../../formats/schemas/persist.ts";
-import { describeUsage } from "../../../ledger/wording.ts";
+import { NOTHING_SPENT } from "../../../loops/shared/budget.ts";
+import { describeSpendingInFull } from "../../../loops/shared/spending.ts";
 import { displayPath } from "../../../support/files.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { countOf, shortId } from "../../../support/wording.ts";
@@ -43,7 +44,7 @@ export function printReport(report: PersistReport, { stdout, host }: Context): v
 }
 
 function printWork(output: Output, report: PersistReport): void {
-  const { criteria, score, tier, verify, deslop, usage, changed_files: files } = report;
+  const { criteria, score, tier, verify, deslop, changed_files: files } = report;
   for (const criterion of criteria) printCriterion(output, criterion);
   const caveat = tier === 3 ? ": a single model, so no consensus" : "";
   output.line(`Score: ${score ?? "no final vote yet"} (tier ${tier}${caveat})`);
@@ -52,7 +53,7 @@ function printWork(output: Output, report: PersistReport): void {
   printList(output, deslop?.items ?? []);
   output.line(`Changed from ${shortId(report.base)} to ${shortId(report.head)}: ${countOf(files.length, "file")}`);
   printList(output, files);
-  output.line(`Usage: ${describeUsage(usage) || "none reported"}`);
+  output.line(`Spent: ${describeSpendingInFull({ ...NOTHING_SPENT, ...report }, report.limits)}`);
 }
 
 function printCriterion(output: Output, { id, text, met, votes }: Criterion): void {

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { loadProject } from "../../../config/load-project.ts";
-import type { Mode } from "../../../formats/schemas/jeffy.ts";
+import type { Limits } from "../../../formats/schemas/budget.ts";
+import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
+import type { JeffyMemory, Mode } from "../../../formats/schemas/jeffy.ts";
 import { keepOutOfGit } from "../../../git/local-settings.ts";
 import { readFileIfExists } from "../../../support/files.ts";
 import type { Environment, Host } from "../../../support/host.ts";
@@ -11,11 +13,13 @@ import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
 import { shortId } from "../../../support/wording.ts";
 import { listNames } from "../../shared/reviewers.ts";
+import { describeUnpriced } from "../../shared/spending.ts";
 import { reserveWorkingTree } from "../../shared/working-tree.ts";
 import { headOf } from "../checkpoint.ts";
 import { findEvaluators } from "../evaluators.ts";
 import { PROMISES } from "../hook.ts";
 import { blankMemory, rememberCommand, saveMemory, writePrivateFile } from "../memory.ts";
+import { describeResumption, keptOverPause } from "../pause.ts";
 import { readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
 import { commonRules } from "../prompt.ts";
@@ -35,14 +39,20 @@ export interface LaunchRequest extends RunSettings {
   mode: Mode;
   /** Claude Code's Stop hook will drive the run. */
   isHookDriven: boolean;
+  /** The user named no number of iterations. */
+  isDefaultBudget?: boolean;
+  limits?: Limits;
+  /** The memory of the paused run that this launch goes on with. */
+  resumes?: JeffyMemory;
 }
 
 /** Creates what a run needs. The checks have passed, the user has agreed, and the caller holds the lock. */
 export async function launch(project: Project, request: LaunchRequest, host: Host): Promise<JeffyRun> {
   const { root, repo, prefix } = project;
-  const { mode, isHookDriven } = request;
+  const { mode, isHookDriven, limits, resumes } = request;
   const now = timestamp();
-  const memory = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
+  const blank = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
+  const memory: JeffyMemory = { ...blank, limits, ...(resumes && keptOverPause(resumes)) };
   removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));
@@ -78,7 +88,12 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
 }
 
 /** The banner, and what the user should know before the first iteration. It refuses a broken configuration. */
-export async function describeLaunch(project: Project, request: LaunchRequest, host: Host): Promise<string[]> {
+export async function describeLaunch(
+  project: Project,
+  request: LaunchRequest,
+  host: Host,
+  implementer?: ReviewerConfig,
+): Promise<string[]> {
   const { mode, focus, budget } = request;
   const head = await headOf(project);
   const lastBudget = readMetrics(project.root).at(-1)?.budget;
@@ -86,13 +101,26 @@ export async function describeLaunch(project: Project, request: LaunchRequest, h
   return [
     `jeffy ${VERSION}: ${mode}, budget ${budget}, focus: ${focus || "none"}`,
     `Root ${project.root}, head ${head ? shortId(head) : "none"}`,
-    `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
+    describeResumption(request) ??
+      `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
     ...(await describeEvaluator(project, mode, host)),
+    (await describeCostLimit(request, implementer, host)) ?? false,
     budget < ADVISED_BUDGET &&
       `A budget of ${ADVISED_BUDGET} or more does better: the audits and the close need iterations too.`,
     sandboxed !== "yes" &&
       `Warning: ${sandboxed === "no" ? "this is no container" : "it is unknown whether this is a container"}. The agent runs commands with your rights, and can reach your credentials.`,
   ].filter((line) => line !== false);
+}
+
+/** Without an implementer, the chat does the work. */
+async function describeCostLimit(
+  { mode, limits = {} }: LaunchRequest,
+  implementer: ReviewerConfig | undefined,
+  host: Host,
+) {
+  const evaluators = mode === "Improvement" ? findEvaluators(await loadProject(undefined), host) : undefined;
+  const agents = [implementer ?? { name: "this chat", preset: "native" }, ...(evaluators?.config.reviewers ?? [])];
+  return describeUnpriced(agents, limits);
 }
 
 async function describeEvaluator({ repo }: Project, mode: Mode, host: Host): Promise<string[]> {

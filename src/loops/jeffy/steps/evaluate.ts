@@ -1,6 +1,5 @@
 import { loadProject } from "../../../config/load-project.ts";
 import type { ReviewOutcome } from "../../../engine/review-commits.ts";
-import { reviewCommits } from "../../../engine/review-commits.ts";
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { Severity } from "../../../formats/vocabulary.ts";
 import type { Commit } from "../../../git/commits.ts";
@@ -17,7 +16,9 @@ import { bulletList, joinBlocks, section } from "../../../support/markdown.ts";
 import { timestamp } from "../../../support/time.ts";
 import { listNames } from "../../shared/reviewers.ts";
 import { headOf } from "../checkpoint.ts";
+import type { JeffyEnding } from "../endings.ts";
 import { findEvaluators } from "../evaluators.ts";
+import { reviewOrResume, unavailableOf } from "../kept-reviews.ts";
 import { type Product, statePaths } from "../product.ts";
 import type { EvaluationResult } from "../rules/verdict.ts";
 import { criterionId, judgeReview, reopen } from "../rules/verdict.ts";
@@ -34,8 +35,8 @@ import { recordStep } from "./record.ts";
 /** It has no reviewers if the review could not be started. */
 type Evaluation = EvaluationResult & Partial<ReviewOutcome> & { bar?: Severity; guidanceLeftOut?: string[] };
 
-/** One iteration in which independent reviewers judge all that no evaluator has passed yet. */
-export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
+/** One iteration in which independent reviewers judge all that no evaluator has passed yet, or else the run's ending. */
+export async function evaluate(run: JeffyRun, product: Product): Promise<JeffyEnding | undefined> {
   const { project, memory } = run;
   const startedAt = timestamp();
   const head = await headOf(project);
@@ -45,6 +46,10 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
   const { result, reasons, tasks, unmet, reviewers = [] } = evaluation;
   const summary = `${EVALUATIONS}/${memory.run_id}-${countIterations(run) + 1}.md`;
   writeStateText(project.root, summary, summarize(evaluation, work, head));
+  // It has judged nothing, so it uses up neither an iteration nor one of the run's evaluations.
+  const absences = unavailableOf(reviewers).map((record) => `${record.name} ${describeOutcome(record)}`);
+  if (result === "degraded" && absences.length > 0)
+    return { reason: "reviewer", detail: `${absences.join("; ")}. See ${summary}` };
   if (result !== "passed") note(run, `The evaluator did not pass the product: ${reasons.join("; ")}`);
   const texts = readWorkTexts(project.root);
   const task = `The evaluation ${result === "degraded" ? "was degraded" : result}. See ${summary}`;
@@ -56,6 +61,7 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
     product: product.digest,
     usage: reviewers.map(({ usage }) => usage),
   });
+  return undefined;
 }
 
 async function judge(run: JeffyRun, product: Product, { base, baseProduct, closed }: Unevaluated): Promise<Evaluation> {
@@ -104,7 +110,7 @@ async function review(run: JeffyRun, repo: Repo, base: Commit, tree: string, clo
     timeout_seconds: withinDeadline(run, each.timeout_seconds),
   }));
   run.onActivity?.(`evaluating with ${listNames(reviewers)}`);
-  const outcome = await reviewCommits({ repo, brief, config: { ...config, reviewers } }, run.host);
+  const outcome = await reviewOrResume(run, { repo, brief, config: { ...config, reviewers } });
   // The evaluators' words go into state files, which are committed and which the agent may not edit.
   const { find } = await loadCredentialScanner();
   return { ...mapTexts(outcome, (text) => maskCredentials(text, find(text))), bar: config.block_on };

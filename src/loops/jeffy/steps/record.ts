@@ -47,6 +47,7 @@ export async function recordStep(run: JeffyRun, { texts, entry, facts, ...measur
     verify: memory.verification?.outcome,
     tokens: usage && usage.input_tokens + usage.output_tokens,
     cost_usd: usage?.cost_usd,
+    spent: memory.spent,
     ...facts,
   };
   const open = blockingTasks({ tasks: readTasks(texts.backlog), mode: memory.mode }).map(({ id }) => id);

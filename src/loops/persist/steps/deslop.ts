@@ -6,6 +6,7 @@ import { listChanges } from "../../../git/diff.ts";
 import { screenSnapshot, treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
+import { ignoreOverBudget } from "../../../support/call-meter.ts";
 import { countOf } from "../../../support/wording.ts";
 import { describeClaim } from "../../shared/wording.ts";
 import { dissentOn, missingVotes } from "../feedback.ts";
@@ -81,8 +82,9 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
   const reviews = updateReviews(run, [], first.reviewers);
   const late = seats.filter((seat) => hasTimedOut(seat, reviews));
   if (late.length === 0) return { reviews, findings: first.findings };
-  const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief);
+  const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief).catch(ignoreOverBudget);
   run.host.signal.throwIfAborted();
+  if (!second) return { reviews, findings: first.findings };
   return {
     reviews: updateReviews(run, reviews, second.reviewers),
     findings: assignGroups([...first.findings, ...second.findings]),

@@ -6,7 +6,7 @@ import { uniqueBy } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { describeFinding, isDefect, openFindings } from "../findings.ts";
-import { addUsage, type PersistEnding, type PersistRun } from "../run.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import { countRoundsLeft, readJudgedRounds, writeToSeries } from "../series.ts";
 import { seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
 import { recheckId } from "../votes.ts";
@@ -29,7 +29,6 @@ export async function holdFinalRound(run: PersistRun, final: FinalRound): Promis
     const started = isNew ? Object.values(recorded.round.reviewers) : [];
     const records = uniqueBy([...started, ...completedReviews(samePacketRounds).toReversed()], ({ name }) => name);
     Object.assign(final, { round: recorded.name, reviews: updateReviews(run, final.reviews, records) });
-    addUsage(state, started);
     state.rounds_left = countRoundsLeft(run);
     return undefined;
   } catch (error) {

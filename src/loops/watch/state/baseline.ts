@@ -6,6 +6,8 @@ import { writeStateFile } from "./write.ts";
 export const NO_COMMIT = "none";
 /** Stands in `failed` when it was no review that failed. The next snapshot that succeeds ends that backoff. */
 export const SNAPSHOT_FAILED = "snapshot";
+/** Stands in `failed` when the daily limit had no room for a review. That is not counted among the `failures`. */
+export const LIMIT_REACHED = "limit";
 export const NO_FAILURES = { failures: 0, failed: "", retry: 0 };
 
 /** The `baseline` file, under its own key names. Times are epoch seconds, and 0 means never. */

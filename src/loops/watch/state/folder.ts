@@ -13,6 +13,7 @@ const STATE_FILES = {
   stopped: "stopped",
   memory: "reviewed.json",
   objects: "objects",
+  spent: "spent.json",
   chat: "chat",
   agentLines: "agent-lines",
   drafts: "drafts",

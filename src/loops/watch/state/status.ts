@@ -11,6 +11,9 @@ export interface WatcherStatus {
   strength: string;
   /** Such as "2/5". Empty without a plan. */
   plan: string;
+  /** Today's calls and cost, in words. Empty without a daily limit. */
+  spent?: string;
+  isAtLimit?: boolean;
   /** Undefined under a host's loop, where no process stays. */
   isResidentAlive?: boolean;
   isReviewAlive?: boolean;
@@ -27,6 +30,8 @@ export function readStatus(state: StateFolder): WatcherStatus {
     nextWake: numberIn(pairs, "next_wake") || numberIn(pairs, "tick"),
     strength: shaped("strength", /^\p{L}{1,12}$/u),
     plan: shaped("plan", /^\d+\/[1-9]\d*$/),
+    spent: shaped("spent", /^[\w ,.()]{1,100}$/),
+    isAtLimit: pairs.get("at_limit") === "1",
     isResidentAlive: isAlive("pid"),
     isReviewAlive: isAlive("review_pid"),
     isFlaggedStopped: fs.existsSync(state.stopped),
@@ -35,7 +40,7 @@ export function readStatus(state: StateFolder): WatcherStatus {
 
 export function formatStatusLine(status: WatcherStatus, now: number): string {
   const parts = [`🤖 JARVIS ${describeActivity(status, now)}`, status.strength, status.plan && `plan ${status.plan}`];
-  return parts.filter(Boolean).join(" · ");
+  return [...parts, status.spent && `today ${status.spent}`].filter(Boolean).join(" · ");
 }
 
 /** Short enough for a status line: `45s`, `4m`, `1h 5m` or `3d`. */
@@ -51,7 +56,8 @@ function describeActivity(status: WatcherStatus, now: number): string {
   const late = now - status.nextWake;
   if (status.isFlaggedStopped || status.isResidentAlive === false) return "stopped";
   if (status.state === "reviewing" && status.isReviewAlive !== false) return "reviewing";
-  if (late < 0) return `watching · next wake in ${formatSpan(Math.ceil(-late))}`;
+  if (late < 0)
+    return `${status.isAtLimit ? "daily limit reached" : "watching"} · next wake in ${formatSpan(Math.ceil(-late))}`;
   if (late <= GRACE_SECONDS) return "checking";
   return `stalled${status.nextWake > 0 ? ` for ${formatSpan(late)}` : ""} · resume with: jarvis watch`;
 }
