@@ -20,7 +20,8 @@ export const statusCommand = defineCommand({
     if (findStateFolder(state.root)) stdout.line(formatStatusLine(readStatus(state), epochSeconds()));
     else stdout.line("jarvis has not watched here yet. Start it with: jarvis watch");
     stdout.line(`Settings: ${oneLine(readStateFile(state.args)) || "the defaults"}`);
-    stdout.line(`Spent today: ${describeSpendingInFull(spentToday(session), settings.limits)}`);
+    const spent = spentToday(session);
+    if (spent.calls > 0) stdout.line(`Spent today: ${describeSpendingInFull(spent, settings.limits)}`);
     const checklist = await readChecklist(state, host);
     if (checklist.length === 0) return;
     const next = nextOpenItem(checklist);

@@ -22,7 +22,7 @@ const STOPS = {
 const PAUSES = {
   implementer: "Stopped: the implementer is unavailable.",
   reviewer: "Stopped: the evaluator is unavailable.",
-  spending: "Stopped: the spending limit has no room for the next step.",
+  spending: "Stopped at the spending limit.",
 };
 
 export type StopCause = keyof typeof STOPS;

@@ -33,7 +33,7 @@ async function questionsIn(project: Project, folder = "."): Promise<string> {
 }
 
 test("arguments become a request", () => {
-  expect(readRequest({}, [], false)).toEqual(REQUEST);
+  expect(readRequest({}, [], false)).toEqual({ ...REQUEST, isDefaultBudget: true, limits: {} });
   expect(readRequest({ highs: true, words: ["404s", "a\nb"] }, ["--", "--force"], true)).toMatchObject({
     mode: "High-hunt",
     budget: 5,

@@ -33,9 +33,10 @@ test("a fallback that does not fit is left out, and the votes beside it are kept
 
   // The vote takes four calls with the fallback, and the final round has room for three.
   expect(await loop.run({ options: { max_calls: 8 } })).toMatchObject({ ending: "budget", calls: 8 });
+  // The gate stays degraded, as this c is another program than the one that it missed.
   project.configure({ reviewers, implementers: [implementer] });
 
-  expect(await loop.resume({ options: { max_calls: 9 } })).toMatchObject({ outcome: "done", calls: 9 });
+  expect(await loop.resume({ options: { max_calls: 9 } })).toMatchObject({ ending: "done", calls: 9 });
   expect(loop.reviews.filter((each) => each.endsWith("final"))).toEqual(["a final", "b final", "c final"]);
 });
 
@@ -53,7 +54,7 @@ test("of parallel tasks only those that fit are started, and they are not built 
 });
 
 test("each part of a large packet is a call, and none starts unless all fit", async () => {
-  const large = `${MEET}; for name in u v w x y z; do seq 1 1500 | sed "s/^/$name/" > $name.js; done`;
+  const large = `${MEET}; for name in u v w x y z; do printf '%09000d\\n' 0 > $name.js; done`;
   const loop = new Loop({ steps: [large], reviewer: { max_packet_bytes: 40_000, max_parts: 8 } });
 
   expect(await loop.run({ options: { max_calls: 5 } })).toMatchObject({ ending: "budget", calls: 1 });

@@ -24,7 +24,7 @@ test("a tick frames its remarks, ends with a heartbeat, and saves its arguments 
     │   add \\u001b[2Jsubtracts.
     │   add(1, 2) is -1
     ╰─🤖 JARVIS · The keyboard is yours.
-    reviewed, 1 remark · next wake in 3m (active) · strength high
+    reviewed, 1 remark · next wake in 3m (active) · strength high · today 1 call, cost unknown
     "
   `);
   expect(project.read(".jarvis/args")).toBe("strength=강 colour=red debounce=0s\n");

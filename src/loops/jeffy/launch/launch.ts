@@ -104,7 +104,7 @@ export async function describeLaunch(
     describeResumption(request) ??
       `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
     ...(await describeEvaluator(project, mode, host)),
-    (await describeCostLimit(request, implementer, host)) ?? false,
+    ...(await describeCostLimit(request, implementer, host)),
     budget < ADVISED_BUDGET &&
       `A budget of ${ADVISED_BUDGET} or more does better: the audits and the close need iterations too.`,
     sandboxed !== "yes" &&
@@ -120,7 +120,8 @@ async function describeCostLimit(
 ) {
   const evaluators = mode === "Improvement" ? findEvaluators(await loadProject(undefined), host) : undefined;
   const agents = [implementer ?? { name: "this chat", preset: "native" }, ...(evaluators?.config.reviewers ?? [])];
-  return describeUnpriced(agents, limits);
+  const warning = describeUnpriced(agents, limits);
+  return warning ? [warning] : [];
 }
 
 async function describeEvaluator({ repo }: Project, mode: Mode, host: Host): Promise<string[]> {
