@@ -4,10 +4,11 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
+import { describeSpendingInFull } from "../shared/spending.ts";
 import { describePaths } from "../shared/wording.ts";
 import { numberProposals } from "./accept.ts";
 import { findSources } from "./coverage.ts";
-import { describeEnding, type JeffyEnding } from "./endings.ts";
+import { describeEnding, isPause, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
@@ -17,6 +18,8 @@ import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
+export const GOING_ON = 'Launch jeffy again to go on with this run, with no new audit. "jeffy cancel" drops it.';
+
 export interface JeffyReport {
   ending: JeffyEnding;
   lines: string[];
@@ -25,6 +28,7 @@ export interface JeffyReport {
 export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
+  if (isPause(ending)) lines.push(GOING_ON);
   return { ending, lines };
 }
 
@@ -39,8 +43,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
   const count = (wanted: string) => rows.filter((row) => row.state === wanted).length;
   const stale = (await findStaleRows(project, rows, product)).length;
   const unlisted = memory.mode === "Improvement" ? findSources(project, rows, product).unlisted : [];
-  const tokens = sum(iterations.map((line) => line.tokens ?? 0));
-  const cost = sum(iterations.map((line) => line.cost_usd ?? 0));
+
   return [
     `Iterations: ${iterations.length} of ${state.budget}`,
     ...list("Closed", iterations.flatMap(({ closed = "" }) => parseTask(closed) ?? []).map(describeTask)),
@@ -51,7 +54,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     `Changes: ${await describeChanges(run, product)}`,
     ...list("Proposals", numberProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
-    `Cost: ${tokens > 0 ? `${tokens} tokens` : "not reported"}${cost > 0 ? `, USD ${cost.toFixed(2)}` : ""}`,
+    `Cost: ${describeSpendingInFull(spentBy(run), memory.limits)}`,
   ];
 }
 
