@@ -7,6 +7,7 @@ import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
 import { describeSpendingInFull } from "../shared/spending.ts";
 import { describePaths } from "../shared/wording.ts";
 import { numberProposals } from "./accept.ts";
+import { spentBy } from "./budget.ts";
 import { findSources } from "./coverage.ts";
 import { describeEnding, isPause, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
