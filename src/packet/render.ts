@@ -89,6 +89,7 @@ export function renderPacket(
     ...section("This round", [
       describeRound(brief),
       ...(brief.isAppeal ? [] : [brief.settled ? INTRODUCTIONS.partial : STAGE_TASKS[brief.stage]]),
+      ...(brief.instructions ?? []).map((text) => text.trimEnd()),
     ]),
     ...section("This part", aboutPart),
     ...section("Purpose", brief.purpose ? [fenced(brief.purpose)] : [], INTRODUCTIONS.purpose),

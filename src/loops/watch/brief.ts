@@ -5,6 +5,7 @@ import { buildDiff } from "../../packet/diff.ts";
 import { type Document, generatedDocument, projectDocuments } from "../../packet/documents.ts";
 import { describeLeftOutGuidance, findGuidance } from "../../packet/guidance.ts";
 import { uniqueBy } from "../../support/collections.ts";
+import { fenced } from "../../support/safe-text.ts";
 import { withoutCredentials } from "../../support/secrets.ts";
 import { truncate } from "../../support/wording.ts";
 import type { WatchedChange } from "./changes.ts";
@@ -67,7 +68,7 @@ export async function buildBrief(
     head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],
     rules: await Promise.all(rules.map(async (rule) => ({ ...rule, text: await withoutCredentials(rule.text) }))),
-    questions: [occasion, navigator, ...order, ...(plan.length > 0 ? [verdicts] : [])],
+    instructions: [occasion, navigator, ...order, ...(plan.length > 0 ? [verdicts] : [])],
     evidence: await restOfTheWork(session, change, project),
     verdictsOn: checklist.map((_, index) => criterionIdOf(index)),
   };
@@ -84,7 +85,8 @@ function describeOrder(ranks: Record<string, readonly Document[]>): string[] {
   const lines = Object.entries(ranks)
     .filter(([, documents]) => documents.length > 0)
     .map(([what, documents], index) => `${index + 1}. ${what}: ${documents.map(({ name }) => name).join(", ")}`);
-  return lines.length > 0 ? [["Weigh the documents in this order, strongest first.", ...lines].join("\n")] : [];
+  // The project chooses the names, so they are fenced.
+  return lines.length > 0 ? ["Weigh the documents in this order, strongest first.", fenced(lines.join("\n"))] : [];
 }
 
 async function restOfTheWork({ repo }: Session, { committed, base }: WatchedChange, { policy }: ProjectConfig) {

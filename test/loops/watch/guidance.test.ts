@@ -4,6 +4,7 @@ import { gatherGuidance } from "../../../src/loops/watch/guidance.ts";
 import { pickRules } from "../../../src/loops/watch/relevant-rules.ts";
 import { generatedDocument } from "../../../src/packet/documents.ts";
 import { FAKE, GITHUB_TOKEN } from "../../helpers/credentials.ts";
+import { outsideFences } from "../../helpers/fences.ts";
 import { reviewer } from "../../helpers/reviewers.ts";
 import { makeDesk } from "./desk.ts";
 
@@ -41,7 +42,9 @@ test("the packet holds the plan, the focus notes, the conventions and the person
     "spar-rules.md",
   ]);
   expect(packet).not.toMatch(/UNRELATED|ABOUT THE FOLDER/);
-  expect(packet).toMatch(/strongest first\.\n1\. The plan.*\n2\. The person's focus notes/);
+  expect(packet).toMatch(/strongest first\.\n\n`+\w*\n1\. The plan.*\n2\. The person's focus notes/);
+  expect(outsideFences(packet)).toMatch(/Trigger: edit.*you are the navigator.*strongest first.*Judge each checklist/s);
+  expect(outsideFences(packet)).not.toContain("The person's focus notes");
 });
 
 test("rule files count even if git ignores them, and no rule or lesson brings a credential", async () => {
