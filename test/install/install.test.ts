@@ -49,6 +49,7 @@ test("install can be previewed and run twice, and uninstall leaves the machine a
   for (const agent of [".claude", ".agents"])
     expect(fs.readdirSync(project.path(`../home/${agent}/skills`)).sort()).toEqual(Object.keys(SKILLS).sort());
   expect(settingsOf(project).statusLine.command).toContain("jarvis statusline");
+  expect(settingsOf(project).statusLine.refreshInterval).toBe(10);
   expect(fs.readlinkSync(project.path(`${LINKS}/spar`))).toBe(binPath("spar"));
 
   const installed = project.fingerprint();

@@ -1,4 +1,5 @@
 import { hookCommand, statuslineCommand } from "../jarvis/host-commands.ts";
+import { logCommand } from "../jarvis/log.ts";
 import { onceCommand } from "../jarvis/once.ts";
 import { planCommand } from "../jarvis/plan.ts";
 import { resetCommand } from "../jarvis/reset.ts";
@@ -16,6 +17,7 @@ void main({
     tickCommand,
     onceCommand,
     planCommand,
+    logCommand,
     statusCommand,
     statuslineCommand,
     resetCommand,

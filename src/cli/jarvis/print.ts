@@ -1,5 +1,5 @@
 import type { Authorship, ItemNews, PlanNews, Remark, TickOutput } from "../../formats/schemas/watch.ts";
-import { wrapWords } from "../../loops/shared/wording.ts";
+import { describeClaim, wrapWords } from "../../loops/shared/wording.ts";
 import type { ReviewReport } from "../../loops/watch/due-review.ts";
 import type { Strength } from "../../loops/watch/settings.ts";
 import { formatSpan } from "../../loops/watch/state/status.ts";
@@ -21,9 +21,9 @@ export function printTick(output: Output, tick: TickOutput, strength: Strength):
   if (tick.mirror) output.line(styled("yellow", describeAuthorship(tick.mirror)));
   if (tick.chatting) return;
   const outcomes = {
-    reviewed: describeReview(tick),
+    reviewed: describeReview(tick, ": see jarvis log"),
     deferred: "review waiting",
-    quiet: "nothing new",
+    quiet: tick.set_aside ? `nothing new but ${countOf(tick.set_aside.length, "file")} still changing` : "nothing new",
     failed: "not reviewed, still due",
   };
   const wake = `next wake in ${formatSpan(tick.next_wake_seconds)} (${tick.interval})`;
@@ -32,7 +32,7 @@ export function printTick(output: Output, tick: TickOutput, strength: Strength):
 
 /** With nothing to say there is no frame. */
 export function printNews(output: Output, { findings, plan, notes }: ReviewReport, noteStyle: Style): void {
-  const width = output.isTerminal ? Math.min(output.columns(), MAX_WIDTH) - 5 : Infinity;
+  const width = textWidth(output);
   const blocks = [...findings.map((remark) => remarkLines(remark, width)), ...(plan ? planBlocks(plan, width) : [])];
   if (blocks.length > 0) {
     output.line(styled("cyan", "╭─🤖 JARVIS"));
@@ -45,21 +45,35 @@ export function printNews(output: Output, { findings, plan, notes }: ReviewRepor
   for (const note of notes) output.line(styled(noteStyle, oneLine(note)));
 }
 
-export function describeReview({ findings, withheld }: ReviewReport): string {
+export function describeReview({ findings, withheld }: ReviewReport, whereWithheld = ""): string {
   const said = findings.length > 0 ? countOf(findings.length, "remark") : `no ${withheld > 0 ? "new " : ""}remarks`;
-  return `reviewed, ${said}${withheld > 0 ? ` (${withheld} minor or said before)` : ""}`;
+  return `reviewed, ${said}${withheld > 0 ? ` (${withheld} minor or said before${whereWithheld})` : ""}`;
 }
 
 export function clockTime(): Span {
   return styled("dim", `${new Date().toTimeString().slice(0, 5)}  `);
 }
 
-function remarkLines({ severity, location, claim, failure_scenario, reviewers }: Remark, width: number): Span[][] {
-  const agreement = reviewers.length > 1 ? `  found by ${reviewers.join(", ")}` : "";
+export function textWidth(output: Output): number {
+  return output.isTerminal ? Math.min(output.columns(), MAX_WIDTH) - 5 : Infinity;
+}
+
+export function remarkLines(remark: Remark, width: number, aside?: string): Span[][] {
+  const { severity, location, claim, failure_scenario, reviewers, also = [] } = remark;
+  const asides = [reviewers.length > 1 && `found by ${reviewers.join(", ")}`, aside].filter(Boolean);
+  const details = [
+    ...(failure_scenario === claim ? [] : [failure_scenario]),
+    ...also.map((other) => `Also at ${describeClaim(other)}`),
+  ];
   return [
-    [styled(SEVERITY_STYLES[severity], severity), "  ", styled("bold", oneLine(location)), styled("dim", agreement)],
+    [
+      styled(SEVERITY_STYLES[severity], severity),
+      "  ",
+      styled("bold", oneLine(location)),
+      styled("dim", asides.map((text) => `  ${text}`).join("")),
+    ],
     ...indented(claim, width).map((line) => [line]),
-    ...(failure_scenario === claim ? [] : indented(failure_scenario, width).map((line) => [styled("dim", line)])),
+    ...details.flatMap((text) => indented(text, width)).map((line) => [styled("dim", line)]),
   ];
 }
 

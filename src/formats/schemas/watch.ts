@@ -1,6 +1,7 @@
 import { type Static, Type } from "@sinclair/typebox";
 import { CLASSES } from "../vocabulary.ts";
 import {
+  Amount,
   Count,
   ExactFields,
   Fields,
@@ -14,6 +15,7 @@ import {
   PositiveCount,
   Text,
   Texts,
+  Timestamp,
 } from "./parts.ts";
 
 const Trigger = OneOf(["commit", "risk", "edit", "plan"]);
@@ -22,16 +24,34 @@ export type Trigger = Static<typeof Trigger>;
 const Interval = OneOf(["active", "idle", "debounce", "backoff"]);
 export type Interval = Static<typeof Interval>;
 
-const Remark = Fields({
+const remarkFields = {
   severity: OneOf(["low", "medium", "high"]),
   class: OneOf(CLASSES),
   location: Text,
   claim: Text,
   failure_scenario: Text,
   reviewers: Texts,
-});
+  /** How other reviewers put it. Their findings were taken for the same, and may not be. */
+  also: Optional(List(Fields({ location: Text, claim: Text }))),
+};
+const Remark = Fields(remarkFields);
 export type Remark = Static<typeof Remark>;
 export type RemarkSeverity = Remark["severity"];
+
+const LoggedRemark = Fields(
+  {
+    time: Timestamp,
+    /** What was reviewed, such as "your edits to cart.js". */
+    change: Text,
+    ...remarkFields,
+    /** A digest of the file's path and the cited lines. */
+    code: Text,
+    /** Why it was not spoken. */
+    withheld: Optional(OneOf(["threshold", "repeat"])),
+  },
+  { title: "A line of .jarvis/log.jsonl" },
+);
+export type LoggedRemark = Static<typeof LoggedRemark>;
 
 const ItemNews = Fields({ item: Text, standing: OneOf(["done", "advanced", "open", "unsupported"]), reason: Text });
 export type ItemNews = Static<typeof ItemNews>;
@@ -56,6 +76,8 @@ const TickOutput = Fields(
     chatting: Flag,
     plan: Optional(PlanNews),
     mirror: Optional(Authorship),
+    /** Files that keep changing, and are left out of reviews until they rest. */
+    set_aside: Optional(Texts),
   },
   { title: "jarvis tick --json" },
 );
@@ -80,6 +102,19 @@ const WithheldEntry = Fields({
   version: FileVersion,
 });
 
+const BusyFile = Fields({
+  path: Text,
+  version: FileVersion,
+  /** When it was first seen changing and when it was last written, in epoch seconds. */
+  since: Amount,
+  edited: Amount,
+  /** How many ticks found it changed. */
+  changes: Count,
+  /** It has gone on changing for longer than a review waits, and the user has been told. */
+  restless: Flag,
+});
+export type BusyFile = Static<typeof BusyFile>;
+
 const WatchMemory = Fields(
   {
     /** For each uncommitted file, the version last reviewed and the committed version that it changed. */
@@ -91,6 +126,7 @@ const WatchMemory = Fields(
     plan: Optional(PlanMemory),
     /** What the last snapshot withheld, and a digest of all that decided it. */
     withheld: Optional(Fields({ of: Text, files: List(WithheldEntry) })),
+    busy: Optional(List(BusyFile)),
   },
   { title: ".jarvis/reviewed.json" },
 );
@@ -110,4 +146,9 @@ const PlanDraft = ExactFields(
 );
 export type PlanDraft = Static<typeof PlanDraft>;
 
-export const SCHEMAS = { "jarvis-tick": TickOutput, "jarvis-reviewed": WatchMemory, "jarvis-plan-draft": PlanDraft };
+export const SCHEMAS = {
+  "jarvis-tick": TickOutput,
+  "jarvis-reviewed": WatchMemory,
+  "jarvis-log": LoggedRemark,
+  "jarvis-plan-draft": PlanDraft,
+};

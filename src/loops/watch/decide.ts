@@ -6,6 +6,8 @@ import type { Baseline } from "./state/baseline.ts";
 
 export const RISK_QUIET_SECONDS = 10;
 const RISK_SPACING_SECONDS = 60;
+const MIN_REST_SECONDS = 60;
+const RESTS_IN_LONGEST_WAIT = 5;
 const MAX_RESET_SECONDS = 7 * 24 * 3600;
 
 export type Timing = Pick<Settings, "active" | "idle" | "debounce" | "warmup">;
@@ -70,6 +72,16 @@ export function isChatting({ chatAt, now }: Pick<TickFacts, "chatAt" | "now">, {
   return after(chatAt, debounce, now) > now;
 }
 
+/** How long a file has to stay as it is to count as resting. A short `debounce` must not make a heartbeat pass for that. */
+export function restSeconds({ debounce }: Timing): number {
+  return Math.max(debounce, MIN_REST_SECONDS);
+}
+
+/** How long work that is due waits for a pause in the edits. */
+export function longestEditWait(timing: Timing): number {
+  return RESTS_IN_LONGEST_WAIT * restSeconds(timing);
+}
+
 const INTERVAL_OF_WAIT = { chat: "debounce", edits: "debounce", spacing: "active", backoff: "backoff" } as const;
 
 function dueTriggers({ failed }: Baseline, { hasNewCommits, newContent, isWholePlanDue }: TickFacts): Trigger[] {
@@ -79,14 +91,16 @@ function dueTriggers({ failed }: Baseline, { hasNewCommits, newContent, isWholeP
   return failed === "commit" ? due.reverse() : due;
 }
 
-function longestWait(trigger: Trigger, baseline: Baseline, facts: TickFacts, { active, debounce }: Timing) {
+function longestWait(trigger: Trigger, baseline: Baseline, facts: TickFacts, timing: Timing) {
+  const { active, debounce } = timing;
   const { now, chatAt, isResident } = facts;
   const isWork = trigger === "edit" || trigger === "risk";
   const quiet = trigger === "risk" ? Math.min(debounce, RISK_QUIET_SECONDS) : debounce;
   const spacing = trigger === "risk" ? RISK_SPACING_SECONDS : active;
+  const latest = after(baseline.due, longestEditWait(timing), now) || Infinity;
   const waits: { waitsFor: Wait; until: number }[] = [
     { waitsFor: "chat", until: after(chatAt, debounce, now) },
-    { waitsFor: "edits", until: isWork ? after(baseline.edited, quiet, now) : 0 },
+    { waitsFor: "edits", until: isWork ? Math.min(after(baseline.edited, quiet, now), latest) : 0 },
     { waitsFor: "spacing", until: isWork && isResident ? after(baseline.reviewed, spacing, now) : 0 },
     { waitsFor: "backoff", until: isResident ? baseline.retry : 0 },
   ];

@@ -1,18 +1,22 @@
-import type { RemarkSeverity, TickOutput, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
+import type { LoggedRemark, RemarkSeverity, TickOutput, Trigger, WatchMemory } from "../../formats/schemas/watch.ts";
 import { listChangedFiles } from "../../git/file-versions.ts";
 import { withSignal } from "../../git/repository.ts";
 import { sum } from "../../support/collections.ts";
 import { errorMessage, UserError } from "../../support/errors.ts";
+import type { ReviewRequest } from "./brief.ts";
 import { unreviewedChange, type WatchedChange, wholePlanChange } from "./changes.ts";
 import { retryTime } from "./decide.ts";
+import { leaveOut } from "./leave-out.ts";
 import { withReviewedContent, withReviewedWork } from "./new-content.ts";
 import { applyVerdicts } from "./plan/progress.ts";
-import { worthSaying } from "./remarks.ts";
+import { rankOf } from "./remarks.ts";
 import { type ChangeReview, review } from "./review.ts";
 import type { Session } from "./session.ts";
 import { type Baseline, NO_FAILURES } from "./state/baseline.ts";
+import { addToLog, readLog } from "./state/log.ts";
 import { remember } from "./state/memory.ts";
 import { adoptHead, type Survey } from "./survey.ts";
+import { type JudgedRemark, judgeRemarks } from "./worth-saying.ts";
 
 /** What a review gives the user. */
 export type ReviewReport = Pick<TickOutput, "action" | "findings" | "withheld" | "notes" | "plan">;
@@ -23,17 +27,18 @@ export async function runDueReview(
   found: Survey,
   trigger: Trigger,
 ): Promise<{ after: Survey; report: ReviewReport }> {
-  const failure = (notes: string[], resetsAt?: number) => ({
-    after: { ...found, baseline: backOff(session, found.baseline, trigger, resetsAt) },
-    report: { action: "failed" as const, findings: [], withheld: 0, notes },
-  });
+  const failed = (resetsAt?: number) => ({ ...found, baseline: backOff(session, found.baseline, trigger, resetsAt) });
   try {
-    const change = await changeFor(session, found, trigger);
-    const result = await review(session, { trigger, change, checklist: found.checklist });
-    if (!result.isCompleted) return failure(result.problems, result.resetsAt);
-    return applyReview(session, await moveBaseline(session, found, trigger), trigger, result);
+    const request = { trigger, change: await changeFor(session, found, trigger), checklist: found.checklist };
+    const result = await review(session, request);
+    const after = result.isCompleted
+      ? withSuccess(session, await moveBaseline(session, found, trigger), result)
+      : failed(result.resetsAt);
+    // A review in parts can fail after some parts have found something.
+    return reportAndLog(session, after, request, result);
   } catch (error) {
-    return failure(explainFailure(session, error));
+    const notes = explainFailure(session, error);
+    return { after: failed(), report: { action: "failed", findings: [], withheld: 0, notes } };
   }
 }
 
@@ -50,10 +55,14 @@ export function explainFailure({ host }: Session, error: unknown): string[] {
   throw error;
 }
 
-async function changeFor({ repo }: Session, found: Survey, trigger: Trigger): Promise<WatchedChange> {
-  if (trigger === "commit" && found.commits) return found.commits;
-  if (trigger === "plan") return wholePlanChange(repo, found.snapshot, found.memory.plan?.base ?? null);
-  return unreviewedChange(repo, found.snapshot, found.newFiles, found.memory.files);
+async function changeFor({ repo, settings }: Session, found: Survey, trigger: Trigger): Promise<WatchedChange> {
+  const { commits, snapshot, memory, newFiles, setAside } = found;
+  if (trigger === "commit" && commits) return leaveOut(repo, commits, settings.isIgnored);
+  const change =
+    trigger === "plan"
+      ? await wholePlanChange(repo, snapshot, memory.plan?.base ?? null)
+      : await unreviewedChange(repo, snapshot, newFiles, memory.files);
+  return leaveOut(repo, change, (path) => settings.isIgnored(path) || setAside.includes(path));
 }
 
 async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trigger): Promise<Survey> {
@@ -67,22 +76,23 @@ async function moveBaseline({ repo, now }: Session, found: Survey, trigger: Trig
   }
   return {
     ...found,
-    baseline: { ...baseline, reviewed: now() },
+    baseline: { ...baseline, reviewed: now(), due: 0 },
     memory: withReviewedWork(memory, newFiles),
     newFiles: [],
   };
 }
 
-/** What a review has to say to someone who was told `memory` before, and the memory with that added. */
+/** What a review has to say to someone who was told `memory` and `log` before, and what to add to those. */
 export function reportReview(
   { isCompleted, remarks, verdicts, problems }: ChangeReview,
-  { memory, checklist }: Pick<Survey, "memory" | "checklist">,
+  { memory, checklist, log = [] }: Pick<Survey, "memory" | "checklist"> & { log?: readonly LoggedRemark[] },
   { threshold, isWholePlan = false }: { threshold: RemarkSeverity; isWholePlan?: boolean },
-): { report: ReviewReport; memory: WatchMemory } {
-  const spoken = worthSaying(remarks, threshold, memory.remarks);
+): { report: ReviewReport; memory: WatchMemory; judged: JudgedRemark[] } {
+  const judged = judgeRemarks(remarks, threshold, { keys: memory.remarks, log });
+  const spoken = judged.filter(({ withheld }) => !withheld);
   const judgedPlan = isCompleted && checklist.length > 0 ? memory.plan : undefined;
   const progress = judgedPlan && applyVerdicts(judgedPlan, checklist, verdicts, { isWholePlan });
-  const keys = spoken.flatMap((each) => each.keys);
+  const keys = spoken.map(({ key }) => key);
   return {
     report: {
       action: isCompleted ? "reviewed" : "failed",
@@ -92,14 +102,31 @@ export function reportReview(
       plan: progress?.news,
     },
     memory: { ...memory, remarks: remember(memory.remarks, keys), plan: progress?.plan ?? memory.plan },
+    judged,
   };
 }
 
-function applyReview({ settings }: Session, found: Survey, trigger: Trigger, result: ChangeReview) {
-  const { report, memory } = reportReview(result, found, { ...settings, isWholePlan: trigger === "plan" });
-  const lines = sum(result.changes.map((change) => change.lines));
-  const risk = sum(result.changes.filter(({ path }) => settings.isRisky(path)).map((change) => change.lines));
-  return { after: { ...found, baseline: { ...found.baseline, lines, risk, ...NO_FAILURES }, memory }, report };
+/** The remarks are logged before the baseline is saved, so that no crash can lose one. */
+function reportAndLog(
+  { state, settings, now }: Session,
+  found: Survey,
+  { trigger, change }: ReviewRequest,
+  result: ChangeReview,
+) {
+  const rules = { ...settings, isWholePlan: trigger === "plan" };
+  const { report, memory, judged } = reportReview(result, { ...found, log: readLog(state) }, rules);
+  const review = { time: new Date(now() * 1000).toISOString(), change: change.title };
+  addToLog(
+    state,
+    judged.map(({ remark, code, withheld }) => ({ ...review, ...remark, code, withheld })),
+  );
+  return { after: { ...found, memory }, report };
+}
+
+function withSuccess({ settings }: Session, found: Survey, { changes }: ChangeReview): Survey {
+  const lines = sum(changes.map((change) => change.lines));
+  const risk = sum(changes.filter(({ path }) => settings.isRisky(path)).map((change) => change.lines));
+  return { ...found, baseline: { ...found.baseline, lines, risk, ...NO_FAILURES } };
 }
 
 /** A review and the whole-plan review that it led to, as one report. */
@@ -108,7 +135,7 @@ export function joinReports(first: ReviewReport, second: ReviewReport): ReviewRe
   const earlier = first.plan?.items.filter(({ item }) => !later.some((news) => news.item === item)) ?? [];
   return {
     action: second.action,
-    findings: [...first.findings, ...second.findings],
+    findings: [...first.findings, ...second.findings].sort((a, b) => rankOf(b.severity) - rankOf(a.severity)),
     withheld: first.withheld + second.withheld,
     notes: [...first.notes, ...second.notes],
     plan: second.plan ? { ...second.plan, items: [...earlier, ...later] } : first.plan,

@@ -1,26 +1,23 @@
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { Remark, RemarkSeverity } from "../../formats/schemas/watch.ts";
-import type { FindingClass } from "../../formats/vocabulary.ts";
+import type { Severity } from "../../formats/vocabulary.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import type { Repo } from "../../git/repository.ts";
 import { listTree } from "../../git/trees.ts";
+import { isDemoted } from "../../ledger/classes.ts";
 import { listGroups } from "../../ledger/groups.ts";
 import { placeOf } from "../../ledger/reference.ts";
+import { advisoryReason, compareSeverity } from "../../ledger/severity.ts";
+import { unlessEmpty } from "../../support/collections.ts";
 import { digestOf } from "../../support/hash.ts";
 import type { WatchedChange } from "./changes.ts";
 import { SEVERITIES } from "./settings.ts";
 
-const SEVERITY_OF: Record<FindingClass, RemarkSeverity> = {
-  defect: "high",
-  "requirement-question": "medium",
-  hardening: "medium",
-  note: "low",
-};
-
 export interface KeyedRemark {
   remark: Remark;
-  /** A later remark that shares one of these says the same about the same code. */
-  keys: string[];
+  /** A later remark with this `code` is about the same lines, and one with this `key` has the same words too. */
+  code: string;
+  key: string;
 }
 
 /** One remark per group of findings, the most severe first. None carries a fix. */
@@ -28,33 +25,49 @@ export async function makeRemarks(
   repo: Repo,
   change: WatchedChange,
   findings: readonly Finding[],
+  blockOn?: Severity,
 ): Promise<KeyedRemark[]> {
+  const weightOf = (finding: Finding) => rankOf(remarkSeverity(finding, blockOn)) * 2 + Number(isCalledDefect(finding));
+  const heaviestFirst = (a: Finding, b: Finding) => weightOf(b) - weightOf(a) || compareSeverity(a, b);
+  const groups = listGroups(findings).map(({ members, reviewers }) => {
+    const [lead, ...others] = members.sort(heaviestFirst);
+    return { lead, others, reviewers };
+  });
   const remarks: KeyedRemark[] = [];
-  for (const { members, reviewers } of listGroups(findings)) {
-    const lead = members.find((member) => member.class === "defect") ?? members[0];
-    const { class: kind, claim, failure_scenario } = lead;
-    const location = lead.location.trim().replace(/^(?:head|\.)\//, "");
-    const severity = kind === "defect" && lead.severity === "minor" ? "medium" : SEVERITY_OF[kind];
-    const remark = { severity, class: kind, location, claim, failure_scenario, reviewers };
-    remarks.push({ remark, keys: keysOf(lead, await citedCode(repo, change, lead)) });
+  for (const { lead, others, reviewers } of groups.sort((a, b) => heaviestFirst(a.lead, b.lead))) {
+    const { path, class: kind, claim, failure_scenario } = lead;
+    const also = unlessEmpty(others.filter((other) => other.claim !== claim).map(placeAndClaim));
+    const severity = remarkSeverity(lead, blockOn);
+    const cited = await citedCode(repo, change, lead);
+    remarks.push({
+      remark: { severity, class: kind, ...placeAndClaim(lead), failure_scenario, reviewers, also },
+      code: digestOf([path, cited]).slice(0, 20),
+      key: digestOf([path, cited, kind, claim.toLowerCase().trim()]).slice(0, 20),
+    });
   }
-  return remarks.sort((a, b) => rankOf(b.remark.severity) - rankOf(a.remark.severity));
+  return remarks;
 }
 
-export function worthSaying(
-  remarks: readonly KeyedRemark[],
-  threshold: RemarkSeverity,
-  said: readonly string[],
-): KeyedRemark[] {
-  return remarks.filter(
-    ({ remark, keys }) => rankOf(remark.severity) >= rankOf(threshold) && !keys.some((key) => said.includes(key)),
-  );
+export function rankOf(severity: RemarkSeverity): number {
+  return SEVERITIES.indexOf(severity);
 }
 
-/** What a finding is known by: its words and, because a model rewords itself, its lines with what it links to. */
-function keysOf({ path, class: kind, claim, link, location }: Finding, code: string): string[] {
-  const concerns = [claim.toLowerCase().trim(), ...(code && placeOf(location).lines ? [`link ${link}`] : [])];
-  return concerns.map((concern) => digestOf([path, code, kind, concern]).slice(0, 20));
+function remarkSeverity(finding: Finding, blockOn?: Severity): RemarkSeverity {
+  if (finding.class === "requirement-question") return "medium";
+  if (finding.class === "note" && !isDemoted(finding)) return "low";
+  // Hardening, and a defect that a class rule has softened, weigh as much as a minor defect.
+  const severity = finding.class === "defect" ? finding.severity : "minor";
+  // The base holds the person's own earlier work, so a defect that is there too is still theirs.
+  if (advisoryReason({ ...finding, class: "defect", severity }, blockOn, { stage: "fixes" })) return "low";
+  return severity === "minor" ? "medium" : "high";
+}
+
+function isCalledDefect(finding: Finding): boolean {
+  return finding.class === "defect" || isDemoted(finding);
+}
+
+function placeAndClaim({ location, claim }: Finding): Pick<Remark, "location" | "claim"> {
+  return { location: location.trim().replace(/^(?:head|\.)\//, ""), claim };
 }
 
 /** The text of the cited lines, which stays the same when they move. Without lines, the id of the whole file. */
@@ -67,8 +80,4 @@ async function citedCode(repo: Repo, { base, head }: WatchedChange, { path, loca
   const fileLines = content.toString().split("\n");
   const cited = fileLines.slice(lines.from - 1, lines.to);
   return cited.join("\n").trim() || file.id;
-}
-
-function rankOf(severity: RemarkSeverity): number {
-  return SEVERITIES.indexOf(severity);
 }

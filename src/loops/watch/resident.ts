@@ -24,7 +24,10 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   await collectOften();
   let isPolling = false;
   const stopListening = await listenForFiles(session, {
-    onEdit: (paths) => wakeAfterEdit(paths.some(settings.isRisky)),
+    onEdit(paths) {
+      const edited = paths.filter((path) => !settings.isIgnored(path));
+      if (edited.length > 0) wakeAfterEdit(edited.some(settings.isRisky));
+    },
     onHeadMove: () => alarm.ringBy(now() + SETTLE_SECONDS),
     onEventsLost(reason) {
       if (!isPolling) host.notify(`There are no file events (${reason}), so jarvis polls.`);
@@ -47,7 +50,8 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
       if (isTold || output.action === "deferred") scheduledAt = wakeAt;
       last = output;
       alarm.ringBy(scheduledAt);
-      if (isPolling) wakeAfterEdit(true);
+      // No event says that a file has come to rest.
+      if (isPolling || output.set_aside) wakeAfterEdit(isPolling);
       // A review lists every file of two trees.
       if (output.action === "reviewed" || output.action === "failed") await releaseMemory();
       await alarm.wait();

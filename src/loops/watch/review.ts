@@ -74,7 +74,7 @@ async function reviewChange(
   return {
     isCompleted: unfinished.length < reviewers.length,
     // What a reviewer has finished is said, even after Ctrl-C.
-    remarks: await makeRemarks(withSignal(repo, undefined), change, findings),
+    remarks: await makeRemarks(withSignal(repo, undefined), change, findings, config.block_on),
     verdicts: reviewers.flatMap((record) => record.criteria_verdicts ?? []),
     changes,
     problems: unfinished.map(({ name, status, reason }) => `${name} did not complete (${status}): ${reason}`),

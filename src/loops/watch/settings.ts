@@ -14,6 +14,7 @@ export const SETTINGS = {
   debounce: "How long edits and chat must be quiet before a review",
   warmup: "Ticks after first boot that use the active time (default 3)",
   paths: "Paths or globs to watch, with commas (default all)",
+  ignore: "Paths or globs never to review, not even in commits",
   risk: "Paths or globs where one changed line matters",
   focus: "Folder of notes to weigh first (default .claude/jarvis/focus)",
   mirror: "The authorship note: on (default) or off",
@@ -42,7 +43,9 @@ export interface Settings {
   idle: number;
   debounce: number;
   warmup: number;
+  /** Uncommitted work there is reviewed: it is under `paths` or `risk`, and not under `ignore`. */
   isWatched(path: string): boolean;
+  isIgnored(path: string): boolean;
   isRisky(path: string): boolean;
   focus?: string;
   mirror: boolean;
@@ -71,14 +74,18 @@ export function resolveSettings(given: KeyValues, warn: (message: string) => voi
 
   const warmup = given.get("warmup") ?? "3";
   const [paths, reviewers] = [listIn(given, "paths"), listIn(given, "reviewers")];
+  const isInPaths = paths.length > 0 ? matchPaths("paths", paths) : () => true;
+  const isIgnored = matchPaths("ignore", listIn(given, "ignore"));
+  const isRisky = matchPaths("risk", listIn(given, "risk"));
   return {
     strength,
     active: duration("active", MIN_WAKE_SECONDS),
     idle: duration("idle", MIN_WAKE_SECONDS),
     debounce: duration("debounce", 0),
     warmup: /^\d{1,9}$/.test(warmup) ? Number(warmup) : refuse("warmup", warmup, "is not a whole number", "3"),
-    isWatched: paths.length > 0 ? matchPaths("paths", paths) : () => true,
-    isRisky: matchPaths("risk", listIn(given, "risk")),
+    isWatched: (path) => (isInPaths(path) || isRisky(path)) && !isIgnored(path),
+    isIgnored,
+    isRisky,
     focus: given.get("focus") || undefined,
     mirror: choose(given, "mirror", ["on", "off"], "on") === "on",
     reviewsPlan: given.get("plan")?.toLowerCase() !== "off",

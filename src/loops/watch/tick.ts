@@ -2,12 +2,14 @@ import type { TickOutput, Trigger } from "../../formats/schemas/watch.ts";
 import { operationInProgress } from "../../git/activity.ts";
 import { blobOf } from "../../git/file-versions.ts";
 import { prunePrivateObjects, withPrivateObjects } from "../../git/private-objects.ts";
+import { unlessEmpty } from "../../support/collections.ts";
 import { removeTree } from "../../support/files.ts";
 import { decideReminder, measureAuthorship } from "./authorship.ts";
 import { decide, isChatting, nextWake, type TickDecision, type Wait, type Wake } from "./decide.ts";
 import { backOff, explainFailure, joinReports, runDueReview } from "./due-review.ts";
 import { readChatTime } from "./hooks.ts";
 import { type Checklist, countTicked, readChecklist } from "./plan/checklist.ts";
+import { describeNewlyRestless } from "./restless.ts";
 import type { Session } from "./session.ts";
 import { readBaseline, SNAPSHOT_FAILED, writeBaseline } from "./state/baseline.ts";
 import type { StateFolder } from "./state/folder.ts";
@@ -44,10 +46,11 @@ export async function tick(outer: Session, { isScheduled = true } = {}): Promise
   const { interval, seconds } = nextWake({ ...outcome, action: said.action }, baseline, facts, settings);
   const boot = baseline.boot + Number(isScheduled && baseline.boot < settings.warmup);
   save(state, { memory, baseline: { ...baseline, boot, deferred: said.action === "deferred" } });
-  publishStatus(session, checklist, { interval, seconds });
-  const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror } = said;
+  publishStatus(session, checklist, { interval, seconds }, baseline.failures);
+  const { action, trigger = null, findings = [], withheld = 0, notes = [], plan, mirror, set_aside } = said;
   const chatting = isChatting(facts, settings);
-  return { action, trigger, next_wake_seconds: seconds, interval, findings, withheld, notes, chatting, plan, mirror };
+  const news = { findings, withheld, notes, chatting, plan, mirror, set_aside };
+  return { action, trigger, next_wake_seconds: seconds, interval, ...news };
 }
 
 async function wake(session: Session, saved: Saved): Promise<Outcome> {
@@ -61,7 +64,11 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   const found = await survey(session, saved);
   const authorship = await measureAuthorship(session, found.snapshot, startedAt);
   const { after, said } = await act(session, found);
-  const notes = [...describeNewlyWithheld(found.snapshot.withheld, saved.memory.withheld), ...(said.notes ?? [])];
+  const notes = [
+    ...describeNewlyWithheld(found.snapshot.withheld, saved.memory.withheld),
+    ...describeNewlyRestless(found.memory.busy, saved.memory.busy),
+    ...(said.notes ?? []),
+  ];
   const { mirrored, reminder } = decideReminder(after.baseline.mirrored, authorship);
   if (found.snapshot.tree !== saved.baseline.seen || said.action === "reviewed") {
     // The next snapshot is made afresh. Only what later diffs start from has to stay.
@@ -71,7 +78,7 @@ async function wake(session: Session, saved: Saved): Promise<Outcome> {
   return {
     ...after,
     baseline: { ...after.baseline, mirrored },
-    said: { ...said, notes, mirror: reminder },
+    said: { ...said, notes, mirror: reminder, set_aside: unlessEmpty(found.setAside) },
     isDirty: found.snapshot.dirty.length > 0,
     next: decideOn(session, after),
   };
@@ -107,7 +114,7 @@ function save(state: StateFolder, { memory, baseline }: Pick<Saved, "memory" | "
 }
 
 /** Writes the file that the status line shows. Without a `next` wake, it says that a review is under way. */
-function publishStatus(session: Session, checklist: Checklist, next?: Wake): void {
+function publishStatus(session: Session, checklist: Checklist, next?: Wake, failures = 0): void {
   const wake = next ?? { interval: "active", seconds: 0 };
   const now = Math.floor(session.now());
   const fields = {
@@ -116,6 +123,7 @@ function publishStatus(session: Session, checklist: Checklist, next?: Wake): voi
     interval: wake.interval,
     strength: session.settings.strength,
     plan: checklist.length > 0 ? `${countTicked(checklist)}/${checklist.length}` : undefined,
+    failures: failures || undefined,
     tick: now,
     pid: session.isResident ? process.pid : undefined,
     // A tick that is killed must not look like a review that never ends.

@@ -3,6 +3,9 @@ import { callPattern, HOOKS, hookGroup, MARK, STATUS_LINE, settingsCommand } fro
 
 // Claude Code's settings, with and without our entries. Everything else stays as it is, and where it is.
 
+// Claude Code otherwise redraws the status line only when the chat moves, and a stopped watcher would look alive.
+const REFRESH_SECONDS = 10;
+
 /** A hook of ours is brought up to date in place. One that the user wrote for the same call stands in for ours. */
 export function withHooks(original: JsonObject): JsonObject {
   const hooks = structuredClone(asObject(original.hooks));
@@ -21,7 +24,8 @@ export function hasOwnStatusLine({ statusLine }: JsonObject): boolean {
 
 export function withStatusLine(settings: JsonObject): JsonObject {
   if (hasOwnStatusLine(settings)) return settings;
-  const statusLine = { ...asObject(settings.statusLine), type: "command", command: settingsCommand(STATUS_LINE) };
+  const ours = { type: "command", command: settingsCommand(STATUS_LINE) };
+  const statusLine = { refreshInterval: REFRESH_SECONDS, ...asObject(settings.statusLine), ...ours };
   return { ...settings, statusLine };
 }
 

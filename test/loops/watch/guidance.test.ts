@@ -141,7 +141,7 @@ test("a remark is made at or above the threshold, and not again until its code c
     ["high app.js:1", "medium app.js:2"],
     1,
   ]);
-  expect(await edit("moved\nbad\n", [{ claim: "Said in other words.", location: "head/app.js:2" }])).toEqual([[], 1]);
+  expect(await edit("moved\nbad\n", [{ claim: "It is subtracting.", location: "head/app.js:2" }])).toEqual([[], 1]);
   expect(await edit("moved\nworse\n", [{ claim: "It subtracts.", location: "head/app.js:2" }])).toEqual([
     ["high app.js:2"],
     0,

@@ -144,6 +144,18 @@ test("the status line is about workspace.current_dir, else cwd, else its own fol
   expect(await lineFor({ cwd: desk.project.machine.home }, ".")).toBe("");
 });
 
+test("the status line says that the reviewer is failing, until a review completes", async () => {
+  const desk = makeDesk();
+  desk.script({ exitCode: 3, print: "" });
+  desk.project.write({ "a.js": "one\n" });
+  await desk.tick();
+  expect(await desk.tick({ isResident: true })).toMatchObject({ action: "deferred" });
+  expect((await desk.jarvis("statusline")).stdout).toContain("JARVIS last review failed · next wake in 8m");
+  desk.script({});
+  await desk.tick();
+  expect((await desk.jarvis("statusline")).stdout).toContain("JARVIS watching");
+});
+
 test("every state of the status line", () => {
   const { project } = makeDesk();
   const dead = spawnSync(process.execPath, ["--version"]).pid;
@@ -159,6 +171,8 @@ test("every state of the status line", () => {
     [`state=reviewing next_wake=1 review_pid=${process.pid}`]: "reviewing",
     [`state=reviewing next_wake=9990 review_pid=${dead}`]: "checking",
     "state=watching next_wake=9880": "checking",
+    "state=watching next_wake=10480 failures=3": "last 3 reviews failed · next wake in 8m",
+    "state=watching next_wake=9990 failures=1": "last review failed",
     "state=watching next_wake=9879": "stalled for 2m · resume with: jarvis watch",
     "state=watching next_wake=6100": "stalled for 1h 5m · resume with: jarvis watch",
     "next_wake=x strength=\x1b[2J plan=0/0": "stalled · resume with: jarvis watch",

@@ -46,6 +46,7 @@ test.each([
   "risk=/etc",
   "risk=*.{js,ts}",
   "paths=!docs",
+  "ignore=!keep.log",
 ])("%s is a usage error that names its key", (line) => {
   expect(() => resolve(line)).toThrow(new RegExp(`^${line.split("=")[0]}: `));
 });

@@ -23,6 +23,8 @@ export interface Baseline {
   /** The snapshot that the last tick saw, and when its last edit was made. */
   seen: string;
   edited: number;
+  /** When the uncommitted work that is due was first seen. */
+  due: number;
   /** When uncommitted work was last reviewed. */
   reviewed: number;
   /** Failed reviews in a row, what triggered the last, and when to try again. */
@@ -43,6 +45,7 @@ export function readBaseline(state: StateFolder): Baseline {
     mirrored: pairs.get("mirrored") === "1",
     seen: pairs.get("seen") ?? "",
     edited: numberIn(pairs, "edited"),
+    due: numberIn(pairs, "due"),
     reviewed: numberIn(pairs, "reviewed"),
     failures: numberIn(pairs, "failures"),
     failed: pairs.get("failed") ?? "",

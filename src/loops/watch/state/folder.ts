@@ -12,6 +12,7 @@ const STATE_FILES = {
   status: "status",
   stopped: "stopped",
   memory: "reviewed.json",
+  log: "log.jsonl",
   objects: "objects",
   chat: "chat",
   agentLines: "agent-lines",

@@ -11,6 +11,8 @@ export interface WatcherStatus {
   strength: string;
   /** Such as "2/5". Empty without a plan. */
   plan: string;
+  /** Failed reviews in a row. */
+  failures: number;
   /** Undefined under a host's loop, where no process stays. */
   isResidentAlive?: boolean;
   isReviewAlive?: boolean;
@@ -27,6 +29,7 @@ export function readStatus(state: StateFolder): WatcherStatus {
     nextWake: numberIn(pairs, "next_wake") || numberIn(pairs, "tick"),
     strength: shaped("strength", /^\p{L}{1,12}$/u),
     plan: shaped("plan", /^\d+\/[1-9]\d*$/),
+    failures: numberIn(pairs, "failures"),
     isResidentAlive: isAlive("pid"),
     isReviewAlive: isAlive("review_pid"),
     isFlaggedStopped: fs.existsSync(state.stopped),
@@ -51,8 +54,9 @@ function describeActivity(status: WatcherStatus, now: number): string {
   const late = now - status.nextWake;
   if (status.isFlaggedStopped || status.isResidentAlive === false) return "stopped";
   if (status.state === "reviewing" && status.isReviewAlive !== false) return "reviewing";
-  if (late < 0) return `watching · next wake in ${formatSpan(Math.ceil(-late))}`;
-  if (late <= GRACE_SECONDS) return "checking";
+  const failing = status.failures > 0 && `last ${status.failures > 1 ? `${status.failures} reviews` : "review"} failed`;
+  if (late < 0) return `${failing || "watching"} · next wake in ${formatSpan(Math.ceil(-late))}`;
+  if (late <= GRACE_SECONDS) return failing || "checking";
   return `stalled${status.nextWake > 0 ? ` for ${formatSpan(late)}` : ""} · resume with: jarvis watch`;
 }
 
