@@ -45,7 +45,7 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
       const output = await tick(session, { isScheduled });
       if (host.signal.aborted && output.action === "failed") break;
       const wakeAt = now() + output.next_wake_seconds;
-      const isTold = isScheduled || isNews(output, last);
+      const isTold = isWorthALine(output, last, isScheduled);
       if (isTold) onTick(output);
       if (isTold || output.action === "deferred") scheduledAt = wakeAt;
       last = output;
@@ -63,10 +63,11 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   }
 }
 
-/** Whether a tick between scheduled wakes is worth a line. One that finds things as they were is not. */
-function isNews({ action, trigger, interval, notes, mirror }: TickOutput, last: TickOutput | undefined): boolean {
+/** Between scheduled wakes, a tick that finds things as they were is not. Nor is a review that is put off again. */
+export function isWorthALine(output: TickOutput, last: TickOutput | undefined, isScheduled: boolean): boolean {
+  const { action, trigger, interval, notes, mirror } = output;
   if (mirror) return true;
-  if (action === "deferred") return notes.length > 0;
-  if (trigger) return true;
+  if (action === "deferred") return notes.length > 0 || (isScheduled && last?.action !== "deferred");
+  if (isScheduled || trigger) return true;
   return interval !== last?.interval || notes.some((note) => !last.notes.includes(note));
 }

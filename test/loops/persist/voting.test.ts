@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { outsideFences } from "../../helpers/fences.ts";
 import { reviewer } from "../../helpers/reviewers.ts";
 import { Loop, verdicts } from "./harness.ts";
 
@@ -24,6 +25,15 @@ describe("a criterion", () => {
     );
     expect(loop.project.packet("01-candidate")).toMatch(/passed\.\nall tests ran with \[SHOP_API_KEY]/);
     expect(loop.project.round("01-candidate")).toMatchObject({ counted: true, verdicts_on: ["AC-1", "AC-2"] });
+  });
+
+  test("is voted on with an instruction, outside the fences, to leave the later criteria alone", async () => {
+    const loop = new Loop({ steps: ["echo done > AC-1.txt"] });
+    loop.project.write({ [`${loop.control}/before-a-AC-1`]: 'cp "$prompt" "$control/packet"' });
+
+    await loop.run();
+
+    expect(outsideFences(loop.project.read(`${loop.control}/packet`))).toContain("do not report those after it");
   });
 
   test("is reworked after 1 of 3, with every reason in the next prompt", async () => {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import type { TickOutput } from "../../../src/formats/schemas/watch.ts";
+import { isWorthALine } from "../../../src/loops/watch/resident.ts";
 import { type Desk, makeDesk } from "./desk.ts";
 
 /** Writes a file at the time that the desk's clock shows. */
@@ -81,4 +82,9 @@ test("an ignored path is in no review: of edits, under risk, of commits, or aske
   expect(desk.packets.map((packet) => [packet.includes("+one"), packet.includes("NOISE")])).toEqual(
     Array(3).fill([true, false]),
   );
+});
+
+test("a watcher says once that a review waits, however often it is put off", async () => {
+  const outputs = await wakeAmidNoise(makeDesk({}, ""), 3, 2);
+  expect(outputs.map((output, index) => isWorthALine(output, outputs[index - 1], true))).toEqual([true, false, false]);
 });

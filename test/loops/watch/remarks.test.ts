@@ -3,7 +3,7 @@ import type { LoggedRemark } from "../../../src/formats/schemas/watch.ts";
 import { expectRefusal } from "../../helpers/refusal.ts";
 import { type ReviewerScript, reviewer } from "../../helpers/reviewers.ts";
 import { expectToMatchSchema } from "../../helpers/schemas.ts";
-import { type Desk, makeDesk } from "./desk.ts";
+import { type Desk, makeDesk, numberedLines } from "./desk.ts";
 
 const EMPTY = { claim: "total() throws on an empty cart, because reduce has no initial value." };
 const REWORDED = { claim: "Without an initial value, reduce makes total throw for an empty cart." };
@@ -56,6 +56,15 @@ test("a finding that is grouped with another reviewer's keeps its words", async 
   desk.project.configure({ reviewers: [desk.reviewer("a"), reviewer("b", { findings: [REWORDED] })] });
   await editBelow(desk, [EMPTY]);
   expect((await desk.jarvis("log")).stdout).toContain(`Also at app.js:1: ${REWORDED.claim}`);
+});
+
+test("what one part of a review found is said although another part failed", async () => {
+  const desk = makeDesk();
+  const { project } = desk;
+  desk.script({ findings: [EMPTY], inPart: 2, failWhile: project.outside("script") });
+  project.configure({ reviewers: [{ ...desk.reviewer("a"), max_packet_bytes: 30_000, max_parts: 4 }] });
+  project.write({ "app.js": numberedLines(500), "other.js": numberedLines(500) });
+  expect(await desk.tick()).toMatchObject({ action: "failed", findings: [EMPTY] });
 });
 
 test("the log shows what was spoken and what was withheld, and outlives a damaged line", async () => {

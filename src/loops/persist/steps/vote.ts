@@ -19,7 +19,9 @@ export async function voteOnCriterion(run: PersistRun, job: Job, seats: readonly
     criteria: [generatedDocument(CRITERIA_FILE, renderCriteria(state))],
     rules: projectDocuments(repo.root, rules),
     decisions: settledDecisions(readSeries(series.path)),
-    instructions: [`Is ${job.id} met? The criteria are built one at a time, so do not report those after it as missing.`],
+    instructions: [
+      `Is ${job.id} met? The criteria are built one at a time, so do not report those after it as missing.`,
+    ],
     verdictsOn: [job.id],
   });
   job.reviews = updateReviews(run, job.reviews, reviewers, findings);
