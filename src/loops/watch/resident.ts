@@ -24,7 +24,10 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   await collectOften();
   let isPolling = false;
   const stopListening = await listenForFiles(session, {
-    onEdit: (paths) => wakeAfterEdit(paths.some(settings.isRisky)),
+    onEdit(paths) {
+      const edited = paths.filter((path) => !settings.isIgnored(path));
+      if (edited.length > 0) wakeAfterEdit(edited.some(settings.isRisky));
+    },
     onHeadMove: () => alarm.ringBy(now() + SETTLE_SECONDS),
     onEventsLost(reason) {
       if (!isPolling) host.notify(`There are no file events (${reason}), so jarvis polls.`);
@@ -42,12 +45,13 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
       const output = await tick(session, { isScheduled });
       if (host.signal.aborted && output.action === "failed") break;
       const wakeAt = now() + output.next_wake_seconds;
-      const isTold = isScheduled || isNews(output, last);
+      const isTold = isWorthALine(output, last, isScheduled);
       if (isTold) onTick(output);
       if (isTold || output.action === "deferred") scheduledAt = wakeAt;
       last = output;
       alarm.ringBy(scheduledAt);
-      if (isPolling) wakeAfterEdit(true);
+      // No event says that a file has come to rest.
+      if (isPolling || output.set_aside) wakeAfterEdit(isPolling);
       // A review lists every file of two trees.
       if (output.action === "reviewed" || output.action === "failed") await releaseMemory();
       await alarm.wait();
@@ -59,10 +63,11 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
   }
 }
 
-/** Whether a tick between scheduled wakes is worth a line. One that finds things as they were is not. */
-function isNews({ action, trigger, interval, notes, mirror }: TickOutput, last: TickOutput | undefined): boolean {
+/** Between scheduled wakes, a tick that finds things as they were is not. Nor is a review that is put off again. */
+export function isWorthALine(output: TickOutput, last: TickOutput | undefined, isScheduled: boolean): boolean {
+  const { action, trigger, interval, notes, mirror } = output;
   if (mirror) return true;
-  if (action === "deferred") return notes.length > 0;
-  if (trigger) return true;
+  if (action === "deferred") return notes.length > 0 || (isScheduled && last?.action !== "deferred");
+  if (isScheduled || trigger) return true;
   return interval !== last?.interval || notes.some((note) => !last.notes.includes(note));
 }

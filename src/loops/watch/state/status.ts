@@ -14,6 +14,8 @@ export interface WatcherStatus {
   /** Today's calls and cost, in words. Empty without a daily limit. */
   spent?: string;
   isAtLimit?: boolean;
+  /** Failed reviews in a row. */
+  failures: number;
   /** Undefined under a host's loop, where no process stays. */
   isResidentAlive?: boolean;
   isReviewAlive?: boolean;
@@ -32,6 +34,7 @@ export function readStatus(state: StateFolder): WatcherStatus {
     plan: shaped("plan", /^\d+\/[1-9]\d*$/),
     spent: shaped("spent", /^[\w ,.()]{1,100}$/),
     isAtLimit: pairs.get("at_limit") === "1",
+    failures: numberIn(pairs, "failures"),
     isResidentAlive: isAlive("pid"),
     isReviewAlive: isAlive("review_pid"),
     isFlaggedStopped: fs.existsSync(state.stopped),
@@ -56,9 +59,10 @@ function describeActivity(status: WatcherStatus, now: number): string {
   const late = now - status.nextWake;
   if (status.isFlaggedStopped || status.isResidentAlive === false) return "stopped";
   if (status.state === "reviewing" && status.isReviewAlive !== false) return "reviewing";
+  const failing = status.failures > 0 && `last ${status.failures > 1 ? `${status.failures} reviews` : "review"} failed`;
   if (late < 0)
-    return `${status.isAtLimit ? "daily limit reached" : "watching"} · next wake in ${formatSpan(Math.ceil(-late))}`;
-  if (late <= GRACE_SECONDS) return "checking";
+    return `${status.isAtLimit ? "daily limit reached" : failing || "watching"} · next wake in ${formatSpan(Math.ceil(-late))}`;
+  if (late <= GRACE_SECONDS) return failing || "checking";
   return `stalled${status.nextWake > 0 ? ` for ${formatSpan(late)}` : ""} · resume with: jarvis watch`;
 }
 
