@@ -67,7 +67,8 @@ export async function prepareReview(
   const guidance = await guidanceFor(repo, asked, policy, { trees, diff, fingerprints });
   const hasBaseline = isCodeStage(stage) && policy.baseline_rules !== false;
   const rules = [...(asked.rules ?? []), ...guidance.rules, ...(hasBaseline ? [BUILT_IN_RULES] : [])];
-  const brief = { ...asked, criteria: withBuiltInCriteria(asked.criteria), rules, lessons: guidance.lessons };
+  const { criteria, ids } = await withBuiltInCriteria(asked.criteria);
+  const brief = { ...asked, criteria, rules, lessons: guidance.lessons };
   const packet = sum([...diff.sizes.values()]) <= MAX_PACKET_BYTES && renderPacket(brief, policy, diff);
   if (!packet || Buffer.byteLength(packet) > MAX_PACKET_BYTES) {
     throw packetTooLarge(
@@ -86,7 +87,7 @@ export async function prepareReview(
     packetDigest: sha256(brief.purpose ? renderPacket({ ...brief, purpose: undefined }, policy, diff) : packet),
     guidanceLeftOut: guidance.leftOut,
     whole: fingerprints && { files: fingerprints, guidance: guidance.digest },
-    links: linkTargets(brief.criteria, rules),
+    links: linkTargets(ids, rules),
     trees,
     files,
   };

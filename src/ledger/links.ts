@@ -1,4 +1,4 @@
-import { findCriterionIds } from "../formats/criterion-ids.ts";
+import { findCriterionIds, namesSameCriterion } from "../formats/criterion-ids.ts";
 import type { ReportedFinding } from "../formats/schemas/result.ts";
 import type { Links } from "../formats/schemas/round.ts";
 import { parseReference, type Reference } from "./reference.ts";
@@ -17,7 +17,8 @@ export function confirmLink({ link_kind: kind, link }: ClaimedLink, targets: Lin
   if (kind === "none") return undefined;
   if (kind === "criterion") {
     const ids = findCriterionIds(link);
-    return ids.length > 0 && ids.every((id) => targets.criteria_ids.includes(id)) ? {} : undefined;
+    const isKnown = (id: string) => targets.criteria_ids.some((known) => namesSameCriterion(id, known));
+    return ids.length > 0 && ids.every(isKnown) ? {} : undefined;
   }
   for (const reference of parseReference(link, "link")) {
     const target = findRule(reference, targets) ?? (kind === "contract" ? findHeadFile(reference, targets) : undefined);

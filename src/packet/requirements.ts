@@ -11,14 +11,19 @@ import builtInRules from "./texts/built-in-rules.md?raw";
 export const BUILT_IN_CRITERIA = generatedDocument("spar-criteria.md", builtInCriteria);
 export const BUILT_IN_RULES = generatedDocument("spar-rules.md", builtInRules);
 
-export function withBuiltInCriteria(criteria: readonly Document[]): Document[] {
-  return criterionIdsOf(criteria).length > 0 ? [...criteria] : [...criteria, BUILT_IN_CRITERIA];
+/** The documents with the ids that findings may link to. If they have none, the built-in criteria are added. */
+export async function withBuiltInCriteria(
+  criteria: readonly Document[],
+): Promise<{ criteria: Document[]; ids: string[] }> {
+  const ids = unique((await Promise.all(criteria.map(criterionIdsOf))).flat());
+  if (ids.length > 0) return { criteria: [...criteria], ids };
+  return { criteria: [...criteria, BUILT_IN_CRITERIA], ids: findCriterionIds(BUILT_IN_CRITERIA.text) };
 }
 
 /** What findings may link to. It is recorded, so that a late answer is judged by the documents as they were. */
-export function linkTargets(criteria: readonly Document[], rules: readonly Document[]): Links {
+export function linkTargets(criterionIds: string[], rules: readonly Document[]): Links {
   return {
-    criteria_ids: criterionIdsOf(criteria),
+    criteria_ids: criterionIds,
     rules: rules.map((rule) => ({
       names: isNamedFile(rule) ? [rule.name, rule.source] : [rule.name],
       file_name: path.basename(rule.name),
@@ -27,6 +32,10 @@ export function linkTargets(criteria: readonly Document[], rules: readonly Docum
   };
 }
 
-function criterionIdsOf(criteria: readonly Document[]): string[] {
-  return unique(criteria.flatMap(({ text }) => findCriterionIds(text)));
+/** The ids that reviewers can see in a document. An `AC-n` counts wherever it stands, as it did in 0.1.0. */
+async function criterionIdsOf({ text }: Document): Promise<string[]> {
+  const { readSpec } = await import("./spec/read-spec.ts");
+  const { criteria, mentions } = readSpec(text);
+  const written = criteria.flatMap(({ id, isNumbered }) => (isNumbered ? [] : id));
+  return [...written, ...[...mentions.keys()].filter((id) => id.startsWith("AC-"))];
 }

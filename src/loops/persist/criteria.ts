@@ -1,3 +1,4 @@
+import { nextCriterionId } from "../../formats/criterion-ids.ts";
 import type { Criterion, PersistState } from "../../formats/schemas/persist.ts";
 import { fenced, oneLine } from "../../support/safe-text.ts";
 
@@ -6,8 +7,9 @@ export const CRITERIA_FILE = "persist-criteria.md";
 
 /** Gives each text the next free id. */
 export function numberCriteria(texts: readonly string[], existing: readonly Criterion[] = []): Criterion[] {
-  const last = Math.max(0, ...existing.map(({ id }) => Number(id.slice("AC-".length))));
-  return texts.map((text, index) => newCriterion(`AC-${last + index + 1}`, text));
+  const all = [...existing];
+  for (const text of texts) all.push(newCriterion(nextCriterionId(all.map(({ id }) => id)), text));
+  return all.slice(existing.length);
 }
 
 /** The frozen criteria as implementer and verifiers read them. */

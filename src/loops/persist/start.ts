@@ -1,16 +1,14 @@
 import path from "node:path";
-import { findCriterionIds } from "../../formats/criterion-ids.ts";
 import type { PersistState } from "../../formats/schemas/persist.ts";
 import { hasUncommittedWork } from "../../git/withheld/screen.ts";
 import { readDocument } from "../../packet/documents.ts";
-import { unique } from "../../support/collections.ts";
 import { Refusal, UsageError } from "../../support/errors.ts";
 import { isInside } from "../../support/files.ts";
 import { timestamp } from "../../support/time.ts";
 import { VERSION } from "../../support/version.ts";
-import { isBlank, quote } from "../../support/wording.ts";
+import { isBlank } from "../../support/wording.ts";
+import { criteriaOf } from "./given-criteria.ts";
 import { seatPanel } from "./panel.ts";
-import { parseCriteria } from "./parse-criteria.ts";
 import { DEFAULT_OPTIONS, type PersistRequest, withOptions } from "./request.ts";
 import type { PersistRun, StartingPoint } from "./run.ts";
 import { countRoundsLeft } from "./series.ts";
@@ -82,16 +80,7 @@ function readCriteria(
     });
   }
   const { text, name, source } = readDocument(repo.root, path.resolve(host.cwd, file), "criteria");
-  const criteria = parseCriteria(text);
-  const blank = criteria.find((criterion) => isBlank(criterion.text));
-  if (criteria.length === 0 || blank) {
-    const problem = blank ? `does not say what ${blank.id} is` : "has no AC-n items and no list items";
-    throw new Refusal(`${quote(file)} ${problem}.`, {
-      hint: 'Write one criterion to a line, as in "- AC-1: An empty cart costs 0."',
-    });
-  }
-  const stray = unique(findCriterionIds(text)).filter((id) => !criteria.some((criterion) => criterion.id === id));
-  const warning = `${quote(file)} mentions ${stray.join(", ")}, but no item begins with that, so it is left out.`;
-  if (stray.length > 0) listener.announce(warning, "warning");
+  const { criteria, warnings } = criteriaOf(file, text);
+  for (const warning of warnings) listener.announce(warning, "warning");
   return { criteria, source: { text, path: isInside(repo.root, source) ? name : undefined } };
 }

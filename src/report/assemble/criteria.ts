@@ -14,13 +14,13 @@ import { findCriterionText } from "../criterion-text.ts";
 export async function readCitedCriteria(repo: Repo, { round, findings }: RecordedRound): Promise<CitedCriterion[]> {
   const ids = unique(findings.flatMap(criterionIdsCitedBy));
   if (ids.length === 0) return [];
-  const { readMarkdown } = await import("../../support/read-markdown.ts");
+  const { readSpec } = await import("../../packet/spec/read-spec.ts");
   const found = await Promise.all(round.criteria.map((record) => readCriteria(repo, round, record)));
-  const documents = found.flatMap((each) => (each ? { lines: readMarkdown(each.text), local: !each.isCommitted } : []));
+  const documents = found.flatMap((each) => (each ? { spec: readSpec(each.text), local: !each.isCommitted } : []));
   return ids.flatMap((id) =>
     documents
-      .flatMap(({ lines, local }) => {
-        const text = findCriterionText(lines, id);
+      .flatMap(({ spec, local }) => {
+        const text = findCriterionText(spec, id);
         return text ? { id, text, local } : [];
       })
       .slice(0, 1),

@@ -45,7 +45,7 @@ async function describePlan(plan: RoundPlan, request: RunRequest): Promise<strin
   );
   const whyBuiltIn =
     criteria.length > 1
-      ? "The criteria hold no AC-n id, so the built-in criteria are added."
+      ? "The criteria hold no id such as AC-1 or FR-001, so the built-in criteria are added."
       : "Using the built-in criteria. Name your own with --criteria.";
   return [
     isStarting && `Reviewing ${shortId(base.id)}..${shortId(head.id)} (${stage}${roster.counted ? "" : ", rerun"}).`,

@@ -5,7 +5,6 @@ import type { PersistState, SeatReview, Vote } from "../../../src/formats/schema
 import { newJob } from "../../../src/loops/persist/jobs.ts";
 import { nextStep } from "../../../src/loops/persist/next-step.ts";
 import { seatPanel } from "../../../src/loops/persist/panel.ts";
-import { parseCriteria } from "../../../src/loops/persist/parse-criteria.ts";
 import { findTestCommand } from "../../../src/loops/persist/test-command.ts";
 import { consensusScore, voteResultOn, votesOn } from "../../../src/loops/persist/votes.ts";
 import { makeMachine } from "../../helpers/machine.ts";
@@ -99,41 +98,6 @@ describe("the next step", () => {
       { seed: 8, numRuns: 500 },
     );
   });
-});
-
-test.each([
-  [
-    "a list with ids",
-    "# Spec\n\n- background\n- AC-1: One.\n- AC-3: Two\n  lines.\n\nAfterword.",
-    "AC-1 One.|AC-3 Two lines.",
-  ],
-  [
-    "bold ids and boxes",
-    "- [ ] **AC-1:** One.\n- [x] **AC-2** — Two.\n1. `AC-3`. Three.",
-    "AC-1 One.|AC-2 Two.|AC-3 Three.",
-  ],
-  ["headings", "## AC-1 One\n\nMore.\n\n- detail\n\n## Notes\n\nNo.", "AC-1 One More. - detail"],
-  ["bare lines", "AC-1: One.\nAC-2:Two.\n\nSee AC-1 above.", "AC-1 One.|AC-2 Two."],
-  ["a table", "| Id | What |\n| --- | --- |\n| AC-1 | One |\n| AC-2 | Two |", "AC-1 One|AC-2 Two"],
-  ["an id that comes again", "- AC-1: One.\n\n## Tests\n\n- AC-1: in a.test.js", "AC-1 One. in a.test.js"],
-  ["a plain list", "Goal.\n\n* One\n  * detail\n* Two\n\n---\n\n1) Three", "AC-1 One - detail|AC-2 Two|AC-3 Three"],
-  ["ids at the end", "- One (AC-4)\n- Two (AC-7)", "AC-4 One (AC-4)|AC-7 Two (AC-7)"],
-  ["code and comments", "---\ntags:\n- x\n---\n```\n- AC-9: no\n```\n<!--\n- AC-8: no\n-->\n- One", "AC-1 One"],
-  [
-    "a wrapped number",
-    "- AC-1: It answers\n  404.\n- AC-2: (Up to\n20)\n-\n- [ ]",
-    "AC-1 It answers 404.|AC-2 (Up to 20)",
-  ],
-  ["a mark and a later comment", "- <!-- is escaped\n- b\n\n<!-- in May -->", "AC-1 <!-- is escaped|AC-2 b"],
-  ["a comment after text", "- AC-1: One. <!-- no:\n- AC-2: Two.\n-->", "AC-1 One. <!-- no:|AC-2 Two. -->"],
-  ["ids as bold titles", "**AC-1: One.**\n\n**AC-2**\n\nTwo.", "AC-1 One.|AC-2 Two."],
-  ["a sentence about an id", "- AC-1: One.\n\nAC-2 was dropped.", "AC-1 One."],
-  ["a quotation with colours", "> \x1b[32m- AC-1: One.\x1b[0m\n> - AC-2: Two.", "AC-1 One.|AC-2 Two."],
-  ["Korean", "- AC-1: 환불은 반올림한다.", "AC-1 환불은 반올림한다."],
-  ["prose alone", "Make it good.", ""],
-])("criteria from %s", (_, document, expected) => {
-  const found = parseCriteria(`${document}\n`).map(({ id, text }) => `${id} ${text}`);
-  expect(found.join("|")).toBe(expected);
 });
 
 test.each([

@@ -2,10 +2,10 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { fileTasks, readTasks } from "../../../src/loops/jeffy/state/backlog.ts";
 import { readPlan } from "../../../src/loops/jeffy/state/plan.ts";
-import { parseCriteria } from "../../../src/loops/persist/parse-criteria.ts";
 import { parseChecklist } from "../../../src/loops/watch/plan/checklist.ts";
 import { pickRules } from "../../../src/loops/watch/relevant-rules.ts";
 import { generatedDocument } from "../../../src/packet/documents.ts";
+import { readSpec } from "../../../src/packet/spec/read-spec.ts";
 import { LOST_SIGN } from "../jeffy/helpers.ts";
 
 test.each([
@@ -23,7 +23,7 @@ test.each([
 ])("tasks, criteria and checklists agree on %s", async (_, list, expected) => {
   const document = `## Now\n\n${list}\n`;
   expect(readTasks(document.replaceAll("\n", "\r\n")).map(({ title }) => title)).toEqual(expected);
-  expect(parseCriteria(document).map(({ text }) => text)).toEqual(expected);
+  expect(readSpec(document).criteria.map(({ text }) => text)).toEqual(expected);
   expect((await parseChecklist(document)).map(({ text }) => text)).toEqual(expected);
 });
 
