@@ -17,6 +17,9 @@ export function capUse(series: Pick<Series, "rounds" | "extensions">, stage: Cap
   const extensions = sum(series.extensions.filter((extension) => extension.stage === stage).map(({ by }) => by));
   const counts = (round: Round) =>
     round.counted || (round.exempt === "after-complete" && caps.count !== "after-findings");
-  const counted = series.rounds.filter(({ round }) => counts(round) && capGroupOf(round.stage) === stage).length;
+  const start = stage === "code" ? series.rounds.findLastIndex(({ round }) => round.restarts_cap) : 0;
+  const counted = series.rounds
+    .slice(Math.max(0, start))
+    .filter(({ round }) => counts(round) && capGroupOf(round.stage) === stage).length;
   return { stage, cap, extensions, allowed: cap + extensions, counted };
 }

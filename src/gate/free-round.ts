@@ -6,7 +6,12 @@ import { judgeGate } from "./judge.ts";
 import { policyInForce } from "./policy.ts";
 /** Whether the next code round spends nothing: the project says so, and the gate was complete at the reviewed head. */
 export function isNextRoundFree(series: Series, chain: Chain | undefined, policy: FullPolicy): boolean {
-  if (policy.caps.count !== "after-findings" || !chain) return false;
+  return policy.caps.count === "after-findings" && wasComplete(series, chain, policy);
+}
+
+/** Whether the gate was complete at the head that the chain has reviewed. */
+export function wasComplete(series: Series, chain: Chain | undefined, policy: FullPolicy): boolean {
+  if (!chain) return false;
   const { rounds, damage } = series;
   const { head } = chain.tip.round;
   // Judged as carried, so that the answer is the same in a clone that lacks those commits.

@@ -34,6 +34,8 @@ export interface Brief {
   decisions?: readonly Decision[];
   standpoints?: readonly Standpoint[];
   questions?: readonly string[];
+  /** spar's own words to the reviewer. They stand outside the fences, so nobody else's text belongs in them unfenced. */
+  instructions?: readonly string[];
   earlierFindings?: readonly EarlierFinding[];
   evidence?: readonly Evidence[];
   /** What the author says that the change is for. It is no part of the packet's digest. */

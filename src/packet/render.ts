@@ -63,6 +63,9 @@ const INTRODUCTIONS = {
   notes: "The diff does not show these files byte for byte. The workspace has them as they are.",
 };
 
+const ABOUT_DEFECT_IDS =
+  "An id with a slash is a defect that a question below describes. Pass it only if it is gone. If it is still there and is not among the earlier findings, also report it as a finding.";
+
 const MAX_LISTED_FILES = 500;
 const FINDING_KEYS = ["class", "severity", "location", "claim", "failure_scenario", "link"] as const;
 const DISPOSITION_KEYS = ["disposition", "commit", "evidence", "of", "to", "user_quote", "note"] as const;
@@ -89,6 +92,7 @@ export function renderPacket(
     ...section("This round", [
       describeRound(brief),
       ...(brief.isAppeal ? [] : [brief.settled ? INTRODUCTIONS.partial : STAGE_TASKS[brief.stage]]),
+      ...(brief.instructions ?? []).map((text) => text.trimEnd()),
     ]),
     ...section("This part", aboutPart),
     ...section("Purpose", brief.purpose ? [fenced(brief.purpose)] : [], INTRODUCTIONS.purpose),
@@ -169,6 +173,7 @@ function askForVerdicts(ids: readonly string[]): string {
   return [
     "Also return `criteria_verdicts`, a list with one `{criterion, verdict, reason}` for each id below. `verdict` is",
     "`pass` only if the files and the evidence show that the criterion is met, `fail` if it is not, else `unknown`.",
+    ...(ids.some((id) => id.includes("/")) ? [ABOUT_DEFECT_IDS] : []),
     "",
     `- Verdicts on: ${ids.map(oneLine).join(", ")}`,
   ].join("\n");

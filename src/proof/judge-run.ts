@@ -1,11 +1,10 @@
 import { Refusal } from "../support/errors.ts";
-import type { CheckResult } from "../support/run-check.ts";
+import { type CheckResult, didNotRun } from "../support/run-check.ts";
 import { shortId } from "../support/wording.ts";
 
 const SHOWN_LINES = 15;
-// npm, make and test runners exit as if a test had failed when they find none to run.
-const NOTHING_RAN =
-  /Missing script: |no test specified|No rule to make target|No test(s| files) found|\bno tests ran\b|\bRan 0 tests\b|no test target named/;
+// Test runners exit as if a test had failed when they find none to run.
+const NO_TESTS = /No test(s| files) found|\bno tests ran\b|\bRan 0 tests\b/;
 
 const EXPECTATIONS = {
   before: {
@@ -23,7 +22,8 @@ const EXPECTATIONS = {
 export type Phase = keyof typeof EXPECTATIONS;
 
 /** Refuses unless the check really ran, and failed before the fix or passed after it. */
-export function judgeRun(phase: Phase, commit: string, { outcome, exitCode, output }: CheckResult): void {
+export function judgeRun(phase: Phase, commit: string, result: CheckResult): void {
+  const { outcome, exitCode, output } = result;
   const refuse = (what: string, hint: string) => {
     const end = output.trimEnd().split("\n").slice(-SHOWN_LINES).join("\n  ");
     const status = exitCode === undefined ? "" : `, exit code ${exitCode}`;
@@ -31,7 +31,7 @@ export function judgeRun(phase: Phase, commit: string, { outcome, exitCode, outp
     return new Refusal(end ? `${message}\n  ${end}` : message, { hint });
   };
   if (outcome === "timed-out") throw refuse("timed out", "Run fewer tests, or raise --check-timeout.");
-  if (outcome === "could-not-run" || (outcome === "failed" && NOTHING_RAN.test(output)))
+  if (didNotRun(result) || (outcome === "failed" && NO_TESTS.test(output)))
     throw refuse("could not run", "Check its spelling. If the fix adds it, name its files with --check-file.");
   const { outcome: expected, otherwise, hint } = EXPECTATIONS[phase];
   if (outcome !== expected) throw refuse(otherwise, hint);

@@ -9,6 +9,9 @@ import { MEGABYTE } from "./wording.ts";
 
 // What a shell exits with when it cannot find or execute a program.
 const CANNOT_START = [126, 127];
+// npm, make, cargo and python exit as if a test had failed when they do not know what they were asked to run.
+const NO_SUCH_TASK =
+  /Missing script: |no test specified|No rule to make target|no test target named|^Unknown command: "|^error: no such command: |python[\d.]*: No module named /m;
 
 export interface CheckRequest {
   /** A shell line that the user gave or approved, such as `npm test`. */
@@ -54,6 +57,11 @@ export function runCheck(
       seconds: (performance.now() - startedAt) / 1000,
     };
   });
+}
+
+/** Whether a check has come to no verdict on the code: it did not start, or did not end. */
+export function didNotRun({ outcome, output }: CheckResult): boolean {
+  return outcome === "failed" ? NO_SUCH_TASK.test(output) : outcome !== "passed";
 }
 
 function outcomeOf(end: ProcessEnd): CheckResult["outcome"] {

@@ -1,5 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { CLASSES, GATE_STATES, REVIEWER_STATUSES } from "../vocabulary.ts";
+import { Finding } from "./findings.ts";
 import {
   Count,
   ExactFields,
@@ -29,6 +30,8 @@ const Options = Fields({
   reviewers: Optional(Texts),
   jobs: PositiveCount,
   unanimous: Flag,
+  skip_trial: Optional(Flag),
+  signoff: Optional(Flag),
   until: OneOf(["gate", "consensus"]),
   max_loops: PositiveCount,
 });
@@ -73,6 +76,17 @@ const OpenFinding = Fields({
 });
 export type OpenFinding = Static<typeof OpenFinding>;
 
+const VOTE_DEFECT_STATUSES = ["open", "gone", "recorded"] as const;
+
+/** A defect from a review that is no round. `settled_in` is the final round that voted it gone, or has it on record. */
+const VoteDefect = Fields({
+  round: Text,
+  finding: Finding,
+  status: OneOf(VOTE_DEFECT_STATUSES),
+  settled_in: Optional(Text),
+});
+export type VoteDefect = Static<typeof VoteDefect>;
+
 const FinalRound = Fields({
   round: Optional(Text),
   /** Open defects of earlier rounds, on which the verifiers also vote. */
@@ -104,6 +118,8 @@ const Job = Fields({
   objections: Texts,
   /** The content on which the job last failed. */
   failed_on: Optional(Fields({ tree: ObjectId, was_red: Flag })),
+  /** The last vote failed it, although nobody voted `fail`. */
+  was_undecided: Optional(Flag),
   tasks: List(JobTask),
   reviews: List(SeatReview),
 });
@@ -131,6 +147,9 @@ const EndingKind = OneOf([
 ]);
 export type EndingKind = Static<typeof EndingKind>;
 
+const StuckCause = OneOf(["cannot-verify", "wrong-command", "blocked", "undecided", "commit-message"]);
+export type StuckCause = Static<typeof StuckCause>;
+
 const PersistState = Fields(
   {
     schema: Literal("spar-persist-state/v1"),
@@ -143,9 +162,13 @@ const PersistState = Fields(
     goal: Text,
     /** The --criteria document as it was, and its path if it lies in the repository. */
     source: Optional(Fields({ text: Text, path: Optional(Text) })),
+    /** The path of that document while it waits to be committed. `source` gets it afterwards. */
+    uncommitted_source: Optional(Text),
     criteria: List(Criterion),
     /** Null until one is proposed. Empty if there is none. */
     verify: Nullable(Text),
+    /** Whether the command has been tried before any work. It is not due until the user has given or accepted it. */
+    verify_trial: Optional(OneOf(["due", "done"])),
     accepted: Flag,
     guidance: Texts,
     panel: VerifierPanel,
@@ -154,6 +177,7 @@ const PersistState = Fields(
     jobs: List(Job),
     /** What verifiers said against work that they outvoted or sent back. It goes into the next job's prompts. */
     dissent: Texts,
+    vote_defects: Optional(List(VoteDefect)),
     // These three are about `head`, and go when it moves.
     check: Optional(VerifyRecord),
     final: Optional(FinalRound),
@@ -161,6 +185,8 @@ const PersistState = Fields(
     returns: Count,
     loop_limit: PositiveCount,
     rounds_left: Count,
+    /** The number of the series' last round when the run began. */
+    after_round: Optional(Count),
     deslop: Optional(Fields({ ...deslopFields, before: Optional(Fields({ commit: ObjectId, defects: Count })) })),
     usage,
     agent_calls: Count,
@@ -180,6 +206,8 @@ const PersistReport = Fields(
     schema: Literal("spar-persist-report/v1"),
     outcome: OneOf(["done", "done-degraded", "stopped", "needs-user"]),
     ending: EndingKind,
+    /** Why the run asks at once, where more attempts would be in vain. */
+    cause: Optional(StuckCause),
     message: Text,
     details: Texts,
     next: List(Fields({ argv: Texts, why: Text })),
@@ -202,6 +230,15 @@ const PersistReport = Fields(
     usage,
     gate: Nullable(Fields({ state: OneOf(GATE_STATES), reasons: Texts, notes: Texts, file: Text })),
     open_findings: List(OpenFinding),
+    vote_defects: Optional(
+      List(
+        Fields({
+          ...OpenFinding.properties,
+          status: OneOf([...VOTE_DEFECT_STATUSES, "advisory"]),
+          settled_in: Optional(Text),
+        }),
+      ),
+    ),
   },
   { title: "The report of spar persist (spar-persist-report/v1)" },
 );

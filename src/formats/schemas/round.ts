@@ -215,6 +215,8 @@ const Round = Fields(
     counted: Flag,
     /** Why a round that is no rerun is not counted. */
     exempt: Optional(Extensible(["after-complete", "skip-paths"])),
+    /** The code cap counts from here: a loop began new work on a branch whose gate was complete. */
+    restarts_cap: Optional(Flag),
     rerun_of: Texts,
     started_at: Timestamp,
     finished_at: Optional(Text),

@@ -45,14 +45,17 @@ export async function treeWithWithheld(repo: Repo, tree: string): Promise<string
   return treeWithVersions(repo, tree, real);
 }
 
-/** Whether anything is uncommitted but files that are left out of every commit. */
-export async function hasUncommittedWork(repo: Repo): Promise<boolean> {
+/** Whether anything is uncommitted but files that are left out of every commit, and the file `except`. */
+export async function hasUncommittedWork(repo: Repo, except?: string): Promise<boolean> {
   if (!(await hasUncommittedChanges(repo))) return false;
   // A question must leave nothing behind in the repository, least of all a copy of a credential.
-  const { tree, base, withheld } = await withTempFolder((objects) =>
-    screenSnapshot(withPrivateObjects(repo, objects), "worktree"),
-  );
-  return withheld.length === 0 || tree !== base;
+  return withTempFolder(async (objects) => {
+    const place = withPrivateObjects(repo, objects);
+    const { tree, base, withheld } = await screenSnapshot(place, "worktree");
+    const changed = except === undefined ? [] : await listChangedFiles(place, { base, head: tree });
+    if (changed.length > 0) return changed.some(({ path }) => path !== except);
+    return withheld.length === 0 || tree !== base;
+  });
 }
 
 /** The files of the working tree that are withheld for their credentials. */

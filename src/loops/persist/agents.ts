@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Format } from "../../formats/format.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import type { Job } from "../../formats/schemas/persist.ts";
+import type { Job, OpenFinding } from "../../formats/schemas/persist.ts";
 import { settledDecisions } from "../../ledger/decisions.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { AgentFailure, AgentOutcome } from "../../reviewers/outcome.ts";
@@ -9,10 +9,9 @@ import { readAnswer } from "../shared/answer.ts";
 import { type AgentRequest, callAgent } from "../shared/call-agent.ts";
 import { failureOfWork } from "../shared/implementer.ts";
 import { describeUnavailability } from "../shared/wording.ts";
-import { isDefect, openFindings } from "./findings.ts";
 import { describeJob } from "./prompts.ts";
 import { addUsage, type PersistRun, supervised, timeToRetry } from "./run.ts";
-import { readJudgedRounds } from "./series.ts";
+import { listOpenDefects } from "./series.ts";
 import { AGENTS_FOLDER } from "./store.ts";
 import implementText from "./texts/implement.md?raw";
 
@@ -45,7 +44,10 @@ export async function ask<T>(
 }
 
 export async function briefingFor(run: PersistRun, job: Job, part?: string): Promise<string> {
-  const defects = openFindings(await readJudgedRounds(run)).filter(isDefect);
+  // Until a final round has looked again, what a vote reported may long be fixed.
+  const isKnown = ({ round }: OpenFinding) =>
+    run.state.returns > 0 || !run.state.vote_defects?.some((each) => each.round === round);
+  const defects = (await listOpenDefects(run)).filter(isKnown);
   return describeJob(run.state, job, { defects, decisions: settledDecisions(readSeries(run.series.path)), part });
 }
 

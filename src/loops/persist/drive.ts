@@ -9,8 +9,8 @@ import { holdFinalRound, openFinal } from "./steps/final.ts";
 import { commitAttempt, implement } from "./steps/implement.ts";
 import { buildTasks, mergeTasks, splitJob } from "./steps/parallel.ts";
 import { sendBack, settleFinal } from "./steps/settle.ts";
-import { acceptTerms, draftCriteria } from "./steps/terms.ts";
-import { verifyHead } from "./steps/verify.ts";
+import { acceptTerms, commitCriteria, draftCriteria } from "./steps/terms.ts";
+import { tryVerify, verifyHead } from "./steps/verify.ts";
 import { concludeAttempt, refillSeats, voteOnCriterion } from "./steps/vote.ts";
 import { saveState } from "./store.ts";
 
@@ -20,6 +20,8 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 const STEPS = {
   draft: draftCriteria,
   accept: acceptTerms,
+  "commit-criteria": commitCriteria,
+  "try-verify": tryVerify,
   split: splitJob,
   parallel: buildTasks,
   merge: mergeTasks,

@@ -2,6 +2,7 @@ import type { PersistReport, PersistState } from "../../formats/schemas/persist.
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import { countOf } from "../../support/wording.ts";
 import { isRed } from "../shared/verify.ts";
+import { CHANGE_COMMAND, GUIDE, waysOut } from "./early-questions.ts";
 import { dissentOn, missingVotes, redCheck } from "./feedback.ts";
 import { reviewersOf, seatsThatVoted } from "./panel.ts";
 import type { PersistEnding } from "./run.ts";
@@ -10,11 +11,6 @@ type Explanation = Pick<PersistReport, "outcome" | "message" | "details" | "next
 
 const RESUME = ["spar", "persist", "--resume"];
 const LEFT_LOOSE = "The verify command left uncommitted changes, which no verifier has seen.";
-const START_AGAIN = {
-  argv: ["spar", "persist", "--verify", "<command>", "<goal or --criteria FILE>"],
-  why: "start again, if the verify command itself is wrong",
-};
-const GUIDE = { argv: [...RESUME, "--guidance", "<what to do differently>"], why: "go on, with your advice" };
 const ACCEPT = {
   argv: [...RESUME, "--yes"],
   why: "accept them; to change them, start again with --criteria and --verify",
@@ -48,7 +44,13 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
       return tell("needs-user", "Do you accept these criteria and this verify command?", [], ACCEPT);
     case "stuck": {
       const message = `${state.jobs[0]?.id} still fails, even with a different approach. How should it go on?`;
-      return tell("needs-user", message, failedAttempts(state), GUIDE, ...(isRed(state.check) ? [START_AGAIN] : []));
+      return tell(
+        "needs-user",
+        message,
+        failedAttempts(state),
+        GUIDE,
+        ...(isRed(state.check) ? [CHANGE_COMMAND] : waysOut(state)),
+      );
     }
     case "loop-limit": {
       const message = `Final verification has failed ${countOf(state.returns + 1, "time")}. Should it go on?`;
@@ -60,7 +62,9 @@ export function explainEnding(state: PersistState, { kind, details }: PersistEnd
         argv: commandLineOf({ kind: "extend", stage: "code", by: 1 }, { series }),
         why: 'add a round, then run "spar persist --resume"',
       };
-      const message = "The code cap is spent. Do you allow another round?";
+      const message = state.final
+        ? "The code cap is spent. Do you allow another round?"
+        : "The code cap is spent, so no work could be verified. Do you allow another round?";
       return tell("needs-user", message, shortcomings(state), report, extend);
     }
     case "gate":

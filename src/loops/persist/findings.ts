@@ -8,16 +8,13 @@ export function openFindings(rounds: readonly RecordedRound[]): OpenFinding[] {
   return rounds.flatMap((recorded) =>
     findingStates(recorded)
       .filter(({ isOpen }) => isOpen)
-      .map(({ id, class: findingClass, location, claim, failure_scenario, smallest_fix = "" }) => ({
-        round: recorded.name,
-        id,
-        class: findingClass,
-        location,
-        claim,
-        failure_scenario,
-        smallest_fix,
-      })),
+      .map((finding) => summariseFinding(recorded.name, finding)),
   );
+}
+
+export function summariseFinding(round: string, finding: Finding): OpenFinding {
+  const { id, location, claim, failure_scenario, smallest_fix = "" } = finding;
+  return { round, id, class: finding.class, location, claim, failure_scenario, smallest_fix };
 }
 
 export function isDefect(finding: Pick<Finding, "class">): boolean {

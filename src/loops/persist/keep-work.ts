@@ -2,6 +2,7 @@ import path from "node:path";
 import { PROJECT_CONFIG } from "../../config/project-config.ts";
 import { operationInProgress } from "../../git/activity.ts";
 import { restorePaths } from "../../git/checkpoint.ts";
+import { signOff, watchForMessage } from "../../git/commit-message.ts";
 import { isAncestor, resolveCommit } from "../../git/commits.ts";
 import { currentBranch } from "../../git/repository.ts";
 import { shellLine } from "../../support/safe-text.ts";
@@ -29,18 +30,27 @@ export async function keepWork(run: PersistRun, message: string): Promise<string
   const { state, repo, host } = run;
   await refuseCommittedLeak(repo, { head: state.head.id, branch: state.branch }, host);
   await restoreFrozenFiles(run);
-  const refusal = await commitWork(repo, message, host);
+  const refusal = await commitWork(repo, state.options.signoff ? await signOff(repo, message) : message, host);
   if (refusal !== undefined) return `The commit was refused. The work is still in the tree.\n${refusal}`;
   moveHead(state, await resolveCommit(repo, "HEAD", "HEAD"));
   return undefined;
 }
 
 /** Commits changes that belong to no attempt. If that cannot be done, it returns the ending that asks the user. */
-export async function commitLeftovers(run: PersistRun): Promise<PersistEnding | undefined> {
+export async function commitLeftovers(
+  run: PersistRun,
+  message = "chore: commit what hooks and checks left in the tree",
+): Promise<PersistEnding | undefined> {
   const problem = await findBranchProblem(run);
   if (problem) return problem;
-  const refusal = await keepWork(run, "chore: commit what hooks and checks left in the tree");
-  return refusal ? askForRepair(refusal) : undefined;
+  const hasMessage = watchForMessage(run.repo);
+  const refusal = await keepWork(run, message);
+  if (!refusal) return undefined;
+  return hasMessage() ? askAboutMessage(refusal) : askForRepair(refusal);
+}
+
+export function askAboutMessage(refusal: string): PersistEnding {
+  return { ...askForRepair(refusal), cause: "commit-message" };
 }
 
 export function askForRepair(problem: string): PersistEnding {

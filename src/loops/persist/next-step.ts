@@ -8,6 +8,7 @@ export const FAILURES_BEFORE_NEW_APPROACH = 3;
 
 export type Step =
   | { do: "draft" | "accept" | "verify" | "open-final" | "send-back" | "list-slop" | "weigh-deslop" | "undo-deslop" }
+  | { do: "try-verify" | "commit-criteria" }
   | { do: "split" | "parallel" | "merge" | "implement" | "commit" | "conclude"; job: Job }
   | { do: "vote"; job: Job; seats: string[] }
   | { do: "refill"; present: string[] }
@@ -16,8 +17,12 @@ export type Step =
 
 /** What the run does next. It depends on the saved state alone, so a resumed run goes on exactly where it was. */
 export function nextStep(state: PersistState): Step {
+  // Work that no final round could judge is not paid for.
+  if (state.rounds_left === 0 && (!state.accepted || state.jobs.length > 0)) return end("code-cap");
+  if (state.criteria.length > 0 && !state.accepted) return { do: "accept" };
+  if (state.uncommitted_source) return { do: "commit-criteria" };
+  if (state.verify && state.verify_trial === "due" && !state.options.skip_trial) return { do: "try-verify" };
   if (state.criteria.length === 0) return withImplementer(state, { do: "draft" });
-  if (!state.accepted) return { do: "accept" };
   if (state.deslop?.status === "regressed") return { do: "undo-deslop" };
   const [job] = state.jobs;
   return job ? stepOfJob(state, job) : stepOfFinal(state);
@@ -29,10 +34,9 @@ function stepOfJob(state: PersistState, job: Job): Step {
   if (job.phase === "commit") return { do: "commit", job };
   if (job.phase !== "judge") return withImplementer(state, { do: job.phase, job });
   if (!state.check) return { do: "verify" };
-  const isSameFailure = isRed(state.check) && job.failed_on?.tree === state.head.tree;
-  if (job.kind !== "criterion" || isSameFailure) return { do: "conclude", job };
+  if (job.kind !== "criterion" || isRed(state.check)) return { do: "conclude", job };
 
-  const result = isRed(state.check) ? "rejected" : voteResultOn(state, job.reviews, job.id);
+  const result = voteResultOn(state, job.reviews, job.id);
   const isOpen = isUndecided(job.reviews, [result]);
   const seats = seatsToAsk(state, job.reviews, isOpen);
   if (seats.length > 0) return { do: "vote", job, seats };

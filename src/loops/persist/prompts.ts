@@ -2,8 +2,10 @@ import type { Job, OpenFinding, PersistState } from "../../formats/schemas/persi
 import type { Decision } from "../../formats/schemas/round.ts";
 import { joinBlocks, section } from "../../support/markdown.ts";
 import { fenced } from "../../support/safe-text.ts";
+import { isRed } from "../shared/verify.ts";
 import { wrapWords } from "../shared/wording.ts";
 import { renderCriteria } from "./criteria.ts";
+import { redCheck } from "./feedback.ts";
 import { describeFinding } from "./findings.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "./next-step.ts";
 
@@ -28,6 +30,10 @@ export function describeJob(state: PersistState, job: Job, { defects, decisions,
   const approach = job.streak >= FAILURES_BEFORE_NEW_APPROACH ? [NEW_APPROACH] : [];
   const quotes = decisions.map((each) => `${each.settles}\nThe user: ${each.user_quote}`);
   const verify = state.verify ? `It has to pass when you finish.\n\n${fenced(state.verify, "sh")}` : "";
+  const isRedAlready = isRed(state.check) && !job.failed_on;
+  const start = isRedAlready
+    ? `\n\nIt fails already, and making it pass is part of your task.\n\n${fence(redCheck(state))}`
+    : "";
   return joinBlocks([
     section("Your task", [...taskOf(state, job), ...approach].join("\n\n")),
     section("Your part of it", part ? `Others do the rest. Do only this:\n\n${fenced(part)}` : ""),
@@ -36,7 +42,7 @@ export function describeJob(state: PersistState, job: Job, { defects, decisions,
     section("Why earlier attempts failed", failures.slice(-FAILURES_SHOWN).join("\n\n")),
     section("What verifiers objected to before this task", fence(state.dissent)),
     section("Open defects", job.kind === "deslop" ? "" : fence(defects.map(describeFinding))),
-    section("The verify command", verify),
+    section("The verify command", verify + start),
     section("All criteria", `Met so far: ${met.join(", ") || "none"}.\n\n${fenced(renderCriteria(state), "markdown")}`),
   ]);
 }
@@ -56,7 +62,9 @@ export function commitMessage({ criteria }: PersistState, { kind, id, failures }
 function taskOf({ criteria, deslop }: PersistState, job: Job): string[] {
   return {
     criterion: [`Meet ${job.id}:`, fenced(criteria.find(({ id }) => id === job.id)?.text ?? "")],
-    defects: ["Fix the open defects below. If you find that one is mistaken, leave the code as it is and say why."],
+    defects: [
+      "Fix the open defects below. If you find that one is mistaken, leave the code as it is, and answer that you are blocked and why.",
+    ],
     verify: ["Make the verify command pass again."],
     deslop: ["Remove these items and nothing else. Behaviour must not change.", fence(deslop?.items ?? [])],
   }[job.kind];

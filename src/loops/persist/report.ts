@@ -4,10 +4,13 @@ import { listChanges } from "../../git/diff.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
+import { countOf } from "../../support/wording.ts";
+import { askEarly } from "./early-questions.ts";
 import { explainEnding } from "./endings.ts";
 import { openFindings } from "./findings.ts";
 import type { PersistEnding, PersistRun } from "./run.ts";
 import { gateRequestOf, prepareSeries, writeToSeries } from "./series.ts";
+import { listVoteDefects, openVoteDefects } from "./vote-defects.ts";
 import { finalScore } from "./votes.ts";
 
 const REPORT_FILE = "persist-report.json";
@@ -22,10 +25,16 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
     listChanges(repo, { base: base.id, head: head.id }),
   ]);
   const explanation = explainEnding(state, ending, displayPath(host.cwd, series.path));
+  const open = [...openFindings(written?.judgment.rounds ?? []), ...openVoteDefects(run)];
   const isDegraded = explanation.outcome === "done" && lacksReviewers(state, written?.judgment);
   const report: PersistReport = {
     schema: "spar-persist-report/v1",
     ...explanation,
+    ...(ending.cause && { ...askEarly(state, ending.cause), cause: ending.cause }),
+    ...(ending.kind === "done" &&
+      open.length > 0 && {
+        message: `${explanation.message} ${countOf(open.length, "finding is", "findings are")} still open.`,
+      }),
     ...(isDegraded && { outcome: "done-degraded" }),
     ending: ending.kind,
     goal: state.goal,
@@ -45,7 +54,8 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
     deslop: deslop && { status: deslop.status, items: deslop.items, regression: deslop.regression },
     usage: state.usage,
     gate: written ? describeGate(written) : null,
-    open_findings: openFindings(written?.judgment.rounds ?? []),
+    open_findings: open,
+    vote_defects: listVoteDefects(run),
   };
   if (state.accepted) writeToSeries(run, REPORT_FILE, formatJson(report));
   return report;

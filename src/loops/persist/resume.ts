@@ -6,11 +6,10 @@ import { readSeries } from "../../ledger/read-series.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
 import { isRed } from "../shared/verify.ts";
-import { isDefect, openFindings } from "./findings.ts";
 import { seatPanel } from "./panel.ts";
 import { type PersistRequest, withOptions } from "./request.ts";
 import { moveHead, type PersistRun, type StartingPoint } from "./run.ts";
-import { countRoundsLeft, readJudgedRounds } from "./series.ts";
+import { countRoundsLeft, listOpenDefects } from "./series.ts";
 import { findBase, findSetup } from "./setup.ts";
 
 /** Brings a saved run up to date with what the user has done since, and with the fact that they want it to go on. */
@@ -19,7 +18,7 @@ export async function resumeRun(
   place: StartingPoint,
   state: PersistState,
 ): Promise<PersistRun> {
-  const isDirty = await hasUncommittedWork(place.repo);
+  const isDirty = await hasUncommittedWork(place.repo, state.uncommitted_source);
   if (isDirty && !state.owns_changes) {
     throw new Refusal("The working tree has uncommitted changes that the run did not make.", {
       hint: "Commit or stash them, then run: spar persist --resume",
@@ -34,6 +33,7 @@ export async function resumeRun(
   if (request.options?.max_loops) state.loop_limit = state.returns + state.options.max_loops;
   if (state.ending === "loop-limit") state.loop_limit = state.returns + 1 + state.options.max_loops;
   if (state.ending) await retryWhatFailed(run, isDirty);
+  if (request.verify !== undefined) changeCommand(state, request.verify.trim());
   // The user may have restarted the series, extended the cap or closed findings, and quotas may have come back.
   const { rounds } = readSeries(place.series.path);
   if (state.final?.round && !rounds.some(({ name }) => name === state.final?.round)) state.final = undefined;
@@ -70,6 +70,14 @@ async function followUser({ repo, head }: StartingPoint, state: PersistState): P
   moveHead(state, head);
 }
 
+/** What the old command said no longer counts, so work that failed it is checked again before more is paid for. */
+function changeCommand(state: PersistState, verify: string): void {
+  if (verify === state.verify) return;
+  Object.assign(state, { verify, verify_trial: "due", check: undefined, final: undefined });
+  const [job] = state.jobs;
+  if (job?.phase === "implement" && job.failed_on?.was_red) job.phase = "commit";
+}
+
 /** Seats a new panel if the old one cannot serve. Otherwise it stays, so that the votes already cast still count. */
 function reseat({ state, config }: PersistRun, request: PersistRequest): void {
   const isIntact = state.panel.seats.every(({ reviewer }) => config.reviewers.some(({ name }) => name === reviewer));
@@ -89,6 +97,6 @@ async function retryWhatFailed(run: PersistRun, isDirty: boolean): Promise<void>
   if (!job && isRed(state.check)) state.check = undefined;
   if (!job || state.ending !== "stuck") return;
   job.streak = 0;
-  const hasDefects = openFindings(await readJudgedRounds(run)).some(isDefect);
+  const hasDefects = state.options.until === "gate" && (await listOpenDefects(run)).length > 0;
   if (job.kind === "defects" && !hasDefects && !isDirty) state.jobs.shift();
 }

@@ -1,7 +1,7 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { OnReviewEvent } from "../../engine/events.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
-import type { Criterion, EndingKind, PersistState } from "../../formats/schemas/persist.ts";
+import type { Criterion, EndingKind, PersistState, StuckCause } from "../../formats/schemas/persist.ts";
 import type { Usage } from "../../formats/schemas/round.ts";
 import type { Commit } from "../../git/commits.ts";
 import { type Repo, withSignal } from "../../git/repository.ts";
@@ -31,6 +31,7 @@ export interface PersistListener {
 /** What the user's machine has to work with. */
 export interface PersistSetup extends FoundReviewers {
   rules: ProjectConfig["rules"];
+  policy: ProjectConfig["policy"];
   implementers: ReviewerConfig[];
   verifySeconds: number;
 }
@@ -54,6 +55,7 @@ export interface PersistRun extends PersistSetup, Omit<StartingPoint, "branch" |
 /** Why a start of the loop is over. A step returns one if it learns something that the state cannot tell. */
 export interface PersistEnding {
   kind: EndingKind;
+  cause?: StuckCause;
   details?: string[];
 }
 

@@ -18,6 +18,7 @@ export async function findSetup({ repo, head, host }: StartingPoint, options: Pe
   return {
     ...requireReviewers(project, host, options.reviewers),
     rules: project.rules,
+    policy: project.policy,
     implementers: findImplementers(host, options.implementer),
     verifySeconds: loadUserConfig(host, PRESETS).timeout_seconds ?? DEFAULT_VERIFY_SECONDS,
   };
@@ -40,7 +41,7 @@ export function announceSetup({ state, listener, missing, implementers }: Persis
     listener.announce(`Only ${seats[0]?.reviewer} can review, so there is no consensus. ${absence}`, "warning");
   else if (missing.length > 0) listener.announce(absence, "warning");
   const loopsLeft = state.loop_limit - state.returns;
-  if (state.rounds_left < loopsLeft) {
+  if (state.rounds_left > 0 && state.rounds_left < loopsLeft) {
     const left = countOf(state.rounds_left, "final round");
     listener.announce(`Up to ${left}: the code cap comes before --max-loops (${loopsLeft}).`, "detail");
   }

@@ -11,7 +11,7 @@ import { criteriaOf } from "./given-criteria.ts";
 import { seatPanel } from "./panel.ts";
 import { DEFAULT_OPTIONS, type PersistRequest, withOptions } from "./request.ts";
 import type { PersistRun, StartingPoint } from "./run.ts";
-import { countRoundsLeft } from "./series.ts";
+import { countRoundsLeft, lastRoundNumber } from "./series.ts";
 import { findBase, findSetup } from "./setup.ts";
 import { removeWorktrees } from "./steps/parallel.ts";
 import { retireState } from "./store.ts";
@@ -25,11 +25,13 @@ export async function startRun(
 ): Promise<PersistRun> {
   const { repo, head, listener } = place;
   const given = readCriteria(request, place);
+  const specPath = given.source?.path;
   const options = withOptions(DEFAULT_OPTIONS, request);
   const isUnfinished = previous !== undefined && previous.ending !== "done";
-  const [setup, base, isDirty] = await Promise.all([
+  const [setup, base, isDirty, hasAnyChange] = await Promise.all([
     findSetup(place, options),
     findBase(repo, head, options),
+    hasUncommittedWork(repo, specPath),
     hasUncommittedWork(repo),
   ]);
   if (isDirty) {
@@ -41,6 +43,7 @@ export async function startRun(
     listener.announce("This replaces an unfinished run on this branch. Its commits stay.", "warning");
   for (const job of previous?.jobs ?? []) await removeWorktrees(repo, job);
   retireState(place.store);
+  const after_round = lastRoundNumber(place.series);
   const state: PersistState = {
     schema: "spar-persist-state/v1",
     spar_version: VERSION,
@@ -51,7 +54,9 @@ export async function startRun(
     options,
     goal: request.goal?.trim() ?? "",
     ...given,
+    ...(hasAnyChange && given.source && { source: { text: given.source.text }, uncommitted_source: specPath }),
     verify: request.verify?.trim() ?? findTestCommand(repo.root) ?? null,
+    verify_trial: isBlank(request.verify) ? undefined : "due",
     accepted: false,
     guidance: [],
     panel: seatPanel(setup.config.reviewers),
@@ -60,7 +65,8 @@ export async function startRun(
     dissent: [],
     returns: 0,
     loop_limit: options.max_loops,
-    rounds_left: countRoundsLeft({ ...place, ...setup }),
+    rounds_left: countRoundsLeft({ ...place, ...setup, state: { after_round } }),
+    after_round,
     deslop: request.deslop ? { status: "wanted", items: [] } : undefined,
     agent_calls: 0,
     processes: [],

@@ -3,6 +3,7 @@ import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { SeatReview } from "../../formats/schemas/persist.ts";
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
+import { advisoryReason } from "../../ledger/severity.ts";
 import { describeOutcome } from "../../ledger/wording.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { uniqueBy } from "../../support/collections.ts";
@@ -60,7 +61,7 @@ export async function reviewUnrecorded(
 
 /** The earlier reviews, with these records in place of theirs. A reviewer that we interrupted has not had its try. */
 export function updateReviews(
-  { host }: PersistRun,
+  { host, config }: PersistRun,
   earlier: readonly SeatReview[],
   records: readonly ReviewerRecord[],
   findings: readonly Finding[] = [],
@@ -73,7 +74,9 @@ export function updateReviews(
       reason: record.status === "completed" ? undefined : describeOutcome(record),
       tries: (earlier.find(({ seat }) => seat === record.name)?.tries ?? 0) + 1,
       verdicts: verdictsOf(record),
-      defects: findings.filter((each) => each.reviewer === record.name && isDefect(each)).map(describeFinding),
+      defects: findings
+        .filter((each) => each.reviewer === record.name && isDefect(each) && !advisoryReason(each, config.block_on))
+        .map(describeFinding),
     }));
   return [...earlier.filter(({ seat }) => !fresh.some((review) => review.seat === seat)), ...fresh];
 }

@@ -44,9 +44,9 @@ export function areIndependent({ panel }: Pick<Rules, "panel">, voters: readonly
   return panel.tier === 3 || reviewersOf(voters).length >= 2;
 }
 
-/** The share of passes among the votes cast, rounded down. Agreeing on a failure earns nothing. */
+/** The share of passes among passes and fails, rounded down. Agreeing on a failure earns nothing, and `unknown` abstains. */
 export function consensusScore(votes: readonly Vote[]): number {
-  const cast = votes.filter(({ verdict }) => verdict !== "missing");
+  const cast = votes.filter(({ verdict }) => verdict === "pass" || verdict === "fail");
   return cast.length === 0 ? 0 : Math.floor((100 * cast.filter(isPass).length) / cast.length);
 }
 

@@ -9,7 +9,8 @@ import { roundFolderName } from "../../formats/round-files.ts";
 import type { Purpose } from "../../formats/schemas/round.ts";
 import type { Stage } from "../../formats/vocabulary.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
-import { isNextRoundFree } from "../../gate/free-round.ts";
+import { findChain } from "../../gate/chain.ts";
+import { isNextRoundFree, wasComplete } from "../../gate/free-round.ts";
 import { packetKey, type RecordedRound } from "../../ledger/series.ts";
 import { unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
@@ -41,6 +42,7 @@ export interface RoundPlan extends Pick<RunTerms, "config" | "policyFrom" | "ext
   roster: Roster;
   parts: PartsPlan;
   exempt?: "after-complete" | "skip-paths";
+  restartsCap: boolean;
 }
 
 export async function planRound(setting: RunSetting, target: Target): Promise<RoundPlan> {
@@ -103,6 +105,8 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     roster,
     parts: planParts(review, roster.toStart, (reviewer) => findCompletedParts(repeated, reviewer)),
     exempt: skipped ? "skip-paths" : isFree ? "after-complete" : undefined,
+    restartsCap:
+      request.opensWork === true && roster.counted && wasComplete(series, findChain(series.rounds), project.policy),
   };
 }
 

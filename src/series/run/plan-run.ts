@@ -47,7 +47,7 @@ export async function planRun(
   const target = await chooseTarget(repo, series, requested, { fork, policy: project.policy, policyFrom });
   const plan = "carried" in target ? await planCarried(setting, target) : await planRound(setting, target);
   if ("review" in plan && plan.roster.counted && !plan.exempt && !request.dryRun && !request.snapshot)
-    refuseSpentCap(series, plan.review, host);
+    refuseSpentCap(plan.restartsCap ? { ...series, rounds: [] } : series, plan.review, host);
   return plan;
 }
 

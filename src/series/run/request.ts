@@ -26,6 +26,8 @@ export interface RunRequest extends ConfigOverrides {
   dryRun?: boolean;
 
   // For the loops:
+  /** The first round on new work. If the gate was complete before it, the code cap counts from here. */
+  opensWork?: boolean;
   evidence?: readonly Evidence[];
   verdictsOn?: readonly string[];
   /** Runs these in place of the configured reviewers. Like --reviewers, it never shrinks what the gate requires. */

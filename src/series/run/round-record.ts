@@ -66,6 +66,7 @@ export function describeRound(
     scratch: request.snapshot ? true : undefined,
     counted: plan.roster.counted && !plan.exempt && !request.dryRun && !request.snapshot,
     exempt: request.dryRun ? undefined : plan.exempt,
+    restarts_cap: plan.restartsCap || undefined,
     rerun_of: isRerun ? plan.samePacketRounds.map(({ name }) => name) : [],
     ...times,
     reviewers: Object.fromEntries(reviewers.map((record) => [record.name, record])),

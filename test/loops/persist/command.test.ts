@@ -59,7 +59,7 @@ test("it exits with 4 when nobody can vote, and with 3 for a single model", asyn
 test("bad flags and a dirty tree are refused, and nothing is written", async () => {
   const { project } = new Loop({ steps: [MEET] });
   await expectRefusal(project, ["persist"], 64, "There is no goal.");
-  await expectRefusal(project, ["persist", "--resume", "--verify", "true"], 64, "--verify cannot be given with");
+  await expectRefusal(project, ["persist", "--resume", "--base", "main"], 64, "--base cannot be given with");
   await expectRefusal(project, ["persist", "x", "--guidance", "y"], 64, "--guidance needs --resume");
   await expectRefusal(project, ["persist", "x", "--max-time", "soon"], 64, "is no duration");
   project.write({ "mine.txt": "" });
@@ -92,7 +92,7 @@ test("--base names the branch that the change goes into, and criteria may be sav
     criteria: [{ text: "Part 1 works.", met: true }],
     gate: { state: "complete" },
   });
-  expect(loop.announcements[0]).toContain("mentions AC-2, but no item begins with that");
+  expect(loop.announcements[0]).toContain("mentions AC-2, but no criterion has that id");
 });
 
 test("the example works offline, and its verifiers catch the first go at AC-2", () => {

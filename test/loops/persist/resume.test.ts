@@ -25,7 +25,7 @@ test("after kill -9 in each kind of step, --resume loses no work and repeats no 
   loop.hook("post-commit", untilKilled("post-commit"));
   loop.set("before-c-AC-2", untilKilled("vote"));
   loop.set("before-c-final", untilKilled("final"));
-  const verify = `${pause("verify")}; echo ran >> "$CONTROL/verified"`;
+  const verify = `[ -e AC-1.txt ] || exit 1; ${pause("verify")}; echo ran >> "$CONTROL/verified"`;
   const leftovers: string[] = [];
 
   let args = ["persist", "--criteria", "SPEC.md", "--verify", verify, "--yes"];
@@ -96,7 +96,7 @@ test("every step can be cut off between doing its work and saving, and nothing i
   while (!report) report = await loop.resume().catch(orNothing);
 
   expect([...new Set([...cutOff].map((moment) => moment.split(" ")[0]))].sort().join(" ")).toBe(
-    "accept commit conclude draft final-round implement list-slop merge open-final parallel send-back settle split undo-deslop verify vote weigh-deslop",
+    "accept commit conclude draft final-round implement list-slop merge open-final parallel send-back settle split try-verify undo-deslop verify vote weigh-deslop",
   );
   expect(report).toMatchObject({ outcome: "done", deslop: { status: "undone" }, gate: { state: "complete" } });
   expect(loop.subjects.map((subject) => subject.split(":")[0])).toEqual(["feat", "fix", "refactor", "revert"]);

@@ -35,12 +35,12 @@ function ballot(reviewers: string, letters: string, unanimous = false) {
 test.each([
   ["abc", "ppf", false, "confirmed", 66],
   ["abc", "pp-", false, "confirmed", 100],
-  ["abc", "pfu", false, "rejected", 33],
+  ["abc", "pfu", false, "rejected", 50],
   ["abc", "fff", false, "rejected", 0],
   ["abc", "ff-", false, "rejected", 0],
   ["abc", "pf-", false, "undecided", 50],
   ["abc", "---", false, "undecided", 0],
-  ["abc", "ppu", true, "rejected", 66],
+  ["abc", "ppu", true, "rejected", 100],
   ["abc", "pp-", true, "undecided", 100],
   ["ab", "pfp", false, "rejected", 66],
   ["ab", "p-p", false, "undecided", 100],
@@ -80,7 +80,7 @@ describe("the next step", () => {
         if (!isDone) return;
         const votes = votesOn(state, reviews, "AC-1");
         expect(count(votes, "pass")).toBeGreaterThanOrEqual(state.options.unanimous ? 3 : 2);
-        expect([count(votes, "fail", "unknown"), obstacles.length]).toEqual([0, 0]);
+        expect([count(votes, "fail"), obstacles.length]).toEqual([0, 0]);
         expect(["passed", "untested"]).toContain(check.outcome);
       }),
       { seed: 8, numRuns: 2000 },

@@ -3,10 +3,11 @@
 #   "OBJECTION a,b AC-1: why"   those reviewers fail AC-1          "BUG: claim"  everyone reports a defect
 #   "SLOP a,b: claim"           they list it in a clean-up review  "ASK: claim"  a asks a requirement question
 # In the control folder, "quota-NAME" or "quota-NAME-KIND" puts it out of quota, and "before-NAME-KIND" is a script
-# that it runs first, once. KIND is a criterion's id, "final" or "slop". Such a script may set $rechecks.
+# that it runs first, once. KIND is a criterion's id, "final" or "slop". Such a script may set $rechecks, or
+# $extra to a finding. With "unsure-NAME" it votes unknown, and with "sees-NAME" it says that each earlier defect is still there.
 prompt=$1 name=$2 control=$3
 
-head= ids= kind= report= rechecks=
+head= ids= kind= report= rechecks= extra=
 while IFS= read -r line; do
   case $line in
     "- Head commit: "*) head=${line#*: } head=${head%% *} ;;
@@ -40,8 +41,10 @@ verdict_on() {
       [ -e "head/$1.txt" ] || verdict=fail reason="$1.txt is missing" ;;
     *)
       claim=$(grep -A1 -F "the defect $1." "$prompt" | sed -n '2s/^[^ ]* //p')
-      grep -rqF "BUG: $claim" head && verdict=fail reason="it is still there" || reason="it is gone" ;;
+      grep -rqF "BUG: $claim" head && verdict=fail reason="it is still there" || reason="it is gone"
+      [ ! -e "$control/sees-$name" ] || verdict=fail reason="it is still there" ;;
   esac
+  [ ! -e "$control/unsure-$name" ] || verdict=unknown reason="I cannot tell"
   verdicts="$verdicts,{\"criterion\":\"$1\",\"verdict\":\"$verdict\",\"reason\":\"$reason\"}"
 }
 
@@ -59,7 +62,7 @@ $(grep -rn "^$2: " head)
 MARKS
 }
 
-verdicts= findings= count=0 angles=
+verdicts= findings=${extra:+,$extra} count=0 angles=
 for id in $ids; do verdict_on "${id%,}"; done
 if [ "$kind" = slop ]; then report_marks defect "SLOP $me"; else report_marks defect BUG; fi
 if [ "$name" = a ]; then report_marks requirement-question ASK; fi

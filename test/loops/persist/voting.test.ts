@@ -43,16 +43,15 @@ describe("a criterion", () => {
     expect(loop.prompts).toHaveLength(2);
   });
 
-  test("is not finished by three passes over a red verify command", async () => {
+  test("gets no vote over a red verify command", async () => {
     const loop = new Loop({ steps: [MEET] });
 
     const report = await loop.run({ verify: "echo expected 3, got 4; exit 1" });
 
     expect(report).toMatchObject({ outcome: "needs-user", ending: "stuck", score: null, gate: { state: "blocked" } });
     expect(report.criteria[0]?.met).toBe(false);
-    expect(verdicts(report)).toEqual(["a pass, b pass, c pass"]);
     expect(loop.prompts[1]).toContain("failed with exit code 1.\nexpected 3, got 4");
-    expect(loop.reviews).toHaveLength(3);
+    expect(loop.reviews).toEqual([]);
   });
 
   test("gets a different approach after three failures, then a question, then the user's guidance", async () => {
@@ -148,11 +147,11 @@ describe("with fewer reviewers", () => {
 });
 
 describe("a missing vote", () => {
-  test("from everyone stops the run without the implementer, even over a red verify command", async () => {
+  test("from everyone stops the run without the implementer", async () => {
     const loop = new Loop({ steps: [MEET] });
     for (const name of "abc") loop.set(`quota-${name}`);
 
-    const report = await loop.run({ verify: `test -e ${loop.control}/green` });
+    const report = await loop.run();
 
     expect(report).toMatchObject({ outcome: "stopped", ending: "no-verifier", criteria: [{ met: false }] });
     expect(report.details[0]).toMatch(/^a: unavailable: .*usage limit/);

@@ -6,8 +6,10 @@ import { UsageError } from "../../../support/errors.ts";
 import { choice, flag, JSON_OPTION, parseCount, text } from "../../options.ts";
 
 export const PERSIST_OPTIONS = {
-  criteria: text("A document with AC-n items or a list, in place of criteria drawn from the goal"),
+  criteria: text("A spec, or a list of criteria, in place of criteria drawn from the goal"),
   verify: text('The command that has to pass; by default the project\'s tests, and "" for none'),
+  "skip-trial": flag("Do not try the verify command first, as when the work is what will make it run"),
+  signoff: flag("Add your Signed-off-by line to each commit"),
   implementer: text("A configured implementer, or claude, codex, gemini or agy"),
   reviewers: text("The verifiers, separated by commas; by default the configured reviewers"),
   base: text("The branch that the change goes into; by default the default branch"),
@@ -26,7 +28,7 @@ export const PERSIST_OPTIONS = {
 type PersistArguments = InferredOptionTypes<typeof PERSIST_OPTIONS> & { goal?: string };
 
 // What "done" means is settled when a run starts.
-const FROZEN = ["goal", "criteria", "verify", "base", "unanimous", "deslop"] as const;
+const FROZEN = ["goal", "criteria", "base", "unanimous", "deslop"] as const;
 
 export function persistRequestFrom(args: PersistArguments): PersistRequest {
   const { resume, goal, criteria, verify, deslop, guidance, base, implementer, unanimous, until } = args;
@@ -53,6 +55,8 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
       reviewers: args.reviewers?.split(","),
       jobs: count("jobs"),
       unanimous,
+      skip_trial: args["skip-trial"],
+      signoff: args.signoff,
       until,
       max_loops: count("max-loops"),
     },

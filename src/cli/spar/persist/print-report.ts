@@ -35,6 +35,7 @@ export function printReport(report: PersistReport, { stdout, host }: Context): v
     const findings = open.map((each) => `${each.round} ${each.id}, ${each.class} at ${each.location}: ${each.claim}`);
     if (findings.length > 0) stdout.line("Open findings:");
     printList(stdout, findings);
+    printVoteDefects(stdout, report);
   }
   stdout.line();
   stdout.line(HEADLINES[report.outcome], report.message);
@@ -53,6 +54,16 @@ function printWork(output: Output, report: PersistReport): void {
   output.line(`Changed from ${shortId(report.base)} to ${shortId(report.head)}: ${countOf(files.length, "file")}`);
   printList(output, files);
   output.line(`Usage: ${describeUsage(usage) || "none reported"}`);
+}
+
+/** The open ones are among the open findings, and the recorded ones are findings of a round. */
+function printVoteDefects(output: Output, { vote_defects: defects = [] }: PersistReport): void {
+  const lines = defects.flatMap(({ status, settled_in, location, claim }) => {
+    if (status === "open" || status === "recorded") return [];
+    return `${location}: ${claim} (${status === "gone" ? `voted gone in ${settled_in}` : "advisory"})`;
+  });
+  if (lines.length > 0) output.line("Defects reported along the way:");
+  printList(output, lines);
 }
 
 function printCriterion(output: Output, { id, text, met, votes }: Criterion): void {

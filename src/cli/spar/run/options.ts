@@ -15,7 +15,7 @@ export const RUN_OPTIONS = {
   worktree: flag("Review all uncommitted changes, in a scratch series"),
   purpose: text("What the change is for, and what it alters on purpose; later rounds keep it"),
   "purpose-file": text("A file that says so"),
-  criteria: texts("A document with acceptance criteria (AC-1, AC-2, ...)"),
+  criteria: texts("A document with acceptance criteria (AC-1, FR-001, ...)"),
   rules: texts("A document with rules that the change has to keep"),
   subject: texts("A document to review, for the plan stages"),
   question: texts("A question for the reviewers"),

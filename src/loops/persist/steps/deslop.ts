@@ -17,12 +17,14 @@ import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
 import { hasTimedOut, reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
+import { keepVoteDefects } from "../vote-defects.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
 export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
+  keepVoteDefects(run, findings.filter(isMoreThanSlop));
   if (!isAgreement(state, seatsThatVoted(state.panel, reviews)))
     return { kind: "no-verifier", details: missingVotes(reviews) };
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
@@ -87,6 +89,11 @@ async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; fi
     reviews: updateReviews(run, reviews, second.reviewers),
     findings: assignGroups([...first.findings, ...second.findings]),
   };
+}
+
+/** A verifier that looks for needless code may still see a crash. */
+function isMoreThanSlop({ severity, link_kind }: Finding): boolean {
+  return link_kind !== "criterion" || severity === "major" || severity === "critical";
 }
 
 function isAgreement(state: PersistState, seats: readonly Seat[]): boolean {

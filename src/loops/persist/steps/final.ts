@@ -7,8 +7,9 @@ import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { describeFinding, isDefect, openFindings } from "../findings.ts";
 import { addUsage, type PersistEnding, type PersistRun } from "../run.ts";
-import { countRoundsLeft, readJudgedRounds, writeToSeries } from "../series.ts";
+import { countRoundsLeft, isBeforeFirstRound, readJudgedRounds, writeToSeries } from "../series.ts";
 import { seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
+import { openVoteDefects } from "../vote-defects.ts";
 import { recheckId } from "../votes.ts";
 
 const INTERPLAY =
@@ -18,7 +19,7 @@ const INTERPLAY =
 export async function openFinal(run: PersistRun): Promise<undefined> {
   const { state } = run;
   const earlier = (await readJudgedRounds(run)).filter(({ round }) => round.head_tree !== state.head.tree);
-  state.final = { rechecks: openFindings(earlier).filter(isDefect), reviews: [] };
+  state.final = { rechecks: [...openFindings(earlier).filter(isDefect), ...openVoteDefects(run)], reviews: [] };
 }
 
 /** An ordinary candidate round. The engine starts only those who have not completed its packet. */
@@ -49,6 +50,7 @@ function requestFor(run: PersistRun, { rechecks, reviews }: FinalRound): RunRequ
     base: state.base.id,
     head: state.head.id,
     label: "persist",
+    opensWork: isBeforeFirstRound(run),
     reviewers: state.options.reviewers,
     reviewerConfigs: withTimeToRetry(everyone, reviews),
     criteria: [writeToSeries(run, CRITERIA_FILE, renderCriteria(state))],
@@ -58,6 +60,5 @@ function requestFor(run: PersistRun, { rechecks, reviews }: FinalRound): RunRequ
 }
 
 function askAgainAbout(defect: OpenFinding): string {
-  const question = `An earlier round found the defect ${recheckId(defect)}. Your verdict on that id is pass only if it is gone.`;
-  return `${question}\n${describeFinding(defect)}`;
+  return `An earlier review found the defect ${recheckId(defect)}. Is it gone?\n${describeFinding(defect)}`;
 }

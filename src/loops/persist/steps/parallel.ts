@@ -13,6 +13,7 @@ import { findWithheld } from "../../../git/withheld/find-withheld.ts";
 import { makePrivateFolder } from "../../../support/files.ts";
 import { countOf } from "../../../support/wording.ts";
 import { ask, briefingFor, remainingImplementers, work } from "../agents.ts";
+import { readObjection } from "../objection.ts";
 import type { PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import splitText from "../texts/split.md?raw";
@@ -87,8 +88,10 @@ async function buildTask(
   { task, checkout }: { task: JobTask; checkout: Repo },
   agent: ReviewerConfig | undefined,
 ): Promise<void> {
-  const { status } = await work(run, job, { agent, cwd: checkout.root, part: task.text });
-  if (status === "worked") Object.assign(task, { tree: await snapshotTree(checkout, "worktree"), status: "built" });
-  else if (status !== "unavailable") task.status = "queued";
+  const result = await work(run, job, { agent, cwd: checkout.root, part: task.text });
+  // What blocks a task may be that its worktree lacks the ignored files, so it is tried in the working tree.
+  if (result.status === "worked" && !readObjection(result.said))
+    Object.assign(task, { tree: await snapshotTree(checkout, "worktree"), status: "built" });
+  else if (result.status !== "unavailable") task.status = "queued";
   saveState(run.store, run.state);
 }

@@ -11,6 +11,7 @@ import { openFindings } from "../findings.ts";
 import { markFailedContent, newJob } from "../jobs.ts";
 import type { PersistRun } from "../run.ts";
 import { gateRequestOf, readJudgedRounds } from "../series.ts";
+import { openVoteDefects, settleVoteDefects } from "../vote-defects.ts";
 import { criteriaToRework, finalScore, isPass, recheckId, voteResultOn, voteResultOnFix, votesOn } from "../votes.ts";
 
 /** Draws the consequences of a final round: the criteria's standing, the fixes that it confirmed, and the gate. */
@@ -25,7 +26,8 @@ export async function settleFinal(run: PersistRun, final: FinalRound): Promise<u
   }
   const { judgment } = await viewGate(gateRequestOf(run), host);
   const obstacles = judgment.reasons.filter((reason) => isObstacle(reason, state)).map(({ message }) => message);
-  state.gate = { open: openFindings(judgment.rounds), obstacles };
+  settleVoteDefects(run, final, judgment.rounds);
+  state.gate = { open: [...openFindings(judgment.rounds), ...openVoteDefects(run)], obstacles };
   const met = state.criteria.filter(({ met }) => met).length;
   listener.announce(
     `Final verification: score ${finalScore(state)}, ${met} of ${state.criteria.length} met, gate ${judgment.state}.`,

@@ -1,12 +1,12 @@
 import criteriaSchema from "../../../../schemas/persist-criteria.schema.json" with { type: "json" };
 import { defineFormat } from "../../../formats/format.ts";
 import type { CriteriaAnswer } from "../../../formats/schemas/persist.ts";
-import { hasUncommittedWork } from "../../../git/withheld/screen.ts";
+import { hasUncommittedWork, screenSnapshot } from "../../../git/withheld/screen.ts";
 import { fenced } from "../../../support/safe-text.ts";
 import { ask } from "../agents.ts";
 import { numberCriteria } from "../criteria.ts";
 import { newJob } from "../jobs.ts";
-import { askForRepair } from "../keep-work.ts";
+import { askForRepair, commitLeftovers } from "../keep-work.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import draftText from "../texts/draft.md?raw";
 
@@ -16,8 +16,11 @@ export async function draftCriteria(run: PersistRun): Promise<PersistEnding | un
   const { state, repo, listener } = run;
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
+  // The trial of the verify command may have left files.
+  const readFiles = async () => (await hasUncommittedWork(repo)) && (await screenSnapshot(repo, "worktree")).tree;
+  const before = await readFiles();
   const answer = await ask(run, { instruction: draftText, body }, criteriaFormat);
-  if (await hasUncommittedWork(repo))
+  if ((await readFiles()) !== before)
     return askForRepair("Files changed while the agent was only to read. Commit or undo that.");
   if (answer.status === "unavailable") return undefined;
   if (answer.status !== "answered" || answer.value.criteria.length === 0) {
@@ -35,6 +38,19 @@ export async function acceptTerms({ state, listener }: PersistRun): Promise<Pers
   if (!terms) return { kind: "criteria" };
   const phase = state.options.jobs > 1 ? "split" : "implement";
   const jobs = terms.criteria.map(({ id }) => ({ ...newJob("criterion", id), phase }));
+  if (terms.verify !== state.verify || !state.verify_trial)
+    Object.assign(state, { verify_trial: "due", check: undefined });
   Object.assign(state, { ...terms, accepted: true, jobs });
+  return undefined;
+}
+
+/** A fresh criteria document gets a commit of its own, and is frozen from there. */
+export async function commitCriteria(run: PersistRun): Promise<PersistEnding | undefined> {
+  const { state, listener } = run;
+  const path = state.uncommitted_source;
+  const problem = await commitLeftovers(run, "docs: add the acceptance criteria");
+  if (problem) return problem;
+  listener.announce(`${path} was not committed, so it has a commit of its own now.`);
+  Object.assign(state, { source: { ...state.source, path }, uncommitted_source: undefined });
   return undefined;
 }

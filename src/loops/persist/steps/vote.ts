@@ -7,8 +7,9 @@ import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
 import { CHANGED_NOTHING, defectsIn, dissentOn, redCheck } from "../feedback.ts";
 import { failAttempt, markFailedContent } from "../jobs.ts";
 import { refillPanel } from "../panel.ts";
-import type { PersistRun } from "../run.ts";
+import type { PersistEnding, PersistRun } from "../run.ts";
 import { reviewUnrecorded, seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
+import { keepVoteDefects } from "../vote-defects.ts";
 import { voteResultOn, votesOn } from "../votes.ts";
 
 export async function voteOnCriterion(run: PersistRun, job: Job, seats: readonly string[]): Promise<undefined> {
@@ -19,10 +20,13 @@ export async function voteOnCriterion(run: PersistRun, job: Job, seats: readonly
     criteria: [generatedDocument(CRITERIA_FILE, renderCriteria(state))],
     rules: projectDocuments(repo.root, rules),
     decisions: settledDecisions(readSeries(series.path)),
-    questions: [`Is ${job.id} met? The criteria are built one at a time, so do not report those after it as missing.`],
+    instructions: [
+      `Decide whether ${job.id} is met. The criteria are built one at a time, so do not report those after it as missing.`,
+    ],
     verdictsOn: [job.id],
   });
   job.reviews = updateReviews(run, job.reviews, reviewers, findings);
+  keepVoteDefects(run, findings);
 }
 
 export function refillSeats({ state, config, listener }: PersistRun, present: readonly string[]): undefined {
@@ -34,13 +38,17 @@ export function refillSeats({ state, config, listener }: PersistRun, present: re
 }
 
 /** Closes the job, or fails the attempt. */
-export function concludeAttempt({ state, listener }: PersistRun, job: Job): undefined {
+export function concludeAttempt({ state, listener }: PersistRun, job: Job): PersistEnding | undefined {
   const criterion = state.criteria.find(({ id }) => id === job.id);
   const objections = [...dissentOn(job.reviews, [job.id]), ...defectsIn(job.reviews)];
   const isDone = !isRed(state.check) && (!criterion || voteResultOn(state, job.reviews, job.id) === "confirmed");
   if (criterion && job.reviews.length > 0)
     Object.assign(criterion, { met: isDone, votes: votesOn(state, job.reviews, job.id) });
   const tally = job.reviews.length > 0 ? criterion?.votes.map(({ seat, verdict }) => `${seat} ${verdict}`) : undefined;
+  const isUndecided = !isDone && tally !== undefined && !criterion?.votes.some(({ verdict }) => verdict === "fail");
+  // One more attempt may give the verifiers the evidence that they lack. After that, the fault is hardly in the code.
+  const isInVain = isUndecided && job.was_undecided;
+  if (tally) job.was_undecided = isUndecided;
   if (isDone) {
     state.jobs.shift();
     state.dissent = [...job.objections, ...objections];
@@ -54,6 +62,7 @@ export function concludeAttempt({ state, listener }: PersistRun, job: Job): unde
   }
   const result = isDone ? (criterion ? "confirmed" : "committed") : "not done";
   listener.announce(`${job.id} ${result}${tally ? ` (${tally.join(", ")})` : ""}. ${describeProgress(state)}`);
+  return isInVain ? { kind: "stuck", cause: "undecided", details: objections } : undefined;
 }
 
 function describeProgress({ criteria, jobs }: PersistState): string {
