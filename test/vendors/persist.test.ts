@@ -63,7 +63,9 @@ test.each(["claude", "codex"] as const)(
     expect(project.git("show", "HEAD:add.cjs")).toBe(FIXED.trim());
     const requests = modelRequests(mock);
     const firstWith = (text: string) => requests.findIndex((request) => request.includes(text));
-    expect(firstWith("sum=-1")).toBe(2);
+    // The first prompt has it from the trial of the command, and the next request from the agent's own run.
+    const timesRed = requests.slice(0, 3).map((request) => request.split("sum=-1").length - 1);
+    expect(timesRed).toEqual([0, 1, 2]);
     expect(firstWith("sum=3")).toBeGreaterThan(2);
     expect(requests.at(-1)).toContain("b voted fail on AC-1: AC-1.txt is missing");
     expect(report.usage?.output_tokens).toBeGreaterThan(0);

@@ -27,7 +27,7 @@ const DESLOP_RESULTS = {
 export function printReport(report: PersistReport, { stdout, host }: Context): void {
   const { gate, open_findings: open } = report;
   if (report.ending === "criteria") printTerms(stdout, { ...report, verify: report.verify.command ?? "" });
-  else if (gate) {
+  else if (gate && report.cause !== "cannot-verify") {
     printWork(stdout, report);
     printGateState(stdout, gate.state, gate.reasons, `Gate (${displayPath(host.cwd, gate.file)}): `);
     if (gate.notes.length > 0) stdout.line("Also on record:");
