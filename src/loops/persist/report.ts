@@ -4,11 +4,14 @@ import { listChanges } from "../../git/diff.ts";
 import { writeGate } from "../../series/gate.ts";
 import { displayPath } from "../../support/files.ts";
 import { formatJson } from "../../support/json.ts";
+import { countOf } from "../../support/wording.ts";
 import { spentBy } from "./budget.ts";
+import { askEarly } from "./early-questions.ts";
 import { explainEnding } from "./endings.ts";
 import { openFindings } from "./findings.ts";
 import type { PersistEnding, PersistRun } from "./run.ts";
 import { gateRequestOf, prepareSeries, writeToSeries } from "./series.ts";
+import { listVoteDefects, openVoteDefects } from "./vote-defects.ts";
 import { finalScore } from "./votes.ts";
 
 const REPORT_FILE = "persist-report.json";
@@ -23,10 +26,16 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
     listChanges(repo, { base: base.id, head: head.id }),
   ]);
   const explanation = explainEnding(state, ending, displayPath(host.cwd, series.path));
+  const open = [...openFindings(written?.judgment.rounds ?? []), ...openVoteDefects(run)];
   const isDegraded = explanation.outcome === "done" && lacksReviewers(state, written?.judgment);
   const report: PersistReport = {
     schema: "spar-persist-report/v1",
     ...explanation,
+    ...(ending.cause && { ...askEarly(state, ending.cause), cause: ending.cause }),
+    ...(ending.kind === "done" &&
+      open.length > 0 && {
+        message: `${explanation.message} ${countOf(open.length, "finding is", "findings are")} still open.`,
+      }),
     ...(isDegraded && { outcome: "done-degraded" }),
     ending: ending.kind,
     goal: state.goal,
@@ -47,7 +56,8 @@ export async function writeReport(run: PersistRun, ending: PersistEnding): Promi
     ...spentBy(state),
     limits: { max_calls: state.options.max_calls, max_cost: state.options.max_cost },
     gate: written ? describeGate(written) : null,
-    open_findings: openFindings(written?.judgment.rounds ?? []),
+    open_findings: open,
+    vote_defects: listVoteDefects(run),
   };
   if (state.accepted) writeToSeries(run, REPORT_FILE, formatJson(report));
   return report;

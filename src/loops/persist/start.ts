@@ -1,19 +1,17 @@
 import path from "node:path";
-import { findCriterionIds } from "../../formats/criterion-ids.ts";
 import type { PersistState } from "../../formats/schemas/persist.ts";
 import { hasUncommittedWork } from "../../git/withheld/screen.ts";
 import { readDocument } from "../../packet/documents.ts";
-import { unique } from "../../support/collections.ts";
 import { Refusal, UsageError } from "../../support/errors.ts";
 import { isInside } from "../../support/files.ts";
 import { timestamp } from "../../support/time.ts";
 import { VERSION } from "../../support/version.ts";
-import { isBlank, quote } from "../../support/wording.ts";
+import { isBlank } from "../../support/wording.ts";
+import { criteriaOf } from "./given-criteria.ts";
 import { seatPanel } from "./panel.ts";
-import { parseCriteria } from "./parse-criteria.ts";
 import { DEFAULT_OPTIONS, type PersistRequest, withOptions } from "./request.ts";
 import type { PersistRun, StartingPoint } from "./run.ts";
-import { countRoundsLeft } from "./series.ts";
+import { countRoundsLeft, lastRoundNumber } from "./series.ts";
 import { findBase, findSetup } from "./setup.ts";
 import { removeWorktrees } from "./steps/parallel.ts";
 import { retireState } from "./store.ts";
@@ -27,11 +25,13 @@ export async function startRun(
 ): Promise<PersistRun> {
   const { repo, head, listener } = place;
   const given = readCriteria(request, place);
+  const specPath = given.source?.path;
   const options = withOptions(DEFAULT_OPTIONS, request);
   const isUnfinished = previous !== undefined && previous.ending !== "done";
-  const [setup, base, isDirty] = await Promise.all([
+  const [setup, base, isDirty, hasAnyChange] = await Promise.all([
     findSetup(place, options),
     findBase(repo, head, options),
+    hasUncommittedWork(repo, specPath),
     hasUncommittedWork(repo),
   ]);
   if (isDirty) {
@@ -43,6 +43,7 @@ export async function startRun(
     listener.announce("This replaces an unfinished run on this branch. Its commits stay.", "warning");
   for (const job of previous?.jobs ?? []) await removeWorktrees(repo, job);
   retireState(place.store);
+  const after_round = lastRoundNumber(place.series);
   const state: PersistState = {
     schema: "spar-persist-state/v1",
     spar_version: VERSION,
@@ -53,7 +54,9 @@ export async function startRun(
     options,
     goal: request.goal?.trim() ?? "",
     ...given,
+    ...(hasAnyChange && given.source && { source: { text: given.source.text }, uncommitted_source: specPath }),
     verify: request.verify?.trim() ?? findTestCommand(repo.root) ?? null,
+    verify_trial: isBlank(request.verify) ? undefined : "due",
     accepted: false,
     guidance: [],
     panel: seatPanel(setup.config.reviewers),
@@ -62,7 +65,8 @@ export async function startRun(
     dissent: [],
     returns: 0,
     loop_limit: options.max_loops,
-    rounds_left: countRoundsLeft({ ...place, ...setup }),
+    rounds_left: countRoundsLeft({ ...place, ...setup, state: { after_round } }),
+    after_round,
     deslop: request.deslop ? { status: "wanted", items: [] } : undefined,
     agent_calls: 0,
     processes: [],
@@ -82,16 +86,7 @@ function readCriteria(
     });
   }
   const { text, name, source } = readDocument(repo.root, path.resolve(host.cwd, file), "criteria");
-  const criteria = parseCriteria(text);
-  const blank = criteria.find((criterion) => isBlank(criterion.text));
-  if (criteria.length === 0 || blank) {
-    const problem = blank ? `does not say what ${blank.id} is` : "has no AC-n items and no list items";
-    throw new Refusal(`${quote(file)} ${problem}.`, {
-      hint: 'Write one criterion to a line, as in "- AC-1: An empty cart costs 0."',
-    });
-  }
-  const stray = unique(findCriterionIds(text)).filter((id) => !criteria.some((criterion) => criterion.id === id));
-  const warning = `${quote(file)} mentions ${stray.join(", ")}, but no item begins with that, so it is left out.`;
-  if (stray.length > 0) listener.announce(warning, "warning");
+  const { criteria, warnings } = criteriaOf(file, text);
+  for (const warning of warnings) listener.announce(warning, "warning");
   return { criteria, source: { text, path: isInside(repo.root, source) ? name : undefined } };
 }

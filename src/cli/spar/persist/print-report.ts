@@ -28,7 +28,7 @@ const DESLOP_RESULTS = {
 export function printReport(report: PersistReport, { stdout, host }: Context): void {
   const { gate, open_findings: open } = report;
   if (report.ending === "criteria") printTerms(stdout, { ...report, verify: report.verify.command ?? "" });
-  else if (gate) {
+  else if (gate && report.cause !== "cannot-verify") {
     printWork(stdout, report);
     printGateState(stdout, gate.state, gate.reasons, `Gate (${displayPath(host.cwd, gate.file)}): `);
     if (gate.notes.length > 0) stdout.line("Also on record:");
@@ -36,6 +36,7 @@ export function printReport(report: PersistReport, { stdout, host }: Context): v
     const findings = open.map((each) => `${each.round} ${each.id}, ${each.class} at ${each.location}: ${each.claim}`);
     if (findings.length > 0) stdout.line("Open findings:");
     printList(stdout, findings);
+    printVoteDefects(stdout, report);
   }
   stdout.line();
   stdout.line(HEADLINES[report.outcome], report.message);
@@ -54,6 +55,16 @@ function printWork(output: Output, report: PersistReport): void {
   output.line(`Changed from ${shortId(report.base)} to ${shortId(report.head)}: ${countOf(files.length, "file")}`);
   printList(output, files);
   output.line(`Spent: ${describeSpendingInFull({ ...NOTHING_SPENT, ...report }, report.limits)}`);
+}
+
+/** The open ones are among the open findings, and the recorded ones are findings of a round. */
+function printVoteDefects(output: Output, { vote_defects: defects = [] }: PersistReport): void {
+  const lines = defects.flatMap(({ status, settled_in, location, claim }) => {
+    if (status === "open" || status === "recorded") return [];
+    return `${location}: ${claim} (${status === "gone" ? `voted gone in ${settled_in}` : "advisory"})`;
+  });
+  if (lines.length > 0) output.line("Defects reported along the way:");
+  printList(output, lines);
 }
 
 function printCriterion(output: Output, { id, text, met, votes }: Criterion): void {
