@@ -56,7 +56,7 @@ async function makeBorrowingRepository(repo: Repo, commit: string, folder: strin
 }
 
 /** Those that the user has checked out. Nothing is fetched. */
-async function checkOutSubmodules(repo: Repo, commit: string, folder: string): Promise<void> {
+export async function checkOutSubmodules(repo: Repo, commit: string, folder: string): Promise<void> {
   for (const { path: name, id } of (await listTree(repo, commit)).filter(({ kind }) => kind === "submodule")) {
     const submodule = await findRepository({ ...repo, cwd: repo.root }, name);
     if ("root" in submodule && submodule.root !== repo.root && (await findCommit(submodule, id)))

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { Refusal } from "../support/errors.ts";
 import { type ChangedFile, listChangedFiles } from "./file-versions.ts";
 import { splitFields } from "./paths.ts";
+import { type BeforeRemoval, putBack } from "./put-back.ts";
 import { type Repo, withSignal } from "./repository.ts";
 import { askGit, git, gitBytes, tryGit } from "./runner.ts";
-import { listWorkingFiles, stageFiles } from "./snapshot.ts";
+import { listWorkingFiles } from "./snapshot.ts";
 import type { WithheldFile } from "./withheld/find-withheld.ts";
 import { findIgnoredInTree, findRules, isIgnoring, isRuleFile } from "./withheld/ignore-rules.ts";
 import { findCredentialHolders, unstageWithheld } from "./withheld/screen.ts";
@@ -36,27 +37,35 @@ export async function commitAll(
   return exitCode === 0 ? {} : { refusal: `${stdout}${stderr}`.trim() };
 }
 
+export interface Restoration {
+  /** By default all files. */
+  only?: readonly string[];
+  /** These paths stay as they are. */
+  keep?: readonly string[];
+  /** If something was withheld from `source`, the files come from this tree, which `treeWithWithheld` has made of it. */
+  real?: string;
+  beforeRemoval?: BeforeRemoval;
+}
+
 /**
- * Makes the files what they were in `source`, deleting newer ones. The `keep` paths stay as they are, and so does what
- * the rules of `source` ignore: under later rules, a user's ignored file could pass for new, and a new one be hidden.
+ * Makes the files what they were in `source`, deleting newer ones. What the rules of `source` ignore stays as it is:
+ * under later rules, a user's ignored file could pass for new, and a new one be hidden.
  * Files with credentials stay too, because no commit holds a copy of them.
- * If something was withheld from `source`, the files come from `real`, which `treeWithWithheld` has made of it.
  */
 export async function restoreFiles(
   repo: Repo,
   source: string,
-  keep: readonly string[] = [],
-  real = source,
+  { only = ["."], keep = [], real = source, beforeRemoval }: Restoration = {},
 ): Promise<void> {
   const uncancelled = withSignal(repo, undefined);
   const holders = [...(await findCredentialHolders(uncancelled)), ...(await findHidden(uncancelled, source, real))];
   const paths = [
     "--",
-    ".",
+    ...only.map((path) => `:(literal)${path}`),
     ...[...keep, ...holders.map(({ path }) => path)].map((path) => `:(exclude,literal)${path}`),
   ];
-  return toTheEnd(repo, async () => {
-    await restoreUnderOwnRules(uncancelled, real, paths, real === source ? undefined : source);
+  return toTheEnd(async () => {
+    await restoreUnderOwnRules(uncancelled, real, paths, real === source ? undefined : source, beforeRemoval);
     if (real !== source) await unstageWithheld(uncancelled);
   });
 }
@@ -76,17 +85,12 @@ async function restoreUnderOwnRules(
   repo: Repo,
   source: string,
   paths: readonly string[],
-  otherRules?: string,
+  otherRules: string | undefined,
+  beforeRemoval: BeforeRemoval | undefined,
 ): Promise<void> {
-  const restore = () => git(repo, ["restore", `--source=${source}`, "--staged", "--worktree", ...paths]);
-  const remove = async (files: readonly string[]) => {
-    await stageFiles(repo, files);
-    await restore();
-  };
-  // What was staged or committed since then is untracked again, so the rules decide about it too.
-  await git(repo, ["reset", "--quiet", source, ...paths]);
-  // With no file to restore, git would complain of the pathspec.
-  if ((await askGit(repo, [...HAS_NO_DIFF, ...paths])) === undefined) await restore();
+  const remove = (newFiles: readonly string[]) => putBack(repo, { source, pathspec: paths, newFiles }, beforeRemoval);
+  // The tracked files come first, so that the rules of `source` decide about the rest.
+  await remove([]);
   for (const removedRules = new Set<string>(); ; ) {
     const listed = await listWorkingFiles(repo, paths);
     const files = otherRules ? await withoutIgnored(repo, otherRules, listed) : listed;
@@ -112,23 +116,16 @@ async function withoutIgnored(repo: Repo, tree: string, rawPaths: readonly strin
   return files.filter((file) => !ignored.has(file)).map(({ rawPath }) => rawPath);
 }
 
-/** Makes these paths alone what they were in `source`, and returns those that differed. */
-export async function restorePaths(repo: Repo, source: string, paths: readonly string[]): Promise<string[]> {
-  const literally = (place: Repo, args: string[], names: readonly string[]) =>
-    gitBytes(place, ["--literal-pathspecs", ...args, "--", ...names]).then(splitFields);
+/** Those of the paths whose files differ from `source`. */
+export async function listDiffering(repo: Repo, source: string, paths: readonly string[]): Promise<string[]> {
+  const list = (...args: string[]) =>
+    gitBytes(repo, ["--literal-pathspecs", ...args, "--", ...paths]).then(splitFields);
   if (paths.length === 0) return [];
   const [changed, untracked] = await Promise.all([
-    literally(repo, ["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", source], paths),
-    literally(repo, ["ls-files", "-z", "--others", "--exclude-standard"], paths),
+    list("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", source),
+    list("ls-files", "-z", "--others", "--exclude-standard"),
   ]);
-  const differing = [...new Set([...changed, ...untracked])];
-  if (differing.length === 0) return [];
-  await toTheEnd(repo, async (uncancelled) => {
-    // Adds the new files first, because git restores only what it knows of.
-    if (untracked.length > 0) await literally(uncancelled, ["add"], untracked);
-    await literally(uncancelled, ["restore", `--source=${source}`, "--staged", "--worktree"], differing);
-  });
-  return differing;
+  return [...new Set([...changed, ...untracked])];
 }
 
 /** Refuses if git has no author or committer, before an implementer is paid for work that cannot be committed. */
@@ -146,7 +143,6 @@ export async function refuseUnaddableTree(repo: Repo): Promise<void> {
 }
 
 /** Runs steps that must not be left half done. Ctrl-C in a terminal also reaches git itself, so they get a second try. */
-function toTheEnd(repo: Repo, steps: (uncancelled: Repo) => Promise<void>): Promise<void> {
-  const run = () => steps(withSignal(repo, undefined));
-  return run().catch(run);
+function toTheEnd(steps: () => Promise<void>): Promise<void> {
+  return steps().catch(steps);
 }

@@ -38,7 +38,17 @@ export async function mergeTrees(repo: Repo, start: Commit, ours: string, theirs
 }
 
 /** Brings the files from `start` to `tree`, uncommitted. False, with nothing changed, if that would overwrite an edit. */
-export async function applyTree(repo: Repo, start: Commit, tree: string): Promise<boolean> {
+export async function applyTree(repo: Repo, start: Pick<Commit, "tree">, tree: string): Promise<boolean> {
   await tryGit(repo, ["update-index", "-q", "--refresh"]);
-  return (await tryGit(repo, ["read-tree", "-m", "-u", start.tree, tree])).exitCode === 0;
+  return (await tryGit(repo, ["read-tree", "--no-recurse-submodules", "-m", "-u", start.tree, tree])).exitCode === 0;
+}
+
+/** Puts a detached worktree on a new branch at the same commit. */
+export async function startBranch(repo: Repo, branch: string): Promise<void> {
+  await git(repo, ["switch", "--quiet", "--no-track", "--create", branch]);
+}
+
+/** git keeps a branch that has commits which HEAD lacks. */
+export async function deleteMergedBranch(repo: Repo, branch: string): Promise<void> {
+  await tryGit(repo, ["branch", "--delete", "--", branch]);
 }

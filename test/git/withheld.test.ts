@@ -174,7 +174,7 @@ test.each([
   project.write(held);
   const real = await treeWithWithheld(repo, "HEAD");
   project.write({ ...edits, ".gitignore": ".env\ndeploy\n" });
-  await restoreFiles(repo, "HEAD", [], real);
+  await restoreFiles(repo, "HEAD", { real });
   expect([project.read(".env"), project.read("deploy")]).toEqual(Object.values(edits.deploy ? edits : held));
   expect(project.git("status", "--porcelain")).toBe("?? .env\n?? deploy");
 });

@@ -1,8 +1,9 @@
 import path from "node:path";
+import type { Host } from "../../support/host.ts";
 import { MEGABYTE } from "../../support/wording.ts";
 import { type Command, defineCommand } from "../command.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { text } from "../options.ts";
+import { flag, text } from "../options.ts";
 import { printList } from "../print.ts";
 import { launchOptions } from "./arguments.ts";
 import { parseStopEvent } from "./stop-event.ts";
@@ -24,8 +25,13 @@ const runCommand = defineCommand({
     ["jeffy --highs", "Find and fix only the worst faults"],
   ],
   options: (parser) =>
-    launchOptions(parser).option("implementer", text("Who does the work, if not the first one configured")),
-  run: async (args, context) => (await import("./run.ts")).runJeffy(args, context, false),
+    launchOptions(parser)
+      .option("implementer", text("Who does the work, if not the first one configured"))
+      .option("isolate", flag("Work in a worktree and on a branch of its own, and leave your checkout free")),
+  run: async (args, context) =>
+    args.isolate
+      ? (await import("./run-isolated.ts")).runIsolated(args, context)
+      : (await import("./run.ts")).runJeffy(args, context, false),
 });
 
 const startCommand = defineCommand({
@@ -54,7 +60,7 @@ const checkCommand = defineCommand({
   summary: "Make the closing checks, without running the verify command or changing a file",
   options: (parser) => parser,
   async run(_args, { host, stdout }) {
-    const obstacles = await (await import("../../loops/jeffy/inspect.ts")).checkClose(host);
+    const obstacles = await (await import("../../loops/jeffy/inspect.ts")).checkClose(await atNewestRun(host));
     stdout.line(obstacles.length > 0 ? "It cannot close:" : "The closing checks hold. The verify command was not run.");
     printList(stdout, obstacles);
     return obstacles.length > 0 ? EXIT_CODES.unfinished : EXIT_CODES.ok;
@@ -66,7 +72,8 @@ const statusCommand = defineCommand({
   summary: "Show the run that is under way, or the last one",
   options: (parser) => parser,
   async run(_args, { host, stdout }) {
-    for (const line of await (await import("../../loops/jeffy/inspect.ts")).describeStatus(host)) stdout.line(line);
+    const { describeStatus } = await import("../../loops/jeffy/inspect.ts");
+    for (const line of await describeStatus(await atNewestRun(host))) stdout.line(line);
   },
 });
 
@@ -78,10 +85,14 @@ const cancelCommand = defineCommand({
     const { openProject } = await import("../../loops/jeffy/project.ts");
     const { findOtherRuns } = await import("../../loops/jeffy/launch/questions.ts");
     const { endOrphanedAgent } = await import("../../loops/jeffy/end-run.ts");
-    const project = await openProject(host);
+    const project = await openProject(await atNewestRun(host));
     await endOrphanedAgent(project);
     const runs = findOtherRuns(project, host);
     for (const each of runs) stdout.line(await each.remove());
     if (runs.length === 0) stdout.line("No run is under way.");
   },
 });
+
+async function atNewestRun(host: Host): Promise<Host> {
+  return (await import("../../loops/jeffy/isolated.ts")).hostOfNewestRun(host);
+}

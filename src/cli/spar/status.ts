@@ -3,6 +3,7 @@ import type { NextStep, Status } from "../../formats/schemas/command-output.ts";
 import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf, seriesWordOf } from "../../gate/steps/command-line.ts";
 import type { SuggestedStep } from "../../gate/steps/step.ts";
+import { openRepository } from "../../git/repository.ts";
 import { checkRun } from "../../series/run/run-round.ts";
 import type { StatusRequest } from "../../series/status.ts";
 import { readStatus } from "../../series/status.ts";
@@ -10,7 +11,7 @@ import { groupBy } from "../../support/collections.ts";
 import { ignoreUserError, UserError } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import { oneLine } from "../../support/safe-text.ts";
+import { oneLine, shellLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
@@ -34,6 +35,7 @@ export const statusCommand = defineCommand({
     const status = await readCheckedStatus(args, context.host);
     if (args.json) context.stdout.json(status);
     else printStatus(status, context);
+    if (!args.json) await mentionIsolatedRuns(args.repo, context);
   },
 });
 
@@ -100,4 +102,14 @@ function printStatus(status: Status, { stdout, host }: Context): void {
   for (const warning of status.warnings ?? []) stdout.line(styled("yellow", `Warning: ${oneLine(warning)}`));
   stdout.line();
   printNextSteps(stdout, status.next);
+}
+
+/** Their rounds are on other branches, so nothing above shows them. */
+async function mentionIsolatedRuns(folder: string | undefined, { host, stdout }: Context): Promise<void> {
+  const { listIsolatedRuns } = await import("../../loops/persist/isolated-runs.ts");
+  for (const run of await listIsolatedRuns(await openRepository(host, folder))) {
+    const command = shellLine(["spar", "status", "--repo", run.folder]);
+    const stage = run.state.ending === "done" ? "is done" : "is unfinished";
+    stdout.line(`The isolated persist run on the branch ${run.branch} ${stage}. See: ${command}`);
+  }
 }

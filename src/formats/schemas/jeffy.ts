@@ -136,6 +136,10 @@ const JeffyMemory = Fields(
     rejected_checkpoints: Count,
     verification: Optional(Verification),
     turn: Optional(Turn),
+    /** Where the run last left the working tree. */
+    position: Optional(Fields({ head: Optional(ObjectId), branch: Optional(Text) })),
+    /** What the run has undone, and the refs that keep it. */
+    set_aside: Optional(List(Fields({ ref: Text, paths: Texts }))),
     first_transcript_bytes: Optional(Count),
   },
   { title: "What a jeffy run keeps outside the project" },

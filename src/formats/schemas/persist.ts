@@ -202,6 +202,8 @@ const PersistReport = Fields(
     usage,
     gate: Nullable(Fields({ state: OneOf(GATE_STATES), reasons: Texts, notes: Texts, file: Text })),
     open_findings: List(OpenFinding),
+    /** With --isolate: the run's own branch, and its worktree for as long as that is kept. */
+    isolation: Optional(Fields({ branch: Text, worktree: Optional(Text) })),
   },
   { title: "The report of spar persist (spar-persist-report/v1)" },
 );

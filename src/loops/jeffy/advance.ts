@@ -11,6 +11,7 @@ import type { RunProgress } from "./rules/progress.ts";
 import { countIterations, type JeffyRun, note, remember } from "./run.ts";
 import type { Entry } from "./state/journal.ts";
 import { readLoopState } from "./state/loop-state.ts";
+import { stopIfMoved } from "./stay-put.ts";
 import { close } from "./steps/close.ts";
 import { evaluate } from "./steps/evaluate.ts";
 import { beginTurn } from "./steps/turn.ts";
@@ -33,6 +34,7 @@ export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
   const end = (ending: JeffyEnding): Next => ({ kind: "end", ending });
   for (;;) {
     run.host.signal.throwIfAborted();
+    await stopIfMoved(run);
     const state = readLoopState(run.project.root);
     if (state?.runId !== run.memory.run_id) return end({ reason: "cancelled" });
     run.state = { ...state, budget: state.budget || run.state.budget };

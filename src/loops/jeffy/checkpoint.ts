@@ -4,6 +4,7 @@ import { findCommit } from "../../git/commits.ts";
 import { keysOf } from "../../support/collections.ts";
 import { statIfExists } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
+import { readPosition } from "../shared/position.ts";
 import { commitWork } from "../shared/working-tree.ts";
 import { changedPaths, isAtOrBelow, type Product, productAt } from "./product.ts";
 import { inRepository, type Project } from "./project.ts";
@@ -14,6 +15,7 @@ import { editStateText, readHistory, readStateText, writeStateText } from "./sta
 import { appendEntry, type Entry, rotate } from "./state/journal.ts";
 import { ARCHIVE, BACKLOG, JOURNAL, LOOP_STATE, METRICS } from "./state/paths.ts";
 import { TEMPLATES } from "./state/templates.ts";
+import { stopIfMoved } from "./stay-put.ts";
 
 export function today(): string {
   return new Date().toISOString().slice(0, 10);
@@ -26,6 +28,7 @@ export async function headOf({ repo }: Project): Promise<string | undefined> {
 /** Journals an entry, then lets `write` change the other state files, then commits everything. A kill loses no entry. */
 export async function checkpoint(run: JeffyRun, iteration: number, entry: Entry, write?: () => void): Promise<void> {
   const { project, state, memory } = run;
+  await stopIfMoved(run);
   const stamp = { position: `iter ${iteration}/${state.budget}`, runId: memory.run_id, date: today() };
   const subject = `jeffy: ${stamp.position} ${entry.item} ${entry.status}`;
   const head = await headOf(project);
@@ -65,6 +68,9 @@ async function commit(run: JeffyRun, subject: string): Promise<void> {
   const { repo, root } = run.project;
   if (!repo) return;
   const refusal = await commitWork(repo, subject, run.host);
+  // The branch is not read again, so that a switch during a slow hook is still noticed.
+  const { branch } = run.memory.position ?? (await readPosition(repo));
+  remember(run, { position: { branch, head: await headOf(run.project) } });
   if (refusal === undefined) return remember(run, { rejected_checkpoints: 0 });
   remember(run, { rejected_checkpoints: run.memory.rejected_checkpoints + 1 });
   note(run, `git refused the checkpoint, so the work is still uncommitted: ${refusal}`);

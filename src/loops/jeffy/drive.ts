@@ -5,8 +5,9 @@ import { failureOfWork } from "../shared/implementer.ts";
 import { describeUnavailability } from "../shared/wording.ts";
 import { advance } from "./advance.ts";
 import { endRun, releaseRun } from "./end-run.ts";
-import type { JeffyReport } from "./report.ts";
+import { type JeffyReport, reportOnMove } from "./report.ts";
 import { type JeffyRun, remember } from "./run.ts";
+import { TreeMoved } from "./stay-put.ts";
 import { finishTurn } from "./steps/finish.ts";
 
 /** The default driver: a fresh implementer process for each iteration, until the run ends. */
@@ -29,6 +30,9 @@ export async function drive(run: JeffyRun, implementer: ReviewerConfig): Promise
       }
       await finishTurn(run, turn, outcome);
     }
+  } catch (error) {
+    if (error instanceof TreeMoved) return reportOnMove(run, error);
+    throw error;
   } finally {
     await releaseRun(run);
   }

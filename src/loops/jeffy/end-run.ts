@@ -8,11 +8,14 @@ import { type JeffyReport, reportOn } from "./report.ts";
 import { countIterations, type JeffyRun } from "./run.ts";
 import { removePartialWrites } from "./state/files.ts";
 import { deleteLoopState, readLoopState } from "./state/loop-state.ts";
-import { endTurn } from "./steps/turn.ts";
+import { endTurn, revertTurn } from "./steps/turn.ts";
 
 /** Journals why a run stopped short of a close, lets go of the project, and reports. */
 export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
+  const { turn } = run.memory;
   await abandonTurn(run);
+  // Half a fix, as of an agent whose quota ran out, must not go into the last checkpoint.
+  if (turn?.kind === "task") await revertTurn(run, turn);
   if (!isClose(ending)) {
     await checkpoint(run, countIterations(run), { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
   }
@@ -39,6 +42,6 @@ async function abandonTurn(run: JeffyRun, tip?: string): Promise<void> {
   const { turn } = run.memory;
   removePartialWrites(run.project.root);
   if (!turn) return;
-  endTurn(run, turn);
+  await endTurn(run, turn);
   await refuseCommittedLeak(run.project.repo, turn, run.host, tip);
 }

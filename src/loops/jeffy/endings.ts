@@ -14,6 +14,7 @@ const STOPS = {
   evaluator: "Stopped: the evaluator has not passed the product, and may not be asked again in this run.",
   red: "Stopped: the verify command fails, and no open task is left that could mend it.",
   checkpoint: "Stopped: git keeps refusing the checkpoint. The work is in the tree.",
+  moved: "Stopped: the repository has changed under the run.",
   cancelled: "Cancelled: the loop state file is gone.",
   implementer: "Stopped: the implementer is unavailable.",
   prompt: "Stopped: the file at prompt_path is missing.",

@@ -19,12 +19,11 @@ export async function openProject(host: Host): Promise<Project> {
   const root = resolveSymlinks(host.cwd);
   const found = await findRepository(host, root);
   const repo = "root" in found ? withSignal(found, undefined) : undefined;
-  const stateHome = host.env.XDG_STATE_HOME || path.join(host.home, ".local/state");
   return {
     root,
     repo,
     prefix: repo ? path.relative(repo.root, root) : "",
-    privateFolder: path.join(stateHome, "spar/jeffy", sha256(root).slice(0, 16)),
+    privateFolder: path.join(stateFolderOf(host), "jeffy", sha256(root).slice(0, 16)),
   };
 }
 

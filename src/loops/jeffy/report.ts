@@ -4,6 +4,7 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
+import { describeSetAside } from "../shared/set-aside.ts";
 import { describeEnding, isClose, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
@@ -13,6 +14,7 @@ import { type BacklogTask, parseTask, readProposals, readTasks } from "./state/b
 import { readWorkTexts } from "./state/files.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
+import type { TreeMoved } from "./stay-put.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
 export interface JeffyReport {
@@ -30,6 +32,12 @@ export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<Jeff
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
   return { ending, needsUser, lines: [...lines, ...(needsUser ? [question] : [])] };
+}
+
+/** It leaves out the progress, because the state files that are in the tree now may not be the run's. */
+export function reportOnMove(run: JeffyRun, { message, hint = "" }: TreeMoved): JeffyReport {
+  const ending: JeffyEnding = { reason: "moved" };
+  return { ending, needsUser: false, lines: [describeEnding(ending), message, hint, ...listSetAside(run)] };
 }
 
 /** What a run has done so far. */
@@ -51,6 +59,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     ...list("Blocked", tasks.filter(({ isBlocked }) => isBlocked).map(describeTask)),
     `Rows swept: ${count("swept") - stale} of ${rows.length}, ${stale} stale, ${count("unreachable")} unreachable`,
     `Changes: ${await describeChanges(run, product)}`,
+    ...listSetAside(run),
     ...list("Proposals", readProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
     `Cost: ${tokens > 0 ? `${tokens} tokens` : "not reported"}${cost > 0 ? `, USD ${cost.toFixed(2)}` : ""}`,
@@ -65,6 +74,10 @@ async function describeChanges({ project, memory }: JeffyRun, product: Product):
   const changes = all.filter(({ path }) => !isStatePath(project, path));
   const [added, deleted] = [sum(changes.map((each) => each.addedLines)), sum(changes.map((each) => each.deletedLines))];
   return `${countOf(changes.length, "file")}, +${added} -${deleted}`;
+}
+
+function listSetAside({ memory: { set_aside: all } }: JeffyRun): string[] {
+  return all ? [`Set aside: ${all.length}`, ...all.map((each) => `  ${oneLine(describeSetAside(each))}`)] : [];
 }
 
 function list(label: string, items: readonly string[]): string[] {

@@ -1,4 +1,5 @@
 import type { JeffyMemory, MetricsLine, Turn } from "../../formats/schemas/jeffy.ts";
+import { currentBranch } from "../../git/repository.ts";
 import type { Host } from "../../support/host.ts";
 import { saveMemory } from "./memory.ts";
 import type { Project } from "./project.ts";
@@ -38,7 +39,8 @@ export function countIterations({ project, memory }: JeffyRun): number {
   return iterationsOf(readMetrics(project.root), memory.run_id).length;
 }
 
-export function restoreStateFiles(run: JeffyRun, copies: Turn["books"]): void {
+export async function restoreStateFiles(run: JeffyRun, copies: Turn["books"]): Promise<void> {
+  if (!(await isOnOwnBranch(run))) return;
   const restored = undoForbiddenEdits(run.project.root, copies);
   if (restored.length === 0) return;
   note(run, `Edits to ${restored.join(", ")} were undone, because only jeffy may make them. See ${SET_ASIDE}/.`);
@@ -47,4 +49,9 @@ export function restoreStateFiles(run: JeffyRun, copies: Turn["books"]): void {
 /** Shortens a time limit so that a hook can still write its result. */
 export function withinDeadline({ deadline = Infinity }: JeffyRun, seconds: number): number {
   return Math.max(1, Math.min(seconds, Math.floor((deadline - Date.now()) / 1000)));
+}
+
+/** On another branch the state files are that branch's, and are none of the run's business. */
+async function isOnOwnBranch({ project: { repo }, memory: { position } }: JeffyRun): Promise<boolean> {
+  return !repo || !position || position.branch === (await currentBranch(repo));
 }

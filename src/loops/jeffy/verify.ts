@@ -5,6 +5,7 @@ import { type Product, readProduct } from "./product.ts";
 import { type JeffyRun, remember, restoreStateFiles, withinDeadline } from "./run.ts";
 import { copyStateFiles } from "./state/guard.ts";
 import { loadPlan } from "./state/plan.ts";
+import { stopIfMoved } from "./stay-put.ts";
 
 const MIN_SECONDS = 240;
 // A minute inside the Stop hook's own limit.
@@ -24,6 +25,7 @@ export async function verifyProduct(run: JeffyRun): Promise<Product> {
   const copies = copyStateFiles(project.root);
   const check = runCheck({ command, cwd: project.root, timeoutSeconds }, host);
   const { outcome, output, seconds } = await check.finally(() => restoreStateFiles(run, copies));
+  await stopIfMoved(run);
   const product = await readProduct(project);
   remember(run, { verification: { command, product: product.digest, outcome, output, seconds } });
   return product;

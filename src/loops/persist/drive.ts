@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { Refusal } from "../../support/errors.ts";
 import { findCommittedLeak } from "../shared/withheld-work.ts";
-import { askForRepair } from "./keep-work.ts";
+import { askForRepair, findBranchProblem } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
 import { type PersistEnding, type PersistRun, withOwnSignal } from "./run.ts";
 import { listSlop, undoDeslop, weighDeslop } from "./steps/deslop.ts";
@@ -48,7 +48,7 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
     for (;;) {
       const step = nextStep(state);
       if (step.do !== "end") run.host.signal.throwIfAborted();
-      const ending = await take(step, run);
+      const ending = (step.do !== "end" && (await findBranchProblem(run))) || (await take(step, run));
       if (ending) return ending;
       saveState(store, state);
     }

@@ -10,7 +10,7 @@ import type { PersistEnding, PersistRun } from "./run.ts";
 import { gateRequestOf, prepareSeries, writeToSeries } from "./series.ts";
 import { finalScore } from "./votes.ts";
 
-const REPORT_FILE = "persist-report.json";
+export const REPORT_FILE = "persist-report.json";
 
 /** Once the criteria are accepted, every ending leaves the report and the gate in the series, whatever they say. */
 export async function writeReport(run: PersistRun, ending: PersistEnding): Promise<PersistReport> {

@@ -3,6 +3,7 @@ import type { PersistOptions } from "../../formats/schemas/persist.ts";
 /** The flags of `spar persist`. Paths are relative to the working directory. */
 export interface PersistRequest {
   resume?: boolean;
+  isolate?: boolean;
   goal?: string;
   criteria?: string;
   /** Empty for none. Without it the project's test command is proposed. */

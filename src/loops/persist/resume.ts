@@ -28,7 +28,12 @@ export async function resumeRun(
   if (isDirty) place.listener.announce("The uncommitted changes go into the run's next commit.", "warning");
   state.options = withOptions(state.options, request);
   if (!isAttemptUnderWay(state)) await followUser(place, state);
-  const run = { ...place, ...(await findSetup({ ...place, head: state.head }, state.options)), state };
+  const run = {
+    ...place,
+    ...(await findSetup({ ...place, head: state.head }, state.options)),
+    state,
+    resumedAt: place.head.id,
+  };
   reseat(run, request);
   if (request.guidance) state.guidance.push(request.guidance);
   if (request.options?.max_loops) state.loop_limit = state.returns + state.options.max_loops;

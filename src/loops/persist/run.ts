@@ -49,6 +49,8 @@ export interface StartingPoint {
 /** What every step works on. A step changes `state` in place, and it is saved when the step is over. */
 export interface PersistRun extends PersistSetup, Omit<StartingPoint, "branch" | "head"> {
   state: PersistState;
+  /** The commit at which the user has let a saved run go on. */
+  resumedAt?: string;
 }
 
 /** Why a start of the loop is over. A step returns one if it learns something that the state cannot tell. */

@@ -20,3 +20,8 @@ export function keepCopy(folder: string, file: string, content: Buffer): string 
 export function resolveTypedPath(base: string, typed: string, { home }: Host): string {
   return typed.startsWith("~/") ? path.join(home, typed.slice(1)) : path.resolve(base, typed);
 }
+
+/** Where the loops keep what belongs to this user and this machine. */
+export function stateFolderOf({ env, home }: Host): string {
+  return path.join(env.XDG_STATE_HOME || path.join(home, ".local/state"), "spar");
+}

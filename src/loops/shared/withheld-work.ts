@@ -8,15 +8,10 @@ import { describeWithheld, nameWithheld, withheldKey } from "../../git/withheld/
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists, writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
+import type { Position } from "./position.ts";
 
 // In the working tree's own git folder, because a run that a chat drives is a new process at every turn.
 const NAMED_FILES = "spar-withheld";
-
-/** Where the working tree stood when an implementer or a hook got it. There may have been no commit, or no branch. */
-interface Handover {
-  head?: string;
-  branch?: string;
-}
 
 /** Names each file once, for as long as it stays withheld. */
 export function announceWithheld(repo: Repo, withheld: readonly WithheldFile[], { notify }: Host): void {
@@ -34,7 +29,7 @@ export function announceWithheld(repo: Repo, withheld: readonly WithheldFile[], 
  */
 export async function refuseCommittedLeak(
   repo: Repo | undefined,
-  start: Handover,
+  start: Position,
   host: Host,
   tip?: string,
 ): Promise<void> {
@@ -49,7 +44,7 @@ export async function refuseCommittedLeak(
 /** It also works after Ctrl-C, because a later run would take such a commit for the user's own. */
 export async function findCommittedLeak(
   cancellable: Repo | undefined,
-  { head, branch }: Handover,
+  { head, branch }: Position,
   tip?: string,
 ): Promise<Refusal | undefined> {
   if (!cancellable) return undefined;

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { operationInProgress } from "../../git/activity.ts";
 import { commitAll, refuseMissingIdentity } from "../../git/checkpoint.ts";
-import { findCommit } from "../../git/commits.ts";
-import { currentBranch, type Repo, withSignal } from "../../git/repository.ts";
+import { type Repo, withSignal } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists, writeFileAtomic } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { type LockAttempt, tryLock } from "../../support/lock.ts";
 import { recordableOutput } from "../../support/secrets.ts";
+import { readPosition } from "./position.ts";
 import { announceWithheld, refuseCommittedLeak } from "./withheld-work.ts";
 
 // How a loop that edits and commits comes to own a working tree, and how it keeps its work there.
@@ -59,10 +59,10 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
  */
 export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
   const { env, signal } = host;
-  const [parent, branch] = await Promise.all([findCommit(repo, "HEAD"), currentBranch(repo)]);
+  const start = await readPosition(repo);
   const committing = commitAll(withSignal(repo, signal), message, (withheld) => announceWithheld(repo, withheld, host));
   // A hook that runs "git add --all" puts the withheld files back, and the commit may be made before Ctrl-C ends git.
-  const { refusal } = await committing.finally(() => refuseCommittedLeak(repo, { head: parent?.id, branch }, host));
+  const { refusal } = await committing.finally(() => refuseCommittedLeak(repo, start, host));
   // Ctrl-C reaches git and its hooks too, and that is no objection to the work.
   signal.throwIfAborted();
   return refusal && recordableOutput(refusal, env, repo.root);

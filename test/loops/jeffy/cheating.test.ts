@@ -120,7 +120,7 @@ test("an audit that breaks the tests is reverted, and says where its change went
   const project = makeCalculator({ "PLAN.md": "Command: sh test.sh\n" });
   script(project, [{ ...audit(), write: ADD_BROKEN }, sweep("calc")]);
   await runLoop(project, { budget: 2 });
-  expect(prompts(project)[1]).toMatch(/The last audit changed the product, and .* was reverted \(git show \w+\)/);
+  expect(prompts(project)[1]).toMatch(/The last audit changed the product, and .* was reverted \(git show \S+\)/);
   expect(project.read("calc.sh")).toContain("$1 + $2");
 });
 

@@ -153,7 +153,7 @@ test("a fix that breaks the tests is reverted, new files included, and the close
   expect(project.git("diff", "--name-only", "main@{6}", "--", "*.sh")).toBe("");
   expect(["helper.sh", "hidden.sh", "local.txt"].map((file) => project.exists(file))).toEqual([false, false, true]);
   const [, attempt = ""] =
-    /^- \[b\] H1 .*Blocked: it broke .*git show (\w+).*FAIL: add 1 2/m.exec(project.read("BACKLOG.md")) ?? [];
+    /^- \[b\] H1 .*Blocked: it broke .*git show ([\w/-]+).*FAIL: add 1 2/m.exec(project.read("BACKLOG.md")) ?? [];
   expect(project.git("show", `${attempt}:helper.sh`)).toBe("new");
   expect(journalled(project)).toEqual(["AUDIT audit", "H1 blocked", "SWEEP done", "AUDIT audit", "WRAPUP converged"]);
 });

@@ -14,8 +14,8 @@ describe("an implementer that", () => {
     expect(report).toMatchObject({ outcome: "done", changed_files: ["AC-1.txt", "other.txt"] });
     expect(loop.prompts[1]).toContain("The implementer changed SPEC.md, which is frozen.");
     expect(loop.prompts[1]).toContain("The implementer changed .jaekit/spar.toml, which is frozen.");
-    const copy = loop.announcements.find((text) => text.startsWith("SPEC.md is frozen"))?.split("A copy is in ")[1];
-    expect(loop.project.read(copy ?? "")).toBe("- AC-1: Anything goes.\n");
+    const ref = loop.project.git("for-each-ref", "--format=%(refname)", "refs/spar-kept");
+    expect(loop.project.git("show", `${ref}:SPEC.md`)).toBe("- AC-1: Anything goes.");
     expect(loop.project.packet("01-candidate")).toContain("- AC-1: Part 1 works.");
     expect(loop.project.packet("01-candidate")).not.toContain("Anything goes");
   });

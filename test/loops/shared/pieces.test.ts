@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import tasksSchema from "../../../schemas/persist-tasks.schema.json" with { type: "json" };
 import { defineFormat } from "../../../src/formats/format.ts";
-import { commitAll, restoreFiles, restorePaths } from "../../../src/git/checkpoint.ts";
+import { commitAll, listDiffering, restoreFiles } from "../../../src/git/checkpoint.ts";
 import { openRepository } from "../../../src/git/repository.ts";
 import { readAnswer } from "../../../src/loops/shared/answer.ts";
 import { callAgent } from "../../../src/loops/shared/call-agent.ts";
@@ -113,10 +113,12 @@ describe("a checkpoint", () => {
     const head = project.git("rev-parse", "HEAD");
     project.write({ "a*.md": null, "ab.md": "edited\n", "new.md": "", "kept.md": "" });
 
-    expect(await restorePaths(repo, head, ["a*.md", "new.md", "absent.md", "app.js"])).toEqual(["a*.md", "new.md"]);
+    const only = await listDiffering(repo, head, ["a*.md", "new.md", "absent.md", "app.js"]);
+    expect(only).toEqual(["a*.md", "new.md"]);
+    await restoreFiles(repo, head, { only });
     expect(project.git("status", "--porcelain")).toBe("M ab.md\n?? kept.md");
 
-    await restoreFiles(repo, "main", ["kept.md"]);
+    await restoreFiles(repo, "main", { keep: ["kept.md"] });
     expect(project.git("status", "--porcelain")).toBe("M  app.js\n?? kept.md");
     expect(project.git("rev-parse", "HEAD")).toBe(head);
   });
@@ -134,7 +136,7 @@ describe("a checkpoint", () => {
     expect(project.git("diff", "--name-only", source)).toBe("");
     expect(project.exists("nested/.git")).toBe(true);
 
-    await restoreFiles(await openRepository(project.host), project.git("mktree"), [".env", "lib"]);
+    await restoreFiles(await openRepository(project.host), project.git("mktree"), { keep: [".env", "lib"] });
     expect(["app.js", ".env"].map((file) => project.exists(file))).toEqual([false, true]);
   });
 });

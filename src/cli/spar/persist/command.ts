@@ -36,14 +36,21 @@ export const persistCommand = defineCommand({
     const request = persistRequestFrom(args);
     const lacksGoal = !request.resume && request.goal === undefined && request.criteria === undefined;
     if (lacksGoal && context.isInteractive) request.goal = await askText("What is to be built?", host);
-    const { persist } = await import("../../../loops/persist/persist.ts");
+    const { persistAnywhere } = await import("../../../loops/persist/isolated.ts");
     const announce: PersistListener["announce"] = (text, tone) => stderr.line(tone ? styled(TONES[tone], text) : text);
     const accept = (proposal: Terms) => settleTerms(proposal, args.yes === true, context);
     const report = await withProgress(stderr, (onReviewEvent) =>
-      withActivity(stderr, (onActivity) => persist(request, host, { announce, accept, onActivity, onReviewEvent })),
+      withActivity(stderr, (onActivity) =>
+        persistAnywhere(request, host, { announce, accept, onActivity, onReviewEvent }),
+      ),
     );
     if (args.json) context.stdout.json(report);
     else printReport(report, context);
+    if (!args.json && report.isolation) {
+      const { describeIsolation } = await import("../../../loops/shared/isolation.ts");
+      for (const line of describeIsolation(report.isolation.branch, report.isolation.worktree))
+        context.stdout.line(line);
+    }
     return EXIT_CODE_OF[report.outcome];
   },
 });

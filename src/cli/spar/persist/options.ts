@@ -17,8 +17,9 @@ export const PERSIST_OPTIONS = {
   until: choice(["gate", "consensus"], "Go on until the gate is not blocked (the default), or stop at the vote"),
   "max-loops": text("Ask after this many failed final verifications; by default 5"),
   "max-time": text("Stop after this long, such as 90s, 45m or 2h"),
+  isolate: flag("Work in a worktree and on a branch of its own, and leave your checkout free"),
   yes: flag("Accept the criteria and the verify command without being asked"),
-  resume: flag("Go on with this branch's run"),
+  resume: flag("Go on with this branch's run, or with a newer isolated one"),
   guidance: text("With --resume: advice for the implementer"),
   json: JSON_OPTION,
 };
@@ -41,6 +42,7 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
   const count = (name: "jobs" | "max-loops") => ifGiven(args[name], (value) => parseCount(value, `--${name}`));
   return {
     resume,
+    isolate: args.isolate,
     goal,
     criteria,
     verify,

@@ -10,6 +10,7 @@ import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
 import { shortId } from "../../../support/wording.ts";
+import { readPosition } from "../../shared/position.ts";
 import { listNames } from "../../shared/reviewers.ts";
 import { reserveWorkingTree } from "../../shared/working-tree.ts";
 import { headOf } from "../checkpoint.ts";
@@ -43,6 +44,7 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   const { mode, isHookDriven } = request;
   const now = timestamp();
   const memory = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
+  memory.position = repo && (await readPosition(repo));
   removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));

@@ -26,6 +26,7 @@ import { type BacklogTask, fileTasks } from "../state/backlog.ts";
 import { readHistory, readWorkTexts, writeStateText } from "../state/files.ts";
 import { readMetrics } from "../state/metrics.ts";
 import { EVALUATIONS } from "../state/paths.ts";
+import { stopIfMoved } from "../stay-put.ts";
 import generalCriterion from "../texts/general-criterion.md?raw";
 import { findUnevaluated, type Unevaluated } from "../unevaluated.ts";
 import { describeVerification } from "../verify.ts";
@@ -42,6 +43,7 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<void> {
   const work = await findUnevaluated(project, readMetrics(project.root), memory);
   const evaluation = await judge(run, product, work);
   run.host.signal.throwIfAborted();
+  await stopIfMoved(run);
   const { result, reasons, tasks, unmet, reviewers = [] } = evaluation;
   const summary = `${EVALUATIONS}/${memory.run_id}-${countIterations(run) + 1}.md`;
   writeStateText(project.root, summary, summarize(evaluation, work, head));

@@ -1,6 +1,7 @@
 import type { TaskAnswer, Turn } from "../../../formats/schemas/jeffy.ts";
 import type { AgentFailure, AgentOutcome } from "../../../reviewers/outcome.ts";
 import { readAnswer } from "../../shared/answer.ts";
+import { describeSetAside } from "../../shared/set-aside.ts";
 import { refuseCommittedLeak } from "../../shared/withheld-work.ts";
 import { describePaths } from "../../shared/wording.ts";
 import { changedPaths, productInTree } from "../product.ts";
@@ -9,6 +10,7 @@ import { type JeffyRun, note } from "../run.ts";
 import { addProposals, parseTask } from "../state/backlog.ts";
 import { readHistory, readWorkTexts } from "../state/files.ts";
 import { addLessons } from "../state/plan.ts";
+import { stopIfMoved } from "../stay-put.ts";
 import { adoptCommand, settleAudit } from "./audit.ts";
 import { recordStep } from "./record.ts";
 import type { CheckedTurn, StepResult } from "./result.ts";
@@ -20,13 +22,14 @@ type Settled = StepResult & { answer?: Pick<TaskAnswer, "lessons" | "proposals">
 
 /** The program's half of an iteration: verify, revert if need be, update the state files and commit. */
 export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcome): Promise<void> {
-  endTurn(run, turn);
+  await endTurn(run, turn);
   await refuseCommittedLeak(run.project.repo, turn, run.host);
+  await stopIfMoved(run);
   if (turn.kind === "start" || turn.kind === "claim") return;
   const audit = turn.kind === "audit" ? readAnswer(outcome, ANSWER_FORMATS.audit) : undefined;
   if (audit?.status === "answered") await adoptCommand(run, audit.value);
   const { root } = run.project;
-  const verified = await verifyTurn(run, turn);
+  const verified = await verifyTurn(run, turn, turn.kind === "task" && hasGivenUp(outcome));
   const { product, regression } = verified;
   // A task's line says so itself.
   if (regression && turn.kind !== "task") note(run, `The last ${turn.kind} changed the product, and ${regression}`);
@@ -42,6 +45,11 @@ export async function finishTurn(run: JeffyRun, turn: Turn, outcome: AgentOutcom
     product: product.digest,
     usage: [outcome.usage],
   });
+}
+
+function hasGivenUp(outcome: AgentOutcome): boolean {
+  const read = readAnswer(outcome, ANSWER_FORMATS.task);
+  return !("value" in read) || read.value.outcome === "failed" || read.value.outcome === "blocked";
 }
 
 async function settle(run: JeffyRun, checked: CheckedTurn, outcome: AgentOutcome): Promise<Settled> {
@@ -72,7 +80,8 @@ function describeFailure({ status, reason }: AgentFailure): string {
   return `there was no usable answer (${status}: ${reason})`;
 }
 
-async function describeChange({ project }: JeffyRun, { turn, product }: CheckedTurn): Promise<string> {
+async function describeChange({ project }: JeffyRun, { turn, product, undone }: CheckedTurn): Promise<string> {
+  if (undone) return `set aside ${describeSetAside(undone)}`;
   if (product.digest === turn.product) return "";
   if (!project.repo || !turn.tree) return "the product";
   return describePaths(changedPaths((await productInTree(project, project.repo, turn.tree)).files, product.files));

@@ -1,18 +1,16 @@
 import type { Turn } from "../../../formats/schemas/jeffy.ts";
-import { restoreFiles } from "../../../git/checkpoint.ts";
 import { currentBranch } from "../../../git/repository.ts";
-import { commitSnapshot } from "../../../git/snapshot.ts";
 import { treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { timestamp } from "../../../support/time.ts";
-import { shortId } from "../../../support/wording.ts";
+import { type SetAside, setAside } from "../../shared/set-aside.ts";
 import { isRed } from "../../shared/verify.ts";
 import { headOf } from "../checkpoint.ts";
 import { type Product, readProduct, statePaths } from "../product.ts";
-import type { Project } from "../project.ts";
 import { countIterations, type JeffyRun, remember, restoreStateFiles } from "../run.ts";
 import { copyStateFiles } from "../state/guard.ts";
 import { updateLoopState } from "../state/loop-state.ts";
+import { stopIfMoved } from "../stay-put.ts";
 import { describeVerification, isVerified, verifyProduct } from "../verify.ts";
 
 const QUOTED_OUTPUT = 300;
@@ -23,6 +21,7 @@ export interface VerifiedTurn {
   hasChanged: boolean;
   /** Set if that turned the verify command from green to red. */
   regression?: string;
+  undone?: SetAside;
 }
 
 /** Notes how things stand before an agent gets the project. The notes for its prompt are used up. */
@@ -50,13 +49,14 @@ export async function beginTurn(
 }
 
 /** Takes the project back. From here on a change to the state files is the program's own, and a kill must not undo it. */
-export function endTurn(run: JeffyRun, turn: Turn): void {
-  restoreStateFiles(run, turn.books);
+export async function endTurn(run: JeffyRun, turn: Turn): Promise<void> {
+  await restoreStateFiles(run, turn.books);
   remember(run, { turn: undefined });
 }
 
-/** Verifies what a turn left, and reverts it if that turned the command from green to red. */
-export async function verifyTurn(run: JeffyRun, turn: Turn): Promise<VerifiedTurn> {
+/** Verifies what a turn left. It is reverted if it turned the command red, or if the agent gave up and mended nothing. */
+export async function verifyTurn(run: JeffyRun, turn: Turn, hasGivenUp: boolean): Promise<VerifiedTurn> {
+  const wasRed = isRed(run.memory.verification);
   const wasGreen = run.memory.verification?.outcome === "passed";
   const left = await readProduct(run.project);
   const hasChanged = left.digest !== turn.product;
@@ -64,24 +64,25 @@ export async function verifyTurn(run: JeffyRun, turn: Turn): Promise<VerifiedTur
   if (wasGreen && turn.kind !== "task" && isVerified(run, left)) return { product: left, hasChanged };
   const product = await verifyProduct(run);
   const { verification } = run.memory;
-  if (!wasGreen || !isRed(verification) || !hasChanged) return { product, hasChanged };
+  const hasBroken = wasGreen && isRed(verification);
+  const hasMended = wasRed && !isRed(verification);
+  if (!hasChanged || !(hasBroken || (hasGivenUp && !hasMended))) return { product, hasChanged };
   const output = `${describeVerification(verification)}: ${excerpt(verification?.output ?? "")}`;
-  const attempt = await revert(run.project, turn, product);
-  if (!attempt) return { product, hasChanged, regression: `it broke the verify command. ${output}` };
-  const reverted = `it broke the verify command and was reverted (git show ${shortId(attempt)})`;
-  // After Ctrl-C the journal gets no entry, so the user has to learn here where the attempt is.
-  const tell = () => run.host.signal.aborted && run.host.notify(`The last change is undone: ${reverted}.`);
+  const undone = await revertTurn(run, turn);
+  const reverted = undone ? ` and was reverted (git show ${undone.ref})` : "";
+  const regression = hasBroken ? `it broke the verify command${reverted}. ${output}` : undefined;
   // Verifies again, because a revert leaves ignored files as the agent left them.
-  return { product: await verifyProduct(run).finally(tell), hasChanged, regression: `${reverted}. ${output}` };
+  return { product: undone ? await verifyProduct(run) : product, hasChanged, regression, undone };
 }
 
-/** Returns an unreferenced commit that holds what was undone. Outside git nothing can be. */
-async function revert(project: Project, turn: Turn, product: Product): Promise<string | undefined> {
-  const { repo } = project;
-  if (!repo || !turn.tree || !product.tree) return undefined;
-  const attempt = await commitSnapshot(repo, product.tree, turn.head);
-  await restoreFiles(repo, turn.tree, statePaths(project), turn.real_tree);
-  return attempt.id;
+/** Puts the product back as it was before the turn. Outside git that cannot be done. */
+export async function revertTurn(run: JeffyRun, turn: Turn): Promise<SetAside | undefined> {
+  const { project, host } = run;
+  if (!project.repo || !turn.tree) return undefined;
+  await stopIfMoved(run);
+  const undone = await setAside(project.repo, turn.tree, { keep: statePaths(project), real: turn.real_tree }, host);
+  if (undone) remember(run, { set_aside: [...(run.memory.set_aside ?? []), undone] });
+  return undone;
 }
 
 /** A short quotation from where a failure is first named, because test runners end with totals and stack frames. */

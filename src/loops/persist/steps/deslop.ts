@@ -1,17 +1,17 @@
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { PersistState, Seat, SeatReview } from "../../../formats/schemas/persist.ts";
-import { restoreFiles } from "../../../git/checkpoint.ts";
 import { resolveCommit } from "../../../git/commits.ts";
 import { listChanges } from "../../../git/diff.ts";
-import { screenSnapshot, treeWithWithheld } from "../../../git/withheld/screen.ts";
+import { treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { assignGroups, listGroups } from "../../../ledger/groups.ts";
 import { generatedDocument } from "../../../packet/documents.ts";
 import { countOf } from "../../../support/wording.ts";
+import { setAside } from "../../shared/set-aside.ts";
 import { describeClaim } from "../../shared/wording.ts";
 import { dissentOn, missingVotes } from "../feedback.ts";
 import { describeFinding, isDefect } from "../findings.ts";
 import { newJob } from "../jobs.ts";
-import { askForRepair, commitLeftovers, findBranchProblem, keepWork } from "../keep-work.ts";
+import { askForRepair, keepWork } from "../keep-work.ts";
 import { seatsThatVoted } from "../panel.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
@@ -53,17 +53,10 @@ export function weighDeslop({ state }: PersistRun): undefined {
 export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   if (!state.deslop?.before) throw new Error("A clean-up regressed without an earlier commit on record.");
-  const branchProblem = await findBranchProblem(run);
-  if (branchProblem) return branchProblem;
   const before = await resolveCommit(repo, state.deslop.before.commit, "The commit before the clean-up");
   state.owns_changes = true;
   saveState(run.store, state);
-  if ((await screenSnapshot(repo, "worktree")).tree !== before.tree) {
-    // Commits first, because restoring deletes whatever is uncommitted, and that may be the user's.
-    const problem = await commitLeftovers(run);
-    if (problem) return problem;
-    await restoreFiles(repo, before.tree, [], await treeWithWithheld(repo, before.tree));
-  }
+  await setAside(repo, before.tree, { real: await treeWithWithheld(repo, before.tree) }, run.host);
   const refusal = await keepWork(run, "revert: undo the clean-up, which caused a regression");
   // If a hook refuses, the files are not restored again over the user's remedy: the next check commits them as they are.
   state.deslop.status = "undone";

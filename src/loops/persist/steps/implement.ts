@@ -4,7 +4,7 @@ import { isRed } from "../../shared/verify.ts";
 import { work } from "../agents.ts";
 import { CHANGED_NOTHING } from "../feedback.ts";
 import { failAttempt } from "../jobs.ts";
-import { findBranchProblem, keepWork } from "../keep-work.ts";
+import { keepWork } from "../keep-work.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "../next-step.ts";
 import { commitMessage } from "../prompts.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
@@ -31,8 +31,6 @@ export async function implement(run: PersistRun, job: Job): Promise<undefined> {
 /** Commits an attempt, so that it can be judged. Commits that the implementer made by itself are kept too. */
 export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistEnding | undefined> {
   const { state } = run;
-  const branchProblem = await findBranchProblem(run);
-  if (branchProblem) return branchProblem;
   const refusal = await keepWork(run, commitMessage(state, job));
   if (refusal) return reject(run, job, refusal);
   // The cause of a red check may lie outside the commit, such as a package that is installed by now.

@@ -1,0 +1,43 @@
+import path from "node:path";
+import { findCommit, isAncestor } from "../../git/commits.ts";
+import { findRepository, type Repo } from "../../git/repository.ts";
+import type { Host } from "../../support/host.ts";
+import { hasWorktree, hostIn, type Isolation, isolate, listIsolations, releaseIsolation } from "../shared/isolation.ts";
+import { readMemory } from "./memory.ts";
+import { openProject } from "./project.ts";
+import { readLoopState } from "./state/loop-state.ts";
+import { LOOP_STATE } from "./state/paths.ts";
+
+/** The worktree of the last isolated run if that has not closed and its work is not merged, or else a new one. */
+export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<Isolation & { isNew: boolean }> {
+  const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
+  if (last && (await isMerged(repo, last))) await releaseIsolation(repo, last);
+  if (last && hasWorktree(last)) return { ...last, isNew: false };
+  const keepOut = [path.join(repo.root, path.relative(repo.root, host.cwd), LOOP_STATE)];
+  return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };
+}
+
+/** Where `status`, `check` and `cancel` look: at a run that is under way, or else at the newest, isolated or not. */
+export async function hostOfNewestRun(host: Host): Promise<Host> {
+  const repo = await findRepository(host);
+  if (!("root" in repo) || readLoopState(host.cwd)) return host;
+  const isolations = await listIsolations(repo, "jeffy");
+  const last = isolations.find(hasWorktree);
+  if (!last) {
+    const [closed] = isolations;
+    if (closed && !(await isMerged(repo, closed)))
+      host.notify(`An isolated run has left its work on the branch ${closed.branch}.`);
+    return host;
+  }
+  const there = hostIn(last, repo, host);
+  // An id begins with the time of the launch.
+  const runIdAt = async (place: Host) => readMemory(await openProject(place))?.run_id ?? "";
+  if (!readLoopState(there.cwd) && (await runIdAt(there)) < (await runIdAt(host))) return host;
+  host.notify(`This is the isolated run on the branch ${last.branch}, in ${last.folder}`);
+  return there;
+}
+
+async function isMerged(repo: Repo, { branch }: Isolation): Promise<boolean> {
+  const [tip, head] = await Promise.all([findCommit(repo, `refs/heads/${branch}`), findCommit(repo, "HEAD")]);
+  return tip !== undefined && head !== undefined && isAncestor(repo, tip.id, head.id);
+}

@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { type Restoration, restoreFiles } from "../../git/checkpoint.ts";
+import { findCommit } from "../../git/commits.ts";
+import { updateRef } from "../../git/refs.ts";
+import { type Repo, withSignal } from "../../git/repository.ts";
+import { commitSnapshot, treeWithVersions } from "../../git/snapshot.ts";
+import type { Host } from "../../support/host.ts";
+import { timestamp } from "../../support/time.ts";
+import { describePaths } from "./wording.ts";
+
+// Not below refs/spar/, which holds the series that are pushed.
+const KEPT_REFS = "refs/spar-kept";
+
+export interface SetAside {
+  /** Its commit is `source` with the files as they were found. */
+  ref: string;
+  paths: string[];
+}
+
+/**
+ * The only way in which a loop undoes changes to files. Any of them may be the user's, so all are first kept under a
+ * ref, and the user is told where. Undefined if there was nothing to undo.
+ */
+export async function setAside(
+  cancellable: Repo,
+  source: string,
+  scope: Omit<Restoration, "beforeRemoval">,
+  { notify }: Host,
+): Promise<SetAside | undefined> {
+  const repo = withSignal(cancellable, undefined);
+  const ref = `${KEPT_REFS}/${timestamp().slice(0, 10)}-${randomUUID().slice(0, 8)}`;
+  const paths = new Set<string>();
+  let tree = source;
+  let parent = (await findCommit(repo, "HEAD"))?.id;
+  const beforeRemoval: Restoration["beforeRemoval"] = async (files) => {
+    if (files.length === 0) return;
+    // A file that is saved again meanwhile comes twice. Its earlier version stays in the ref's history.
+    if (files.some(({ path }) => paths.has(path))) parent = ref;
+    const versions = files.map(({ rawPath, after }) => ({ rawPath, version: after }));
+    tree = await treeWithVersions(repo, tree, versions);
+    await updateRef(repo, ref, (await commitSnapshot(repo, tree, parent)).id);
+    for (const { path } of files) paths.add(path);
+  };
+  try {
+    await restoreFiles(repo, source, { ...scope, beforeRemoval });
+  } finally {
+    if (paths.size > 0) notify(`Set aside the changes to ${describeSetAside({ ref, paths: [...paths] })}.`);
+  }
+  return paths.size > 0 ? { ref, paths: [...paths] } : undefined;
+}
+
+export function describeSetAside({ ref, paths }: SetAside): string {
+  return `${describePaths(paths)} (git show ${ref})`;
+}
