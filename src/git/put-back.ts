@@ -38,6 +38,5 @@ export async function putBack(
 /** The tracked files that differ from the index, and untracked ones that have taken the place of such a file. */
 async function listInTheWay(repo: Repo, pathspec: readonly string[]): Promise<string[]> {
   const listing = await gitBytes(repo, ["ls-files", "-z", "--modified", "--killed", ...pathspec]);
-  // Reversed, because git lists the untracked ones first, and can add them only once the tracked ones are out.
-  return listing.toString("latin1").split("\0").filter(Boolean).reverse();
+  return listing.toString("latin1").split("\0").filter(Boolean);
 }

@@ -83,6 +83,7 @@ export async function stageFiles(
   settings: readonly string[] = [],
 ): Promise<void> {
   if (paths.length === 0) return;
-  const input = joinRawFields(paths);
+  // Sorted, because a file that has become a folder must be out of the index before that folder's files go in.
+  const input = joinRawFields(paths.toSorted());
   await git(repo, [...settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
 }

@@ -3,6 +3,7 @@ import { findRepository, type Repo, withSignal } from "../../git/repository.ts";
 import { resolveSymlinks } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
+import { stateFolderOf } from "../shared/files.ts";
 
 /** The folder that holds the state files. */
 export interface Project {

@@ -122,7 +122,10 @@ test("a restore is finished although the signal has fired and git itself was int
   const loop = new Loop({ steps: [] });
   const { project, control } = loop;
   project.write({ "SPEC.md": "edited\n", "new.txt": "" });
-  loop.hook("post-checkout", '[ -e "$CONTROL/killed" ] || { touch "$CONTROL/killed"; kill -INT $PPID; }');
+  loop.hook(
+    "post-index-change",
+    '[ "$1" = 0 ] || [ -e "$CONTROL/killed" ] || { touch "$CONTROL/killed"; kill -INT $PPID; }',
+  );
   await restoreFiles(withSignal(await openRepository(project.host), AbortSignal.abort()), "HEAD");
   expect([fs.existsSync(`${control}/killed`), project.git("status", "--porcelain")]).toEqual([true, ""]);
 });
