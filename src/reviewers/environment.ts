@@ -9,6 +9,9 @@ const CERTIFICATE_VARIABLE =
 const FORGE_TOKEN =
   /^((GH|GITHUB|GITLAB|GLAB|GL|GITEA|FORGEJO|BITBUCKET)_\w*(TOKEN|PAT|PASSWORD)|CI_(JOB_(TOKEN|JWT\w*)|\w*PASSWORD|REPOSITORY_URL)|ACTIONS_\w*TOKEN\w*|SYSTEM_ACCESSTOKEN)$/;
 
+/** What git writes in the reflog for an implementer. Nothing else tells its commits from the user's. */
+export const IMPLEMENTER_ACTION = "spar implementer";
+
 /** A vendor reviewer sees only what it needs. A user's own program, or an implementer running tests, sees nearly all. */
 export function agentEnvironment(
   agent: Pick<ReviewerConfig, "preset" | "env">,
@@ -18,7 +21,8 @@ export function agentEnvironment(
   const vendor = VENDORS.get(agent.preset);
   const isAskedFor = (name: string) => agent.env?.includes(name) ?? false;
   if (!vendor || access === "write") {
-    return filterEnvironment(withoutGitVariables(env), (name) => !FORGE_TOKEN.test(name) || isAskedFor(name));
+    const seen = filterEnvironment(withoutGitVariables(env), (name) => !FORGE_TOKEN.test(name) || isAskedFor(name));
+    return access === "write" ? { ...seen, GIT_REFLOG_ACTION: IMPLEMENTER_ACTION } : seen;
   }
   const isGeneral = (name: string) =>
     [BASIC_VARIABLE, PROXY_VARIABLE, CERTIFICATE_VARIABLE].some((kind) => kind.test(name));

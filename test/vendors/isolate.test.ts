@@ -21,5 +21,6 @@ test("the real claude ends an isolated run on its own branch, while the user edi
   expect({ outcome, changed_files }).toEqual({ outcome: "done", changed_files: ["AC-1.txt"] });
   expect(project.git("log", "--format=%s", `main..${isolation?.branch}`)).toBe("By claude");
   expect([project.git("rev-parse", "HEAD"), project.git("status", "--porcelain")]).toEqual([mine, "M app.js"]);
-  expect((await project.gate(`${isolation?.branch}`, "--head", `${isolation?.branch}`)).state).toBe("complete");
+  project.git("switch", "--quiet", `${isolation?.branch}`);
+  expect((await project.gate()).state).toBe("complete");
 });

@@ -9,7 +9,6 @@ import { makePrivateFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { withoutCredentials } from "../../support/secrets.ts";
 import { withTempFolder } from "../../support/temp-folder.ts";
-import { markingCommits } from "./position.ts";
 
 export interface AgentRequest
   extends Pick<AgentTask, "access" | "instruction" | "body" | "schema">,
@@ -34,7 +33,7 @@ export async function callAgent(
     const { cwd = path.join(temp, "empty"), folder = path.join(temp, "agent") } = step;
     if (!step.cwd) makePrivateFolder(cwd);
     const task = { ...prompt, cwd, folder, timeoutSeconds, model: agent.model, effort: agent.effort, host };
-    return runner.run({ agent, task, onActivity, onSpawn }, step.access === "write" ? markingCommits(host) : host);
+    return runner.run({ agent, task, onActivity, onSpawn }, host);
   });
   // What an agent says ends up in files, commit messages and other agents' prompts.
   return outcome.status === "answered" ? { ...outcome, answer: await withoutCredentials(outcome.answer) } : outcome;

@@ -2,11 +2,9 @@ import { operationInProgress } from "../../git/activity.ts";
 import { findCommit, isAncestor } from "../../git/commits.ts";
 import { listHeadMoves } from "../../git/head-log.ts";
 import { currentBranch, type Repo } from "../../git/repository.ts";
-import type { Host } from "../../support/host.ts";
+import { IMPLEMENTER_ACTION } from "../../reviewers/environment.ts";
 import { shellLine } from "../../support/safe-text.ts";
 import { shortId } from "../../support/wording.ts";
-
-const IMPLEMENTER_ACTION = "spar implementer";
 
 /** Where a working tree stands. There may be no commit, or no branch. */
 export interface Position {
@@ -39,11 +37,6 @@ export async function findMove(repo: Repo, expected: Position): Promise<string |
   }
   if (await isMovedByImplementer(repo, expected.head)) return undefined;
   return `HEAD has moved to ${shortId(head ?? "")}, a commit that the run did not make. With --isolate you can work beside a run.`;
-}
-
-/** Has git sign its reflog entries for an implementer. Nothing else tells its commits from the user's. */
-export function markingCommits(host: Host): Host {
-  return { ...host, env: { ...host.env, GIT_REFLOG_ACTION: IMPLEMENTER_ACTION } };
 }
 
 async function isMovedByImplementer(repo: Repo, from: string | undefined): Promise<boolean> {
