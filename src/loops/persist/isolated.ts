@@ -62,8 +62,8 @@ function moveRequest(request: PersistRequest, { folder }: Isolation, { root }: R
 async function handOver(report: PersistReport, isolation: Isolation, repo: Repo, host: Host): Promise<PersistReport> {
   const { branch, folder } = isolation;
   if (report.ending !== "done" || !report.gate) {
-    const inWorktree = (argv: string[]) => (argv[1] === "status" ? [...argv, "--repo", folder] : argv);
-    const next = report.next.map(({ argv, why }) => ({ argv: inWorktree(argv), why }));
+    const flags: Record<string, string[]> = { persist: ["--isolate"], status: ["--repo", folder] };
+    const next = report.next.map(({ argv, why }) => ({ argv: [...argv, ...(flags[argv[1] ?? ""] ?? [])], why }));
     return { ...report, next, isolation: { branch, worktree: folder } };
   }
   const series = await copySeries(isolation, repo, { ...host, signal: new AbortController().signal });

@@ -31,6 +31,7 @@ test("an isolated run has the ignored dependencies, resumes from the user's chec
   const question = await project.json<PersistReport>(...start);
   const branch = isolatedBranches(loop);
   expect(question).toMatchObject({ ending: "criteria", isolation: { branch, worktree: expect.any(String) } });
+  expect(question.next[0]?.argv).toContain("--isolate");
   expect((await project.ok("status")).stdout).toContain(`${branch} is unfinished`);
 
   const report = await project.json<PersistReport>("persist", "--resume", "--yes");
