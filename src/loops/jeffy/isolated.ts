@@ -2,14 +2,21 @@ import path from "node:path";
 import { findCommit, isAncestor } from "../../git/commits.ts";
 import { findRepository, type Repo } from "../../git/repository.ts";
 import type { Host } from "../../support/host.ts";
-import { hasWorktree, hostIn, type Isolation, isolate, listIsolations, releaseIsolation } from "../shared/isolation.ts";
+import {
+  hasWorktree,
+  hostIn,
+  type IsolatedRun,
+  isolate,
+  listIsolations,
+  releaseIsolation,
+} from "../shared/isolation.ts";
 import { readMemory } from "./memory.ts";
 import { openProject } from "./project.ts";
 import { readLoopState } from "./state/loop-state.ts";
 import { LOOP_STATE } from "./state/paths.ts";
 
 /** The worktree of the last isolated run if that has not closed and its work is not merged, or else a new one. */
-export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<Isolation & { isNew: boolean }> {
+export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<IsolatedRun & { isNew: boolean }> {
   const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
   if (last && (await isMerged(repo, last))) await releaseIsolation(repo, last);
   if (last && hasWorktree(last)) return { ...last, isNew: false };
@@ -37,7 +44,7 @@ export async function hostOfNewestRun(host: Host): Promise<Host> {
   return there;
 }
 
-async function isMerged(repo: Repo, { branch }: Isolation): Promise<boolean> {
+async function isMerged(repo: Repo, { branch }: IsolatedRun): Promise<boolean> {
   const [tip, head] = await Promise.all([findCommit(repo, `refs/heads/${branch}`), findCommit(repo, "HEAD")]);
   return tip !== undefined && head !== undefined && isAncestor(repo, tip.id, head.id);
 }

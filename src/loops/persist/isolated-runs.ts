@@ -1,19 +1,19 @@
 import type { PersistState } from "../../formats/schemas/persist.ts";
 import { currentBranch, openRepository, type Repo } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
-import { hasWorktree, type Isolation, listIsolations } from "../shared/isolation.ts";
+import { hasWorktree, type IsolatedRun, listIsolations } from "../shared/isolation.ts";
 import type { PersistRequest } from "./request.ts";
 import { readState, storeOf } from "./store.ts";
 
 /** The isolated runs whose worktrees are still there, the newest first. */
-export async function listIsolatedRuns(repo: Repo): Promise<(Isolation & { state: PersistState })[]> {
+export async function listIsolatedRuns(repo: Repo): Promise<(IsolatedRun & { state: PersistState })[]> {
   const isolations = await listIsolations(repo, "persist");
   const states = await Promise.all(isolations.map((each) => readIsolatedState(repo, each)));
   return isolations.flatMap((each, index) => (states[index] ? { ...each, state: states[index] } : []));
 }
 
 /** The newest unfinished isolated run, unless this branch has a newer one of its own. */
-export async function findResumable(repo: Repo, request: PersistRequest): Promise<Isolation | undefined> {
+export async function findResumable(repo: Repo, request: PersistRequest): Promise<IsolatedRun | undefined> {
   const isolated = (await listIsolatedRuns(repo)).find(({ state }) => state.ending !== "done");
   if (request.isolate && !isolated)
     throw new Refusal("There is no isolated run to resume.", { hint: 'Start one: spar persist --isolate "<goal>"' });
@@ -22,7 +22,7 @@ export async function findResumable(repo: Repo, request: PersistRequest): Promis
   return own && own.ending !== "done" && own.started_at > (isolated?.state.started_at ?? "") ? undefined : isolated;
 }
 
-export async function readIsolatedState(repo: Repo, isolation: Isolation): Promise<PersistState | undefined> {
+export async function readIsolatedState(repo: Repo, isolation: IsolatedRun): Promise<PersistState | undefined> {
   if (!hasWorktree(isolation)) return undefined;
   return stateOf(await openRepository({ env: repo.env, cwd: isolation.folder }), isolation.branch);
 }

@@ -13,7 +13,7 @@ import {
   discardIsolation,
   hasWorktree,
   hostIn,
-  type Isolation,
+  type IsolatedRun,
   isolate,
   releaseIsolation,
 } from "../shared/isolation.ts";
@@ -42,7 +42,7 @@ export async function persistAnywhere(
   }
 }
 
-async function isolateIfAsked(repo: Repo, request: PersistRequest, host: Host): Promise<Isolation | undefined> {
+async function isolateIfAsked(repo: Repo, request: PersistRequest, host: Host): Promise<IsolatedRun | undefined> {
   if (!request.isolate) return undefined;
   // Starting again is how the user changes criteria that they did not accept.
   for (const run of await listIsolatedRuns(repo))
@@ -51,7 +51,7 @@ async function isolateIfAsked(repo: Repo, request: PersistRequest, host: Host): 
 }
 
 /** The criteria are those that the user sees. If the worktree has the same file, that one is named, and so frozen. */
-function moveRequest(request: PersistRequest, { folder }: Isolation, { root }: Repo, { cwd }: Host): PersistRequest {
+function moveRequest(request: PersistRequest, { folder }: IsolatedRun, { root }: Repo, { cwd }: Host): PersistRequest {
   const move = (text: string) => relocate(text, { root, checkout: folder });
   const file = request.criteria && resolveSymlinks(path.resolve(cwd, request.criteria));
   const isSame = file && readRegularFile(move(file))?.equals(readRegularFile(file) ?? Buffer.alloc(0));
@@ -59,7 +59,7 @@ function moveRequest(request: PersistRequest, { folder }: Isolation, { root }: R
 }
 
 /** The report as the user reads it from their own checkout. A run that is done leaves its records there. */
-async function handOver(report: PersistReport, isolation: Isolation, repo: Repo, host: Host): Promise<PersistReport> {
+async function handOver(report: PersistReport, isolation: IsolatedRun, repo: Repo, host: Host): Promise<PersistReport> {
   const { branch, folder } = isolation;
   if (report.ending !== "done" || !report.gate) {
     const flags: Record<string, string[]> = { persist: ["--isolate"], status: ["--repo", folder] };
@@ -78,7 +78,7 @@ async function handOver(report: PersistReport, isolation: Isolation, repo: Repo,
 }
 
 /** The backup in the git directory would bring the rounds too, but not their prompts, the gate file or the report. */
-async function copySeries({ branch, folder }: Isolation, repo: Repo, host: Host): Promise<RecordPath> {
+async function copySeries({ branch, folder }: IsolatedRun, repo: Repo, host: Host): Promise<RecordPath> {
   const quiet = { ...host, notify() {} };
   const source = await locateSeries(await openRepository(host, folder), `refs/heads/${branch}`, quiet);
   const target = await locateSeries(repo, `refs/heads/${branch}`, quiet);

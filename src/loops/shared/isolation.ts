@@ -22,7 +22,7 @@ const MAX_TOPIC_WORDS = 5;
 
 type LoopName = "persist" | "jeffy";
 
-export interface Isolation {
+export interface IsolatedRun {
   branch: string;
   /** The worktree. It is gone once the run is finished. */
   folder: string;
@@ -33,7 +33,7 @@ export async function isolate(
   repo: Repo,
   { loop, topic, keepOut = [] }: { loop: LoopName; topic: string; keepOut?: readonly string[] },
   host: Host,
-): Promise<Isolation> {
+): Promise<IsolatedRun> {
   const head = await resolveCommit(repo, "HEAD", "HEAD");
   const words = topic.toLowerCase().match(/[a-z0-9]{1,20}/g) ?? [];
   // No slash, which a branch named like the loop would forbid. No name comes twice, so neither do its review records.
@@ -58,24 +58,24 @@ export async function isolate(
 }
 
 /** A loop's isolated runs, the newest first. Inside the worktree of one there are none: a command is then about that. */
-export async function listIsolations(repo: Repo, loop: LoopName): Promise<Isolation[]> {
+export async function listIsolations(repo: Repo, loop: LoopName): Promise<IsolatedRun[]> {
   const all = (await listBranchNotes(repo, `spar-${loop}`)).map(({ branch, value }) => ({ branch, folder: value }));
   return all.some(({ folder }) => folder === repo.root) ? [] : all.reverse();
 }
 
-export function hasWorktree({ folder }: Isolation): boolean {
+export function hasWorktree({ folder }: IsolatedRun): boolean {
   return fs.existsSync(path.join(folder, ".git"));
 }
 
 /** The host as it would be, had the user given the command in the same folder of the worktree. */
-export function hostIn({ folder }: Isolation, { root }: Repo, host: Host): Host {
+export function hostIn({ folder }: IsolatedRun, { root }: Repo, host: Host): Host {
   const cwd = path.join(folder, path.relative(root, resolveSymlinks(host.cwd)));
   const env = relocateEnvironment(host.env, { root, checkout: folder });
   return { ...host, cwd: fs.existsSync(cwd) ? cwd : folder, env };
 }
 
 /** Removes the worktree, so that the branch can be checked out. One that is in use or holds uncommitted work stays. */
-export async function releaseIsolation(cancellable: Repo, isolation: Isolation): Promise<void> {
+export async function releaseIsolation(cancellable: Repo, isolation: IsolatedRun): Promise<void> {
   const repo = withSignal(cancellable, undefined);
   const own = await openRepository({ ...repo, cwd: isolation.folder });
   const lock = tryLockWorkingTree(own);
@@ -85,7 +85,7 @@ export async function releaseIsolation(cancellable: Repo, isolation: Isolation):
 }
 
 /** For a run that never began. Its branch goes too, unless it has commits of its own. */
-export async function discardIsolation(repo: Repo, isolation: Isolation): Promise<void> {
+export async function discardIsolation(repo: Repo, isolation: IsolatedRun): Promise<void> {
   await releaseIsolation(repo, isolation);
   await deleteMergedBranch(withSignal(repo, undefined), isolation.branch);
 }
