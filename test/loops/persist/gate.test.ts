@@ -179,7 +179,9 @@ describe("deslop", () => {
     loop.hook("commit-msg", '! grep -q ^revert "$1"');
     const verify = "test -e used.js || { echo meanwhile > notes.txt; exit 1; }";
     expect(await loop.run({ deslop: true, verify })).toMatchObject({ ending: "repository" });
-    expect(project.git("show", "HEAD:notes.txt")).toBe("meanwhile");
+    expect(
+      project.git("show", `${project.git("for-each-ref", "--format=%(refname)", "refs/spar-kept")}:notes.txt`),
+    ).toBe("meanwhile");
 
     project.write({ "remedy.txt": "by hand\n" });
     expect(await loop.resume()).toMatchObject({ outcome: "done", deslop: { status: "undone" } });
