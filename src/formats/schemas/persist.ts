@@ -244,6 +244,8 @@ const PersistReport = Fields(
         }),
       ),
     ),
+    /** With --isolate: the run's own branch, and its worktree for as long as that is kept. */
+    isolation: Optional(Fields({ branch: Text, worktree: Optional(Text) })),
   },
   { title: "The report of spar persist (spar-persist-report/v1)" },
 );

@@ -17,6 +17,7 @@ import { editStateText } from "./state/files.ts";
 import type { Entry } from "./state/journal.ts";
 import { readLoopState } from "./state/loop-state.ts";
 import { PLAN } from "./state/paths.ts";
+import { stopIfMoved } from "./stay-put.ts";
 import { close } from "./steps/close.ts";
 import { evaluate } from "./steps/evaluate.ts";
 import { beginTurn } from "./steps/turn.ts";
@@ -39,6 +40,7 @@ export async function advance(run: JeffyRun, claim: CloseClaim): Promise<Next> {
   const end = (ending: JeffyEnding): Next => ({ kind: "end", ending });
   for (;;) {
     run.host.signal.throwIfAborted();
+    await stopIfMoved(run);
     const state = readLoopState(run.project.root);
     if (state?.runId !== run.memory.run_id) return end({ reason: "cancelled" });
     run.state = { ...state, budget: state.budget || run.state.budget };

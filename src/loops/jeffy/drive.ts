@@ -7,8 +7,9 @@ import { attachBudget, stopForBudget } from "./budget.ts";
 import { findWhyItCannotWork } from "./cannot-work.ts";
 import { endRun, releaseRun } from "./end-run.ts";
 import type { JeffyEnding } from "./endings.ts";
-import type { JeffyReport } from "./report.ts";
+import { type JeffyReport, reportOnMove } from "./report.ts";
 import { type JeffyRun, remember } from "./run.ts";
+import { TreeMoved } from "./stay-put.ts";
 import { finishTurn } from "./steps/finish.ts";
 
 /** The default driver: a fresh implementer process for each iteration, until the run ends. */
@@ -24,6 +25,9 @@ export async function drive(run: JeffyRun, implementer: ReviewerConfig): Promise
       remember(run, { notes: next.notes });
       return await endRun(run, ending);
     }
+  } catch (error) {
+    if (error instanceof TreeMoved) return reportOnMove(run, error);
+    throw error;
   } finally {
     await releaseRun(run);
   }

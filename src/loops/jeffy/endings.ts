@@ -16,6 +16,7 @@ const STOPS = {
   command: "Stopped: the verify command needs you.",
   red: "Stopped: the verify command fails, and no open task is left that could mend it.",
   checkpoint: "Stopped: git keeps refusing the checkpoint. The work is in the tree.",
+  moved: "Stopped: the repository has changed under the run.",
   cancelled: "Cancelled: the loop state file is gone.",
   prompt: "Stopped: the file at prompt_path is missing.",
 };

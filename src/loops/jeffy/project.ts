@@ -3,6 +3,7 @@ import { findRepository, type Repo, withSignal } from "../../git/repository.ts";
 import { resolveSymlinks } from "../../support/files.ts";
 import { sha256 } from "../../support/hash.ts";
 import type { Host } from "../../support/host.ts";
+import { stateFolderOf } from "../shared/files.ts";
 
 /** The folder that holds the state files. */
 export interface Project {
@@ -19,12 +20,11 @@ export async function openProject(host: Host): Promise<Project> {
   const root = resolveSymlinks(host.cwd);
   const found = await findRepository(host, root);
   const repo = "root" in found ? withSignal(found, undefined) : undefined;
-  const stateHome = host.env.XDG_STATE_HOME || path.join(host.home, ".local/state");
   return {
     root,
     repo,
     prefix: repo ? path.relative(repo.root, root) : "",
-    privateFolder: path.join(stateHome, "spar/jeffy", sha256(root).slice(0, 16)),
+    privateFolder: path.join(stateFolderOf(host), "jeffy", sha256(root).slice(0, 16)),
   };
 }
 

@@ -4,6 +4,7 @@ import { sum } from "../../support/collections.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { countOf, formatSeconds, truncate } from "../../support/wording.ts";
+import { describeSetAside } from "../shared/set-aside.ts";
 import { describeSpendingInFull } from "../shared/spending.ts";
 import { describePaths } from "../shared/wording.ts";
 import { numberProposals } from "./accept.ts";
@@ -17,6 +18,7 @@ import { type BacklogTask, parseTask, readTasks } from "./state/backlog.ts";
 import { readWorkTexts } from "./state/files.ts";
 import { readMetrics } from "./state/metrics.ts";
 import { readPlan } from "./state/plan.ts";
+import type { TreeMoved } from "./stay-put.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
 export const GOING_ON = 'Launch jeffy again to go on with this run, with no new audit. "jeffy cancel" drops it.';
@@ -31,6 +33,12 @@ export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<Jeff
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
   if (isPause(ending)) lines.push(GOING_ON);
   return { ending, lines };
+}
+
+/** It leaves out the progress, because the state files that are in the tree now may not be the run's. */
+export function reportOnMove(run: JeffyRun, { message, hint = "" }: TreeMoved): JeffyReport {
+  const ending: JeffyEnding = { reason: "moved" };
+  return { ending, lines: [describeEnding(ending), message, hint, ...listSetAside(run)] };
 }
 
 /** What a run has done so far. */
@@ -53,6 +61,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     `Rows swept: ${count("swept") - stale} of ${rows.length}, ${stale} stale, ${count("unreachable")} unreachable`,
     ...(unlisted.length > 0 ? [`In no row, and so not swept: ${oneLine(describePaths(unlisted))}`] : []),
     `Changes: ${await describeChanges(run, product)}`,
+    ...listSetAside(run),
     ...list("Proposals", numberProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
     `Cost: ${describeSpendingInFull(spentBy(run), memory.limits)}`,
@@ -67,6 +76,10 @@ async function describeChanges({ project, memory }: JeffyRun, product: Product):
   const changes = all.filter(({ path }) => !isStatePath(project, path));
   const [added, deleted] = [sum(changes.map((each) => each.addedLines)), sum(changes.map((each) => each.deletedLines))];
   return `${countOf(changes.length, "file")}, +${added} -${deleted}`;
+}
+
+function listSetAside({ memory: { set_aside: all } }: JeffyRun): string[] {
+  return all ? [`Set aside: ${all.length}`, ...all.map((each) => `  ${oneLine(describeSetAside(each))}`)] : [];
 }
 
 function list(label: string, items: readonly string[]): string[] {

@@ -4,7 +4,7 @@ import { Refusal } from "../../support/errors.ts";
 import { describeSpending } from "../shared/spending.ts";
 import { findCommittedLeak } from "../shared/withheld-work.ts";
 import { spentBy, stopForBudget, withBudget } from "./budget.ts";
-import { askForRepair } from "./keep-work.ts";
+import { askForRepair, findBranchProblem } from "./keep-work.ts";
 import { nextStep, type Step } from "./next-step.ts";
 import { type PersistEnding, type PersistRun, withOwnSignal } from "./run.ts";
 import { listSlop, undoDeslop, weighDeslop } from "./steps/deslop.ts";
@@ -54,7 +54,7 @@ export async function driveRun(untimed: PersistRun, maxSeconds: number | undefin
       const step = nextStep(state);
       if (step.do !== "end") run.host.signal.throwIfAborted();
       const { calls } = state;
-      const ending = await take(step, run);
+      const ending = (step.do !== "end" && (await findBranchProblem(run))) || (await take(step, run));
       if (state.calls !== calls)
         run.listener.announce(`Spent: ${describeSpending(spentBy(state), state.options)}.`, "detail");
       // The step may have gone on without a further try. A resumed run makes that, and keeps the rest.

@@ -12,6 +12,7 @@ import { identifyProcess } from "../../../support/process-identity.ts";
 import { timestamp } from "../../../support/time.ts";
 import { VERSION } from "../../../support/version.ts";
 import { shortId } from "../../../support/wording.ts";
+import { readPosition } from "../../shared/position.ts";
 import { listNames } from "../../shared/reviewers.ts";
 import { describeUnpriced } from "../../shared/spending.ts";
 import { reserveWorkingTree } from "../../shared/working-tree.ts";
@@ -53,6 +54,7 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   const now = timestamp();
   const blank = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
   const memory: JeffyMemory = { ...blank, limits, ...(resumes && keptOverPause(resumes)) };
+  memory.position = repo && (await readPosition(repo));
   removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));

@@ -5,7 +5,7 @@ import { isRed } from "../../shared/verify.ts";
 import { work } from "../agents.ts";
 import { CHANGED_NOTHING } from "../feedback.ts";
 import { failAttempt } from "../jobs.ts";
-import { askAboutMessage, findBranchProblem, keepWork } from "../keep-work.ts";
+import { askAboutMessage, keepWork } from "../keep-work.ts";
 import { FAILURES_BEFORE_NEW_APPROACH } from "../next-step.ts";
 import { readObjection } from "../objection.ts";
 import { commitMessage } from "../prompts.ts";
@@ -40,8 +40,6 @@ export async function implement(run: PersistRun, job: Job): Promise<PersistEndin
 /** Commits an attempt, so that it can be judged. Commits that the implementer made by itself are kept too. */
 export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistEnding | undefined> {
   const { state } = run;
-  const branchProblem = await findBranchProblem(run);
-  if (branchProblem) return branchProblem;
   const hasMessage = watchForMessage(run.repo);
   const refusal = await keepWork(run, commitMessage(state, job));
   if (refusal) return hasMessage() ? askAboutMessage(refusal) : reject(run, job, refusal);
