@@ -13,7 +13,7 @@ export const RULE_FILES = ["AGENTS.md", "CLAUDE.md", "REVIEW.md"];
 const MAX_FOUND_BYTES = 200_000;
 const MAX_IMPORT_DEPTH = 5;
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s`])+)/g;
-const COMMENT = /<!--(?:(?!<!--).)*?-->/gs;
+const COMMENT = /<!--(?:(?!<!--|\n\n).)*?-->/gs;
 
 export interface FoundRules {
   documents: Document[];
@@ -72,9 +72,11 @@ function foldersAbove(paths: readonly string[]): string[] {
 
 /** What `@path` may mean, outside code and comments: from the file's folder or its link's, with or without a full stop. */
 function listImports({ name, text }: Document, foundAs: string): string[] {
-  const prose = readMarkdown(text).flatMap((line) =>
-    line.kind === "code" ? [] : line.content.replace(/(`+).*?\1/g, ""),
-  );
+  const prose = readMarkdown(text).map(({ kind, content, index }, at, lines) => {
+    // A comment that opens after text cannot outlast its paragraph, so a blank line goes before each new one.
+    const continues = kind === "prose" && lines[at - 1]?.index === index - 1;
+    return kind === "code" ? "" : (continues ? "" : "\n") + content.replace(/(`+).*?\1/g, "");
+  });
   const visible = prose.join("\n").replace(COMMENT, " ");
   const written = [...visible.matchAll(IMPORT)].map(([, target = ""]) => target.replaceAll("\\ ", " "));
   const targets = written

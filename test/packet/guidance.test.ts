@@ -95,6 +95,12 @@ test("a linked or imported rule file covers the folders that it was found for", 
   expect(packet).toContain("### docs/style.md\n\nIt covers lib/, src/.\n");
 });
 
+test("marks of a comment in different paragraphs, sections or items hide no import", async () => {
+  const rules = "No <!-- here.\n\n@1.md\n\napi --> db, no <!--\n# More\n@2.md a --> b\n- No <!--\n- @3.md\n- a --> b\n";
+  const project = makeProject({ base: { "AGENTS.md": rules, "1.md": "One\n", "2.md": "Two\n", "3.md": "Three\n" } });
+  expect(ruleNames(await runRoundIn(project))).toEqual(["AGENTS.md", "1.md", "2.md", "3.md"]);
+});
+
 test("an import in a comment is not followed, wherever the comment opens", async () => {
   const rules = "A stray <!-- and @1.md\nTabs. <!-- @2.md --> @3.md <!-- no longer:\n@4.md --> but @5.md\n";
   const imported = [1, 2, 3, 4, 5].map((name) => [`${name}.md`, `Rule ${name}\n`]);
