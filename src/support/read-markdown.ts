@@ -40,8 +40,9 @@ export function readMarkdown(document: string, options: ReadingOptions = {}): Ma
     if (index > codeEnd) blankComments(texts, index, options);
     const text = (texts[index] ?? "").trimEnd();
     const line = unquoted(text);
-    // A bare "404." may be the end of a wrapped sentence.
-    const isEmptyItem = holdsNoText(line) && !/\d[.)]$/.test(line);
+    // A bare "404." may be the end of a wrapped sentence, unless there is an item "403.".
+    const isItemBefore = (each: string) => unquoted(each).startsWith(line.replace(/\d+/, (n) => `${Number(n) - 1}`));
+    const isEmptyItem = holdsNoText(line) && (!/\d[.)]$/.test(line) || texts.slice(0, index).some(isItemBefore));
     if (isBlank(line) || (index > codeEnd && (RULE.test(line) || isEmptyItem))) return [];
     return [{ index, text, ...classify(line, index <= codeEnd) }];
   });
@@ -67,7 +68,8 @@ function blankComments(texts: string[], start: number, options: ReadingOptions):
     .join("\n")
     .slice(before?.length);
   const opensItem = holdsNoText(unquoted(before));
-  const isCertain = isBlank(unquoted(before)) || (opensItem && end === start);
+  const isUnder = (text: string) => isBlank(text) || unquoted(text).search(/\S/) > unquoted(before).search(/\S/);
+  const isCertain = isBlank(unquoted(before)) || (opensItem && texts.slice(start + 1, end + 1).every(isUnder));
   const isLikely = (opensItem || options.hidesTrailingComments) && /^<!--(?!.*<!--).*\n.*-->\s*$/s.test(fromComment);
   if (!COMMENT.test(fromComment) || !(isCertain || isLikely)) return;
   const rest = before + fromComment.replace(COMMENT, (hidden) => hidden.replace(/[^\n]/g, ""));

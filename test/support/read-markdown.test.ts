@@ -17,6 +17,16 @@ test.each([
   expect(readMarkdown(document).flatMap(({ kind, content }) => (kind === "item" ? content : []))).toEqual(["a", "b"]);
 });
 
+test("a comment that is indented under the item that it opens is hidden, whatever follows it", () => {
+  const lines = readMarkdown("- a\n- <!-- dropped:\n  - gone\n  --> (see the ticket)\n- b\n");
+  expect(lines.map(({ content }) => content.trim())).toEqual(["a", "(see the ticket)", "b"]);
+});
+
+test("a bare number is an empty item if it continues the numbering, and otherwise text", () => {
+  const lines = readMarkdown("1. One\n2. Answers with\n   404.\n3.\n4. <!-- add more -->\n");
+  expect(lines.map(({ content }) => content.trim())).toEqual(["One", "Answers with", "404."]);
+});
+
 test("items that mention the marks of a comment are all there", () => {
   expect(readMarkdown("- `<!--` breaks\n- so does <!-- here\n- and --> there\n")).toHaveLength(3);
 });
