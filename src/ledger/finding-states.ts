@@ -2,6 +2,7 @@ import type { Finding } from "../formats/schemas/findings.ts";
 import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
 import { isBlockingClass } from "../formats/vocabulary.ts";
 import { groupBy } from "../support/collections.ts";
+import { isAfter } from "../support/time.ts";
 import { isBlank } from "../support/wording.ts";
 import type { AppealLine } from "./appeals.ts";
 import { appealsOf, findRuling, isUsersToDecide, lostAppeals } from "./appeals.ts";
@@ -91,7 +92,7 @@ function stillPresent(line: LedgerLine, recheck: LaterRecheck | undefined): Over
 function judgeRejection(
   finding: Finding & Pick<FindingState, "disputes">,
   line: LedgerLine,
-  { round, findings, ledger }: Pick<RecordedRound, "round" | "findings" | "ledger">,
+  { round, findings, ledger, rechecks = [] }: Pick<RecordedRound, "round" | "findings" | "ledger" | "rechecks">,
   fixed: ReadonlySet<string>,
 ): Overruled | undefined {
   if (finding.class !== "defect" || !isBlank(line.user_quote)) return undefined;
@@ -99,7 +100,8 @@ function judgeRejection(
   const ruling = findRuling(appeals, line);
   if (ruling?.verdict === "present") return { kind: "appeal-lost", line, appeal: ruling };
   if (isUsersToDecide(appeals)) return { kind: "needs-user", line };
-  if (ruling?.verdict === "fixed") return stillPresent(line, findUnheard(finding.disputes, ruling, ledger));
+  const cleared = appeals.find(({ appeal }) => appeal === ruling && appeal.verdict === "fixed");
+  if (cleared) return stillPresent(line, findUnheard(finding.disputes, cleared, rechecks));
   // A judge has found this one real, so it cannot share in the dismissal of another.
   const lost = line.disposition === "duplicate" && !fixed.has(finding.id) && lostAppeals(appeals).at(-1);
   if (lost) return { kind: "appeal-lost", line, appeal: lost };
@@ -108,15 +110,17 @@ function judgeRejection(
     : undefined;
 }
 
-/** A `present` that a judge's `fixed` does not answer: of later code, or of a finding that has become a duplicate since. */
+/** A `present` that a judge's `fixed` does not answer: of a finding that it was not shown, or of other files since. */
 function findUnheard(
   disputes: readonly LaterRecheck[],
-  ruling: Appeal,
-  ledger: readonly LedgerLine[],
+  { appeal, shown, recorded_at }: AppealLine,
+  rechecks: readonly LaterRecheck[],
 ): LaterRecheck | undefined {
-  if (disputes.at(-1)?.head !== ruling.head) return disputes.at(-1);
-  const since = ledger.slice(ledger.findIndex(({ appeal }) => appeal === ruling));
-  return disputes.findLast(({ finding }) => since.some((line) => line.finding === finding && line.of));
+  const at = rechecks.findLastIndex(
+    ({ head, answeredAt }) => head === appeal.head && !isAfter(answeredAt, recorded_at),
+  );
+  const since = rechecks.slice(at + 1).filter(({ tree }) => tree !== rechecks[at]?.tree);
+  return disputes.findLast((each) => !shown?.includes(each.finding) || since.includes(each));
 }
 
 /** The findings that `--group` closes with this one: those of its group and class that nobody has decided about. */

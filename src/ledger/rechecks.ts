@@ -25,6 +25,7 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
             stage: round.stage,
             base: round.base,
             head: round.head,
+            tree: round.head_tree,
             commits: recheck.verdict === "present" ? listSeenCommits(round, rounds) : [],
           };
           return target ? { target, later } : [];

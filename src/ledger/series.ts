@@ -21,6 +21,7 @@ export interface LaterRecheck extends Recheck, Pick<RecheckTarget, "fix">, Stage
   round: string;
   reviewer: string;
   answeredAt: string;
+  tree: string;
   /** For a `present`: commits that the reviewer's code held, also under the names that a reword or rebase gave them. */
   commits: readonly string[];
 }

@@ -7,7 +7,8 @@ import { Refusal } from "../support/errors.ts";
 const ASK_USER = "or ask the user and pass their words with --user-quote.";
 
 const WAYS_OUT = {
-  "still-present": "Commit another fix, or reject the finding with new evidence if that is wrong.",
+  "still-present":
+    "Commit another fix, or reject the finding with new evidence if that is wrong or the base has fixed it.",
   "appeal-lost": `Fix it, reject it with other evidence, ${ASK_USER}`,
   "needs-user": `Fix it, ${ASK_USER}`,
 };

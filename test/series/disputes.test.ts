@@ -102,10 +102,14 @@ async function upheldAsFixed(verdicts: Record<string, "fixed" | "present">, grou
   const project = await fixedBranch(STRICT);
   project.configure({ reviewers: [saying("a", verdicts), saying("b", {})] });
   await runRoundIn(project);
+  await winAsFixed(project, group);
+  return project;
+}
+
+async function winAsFixed(project: Project, group = false): Promise<void> {
   await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "the head fixes it", group });
   project.configure({ reviewers: [saying("a", {}), saying("b", { "a-F1": "fixed" })] });
   await holdAppeals({}, project.host);
-  return project;
 }
 
 test.each(["a-F1", "b-F1"])("an appeal that was won as fixed yields to present on %s in later code", async (id) => {
@@ -133,6 +137,81 @@ test("a defect that is still there cannot join an appeal that was won without it
     "found it still there",
   );
   expect(await openIds(project)).toEqual(["b-F1"]);
+});
+
+test("a defect that is still there is not cleared by a native appeal that it joined while that was pending", async () => {
+  const project = await fixedBranch(STRICT);
+  project.configure({ reviewers: [saying("a", { "a-F1": "present", "b-F1": "present" }), saying("b", {})] });
+  const { head } = (await runRoundIn(project)).round;
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "the head fixes it" });
+  project.configure({ reviewers: [{ preset: "native" }] });
+  await holdAppeals({}, project.host);
+  await triageIn(project, "01-candidate", "b-F1", { disposition: "duplicate", of: "a-F1" });
+  const rechecks = [{ finding: "a-F1", verdict: "fixed", reason: "it adds" }];
+  const input = JSON.stringify({ ...reviewResult(head), rechecks });
+  await project.start(["record", "01-candidate", "native", "--result", "-"], { input }).finished;
+  expect(await openIds(project)).toEqual(["a-F1", "b-F1"]);
+  await triageIn(project, "01-candidate", "b-F1", { disposition: "reject", evidence: "this too" });
+  expect(await openIds(project)).toEqual(["b-F1"]);
+});
+
+test("a defect that is still there cannot join a won appeal by way of another duplicate", async () => {
+  const project = makeProject({
+    base: STRICT,
+    change: BUGGY,
+    reviewers: ["a", "b", "c"].map((name) => reviewer(name)),
+  });
+  await runRoundIn(project);
+  project.commit(FIXED);
+  project.configure({ reviewers: [saying("a", { "a-F1": "present", "c-F1": "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  await triageIn(project, "01-candidate", "c-F1", { disposition: "duplicate", of: "b-F1" });
+  await winAsFixed(project);
+  await expect(triageIn(project, "01-candidate", "b-F1", { disposition: "duplicate", of: "a-F1" })).rejects.toThrow(
+    "found it still there",
+  );
+  expect(await openIds(project)).toEqual(["b-F1", "c-F1"]);
+});
+
+test("an appeal that was won as fixed holds against the same present after a reword", async () => {
+  const project = await upheldAsFixed({ "a-F1": "present" });
+  project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  project.configure({ reviewers: [saying("a", { "a-F1": "present" }), saying("b", {})] });
+  expect((await runRoundIn(project, { stage: "candidate" })).name).toBe("03-candidate");
+  expect(await openIds(project)).toEqual([]);
+});
+
+test("an appeal that was won as fixed holds against a present of older code", async () => {
+  const project = await fixedBranch(STRICT);
+  project.configure({ reviewers: [saying("a", { "a-F1": "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  project.commit({ "app.js": "// right at last\n" });
+  project.configure({ reviewers: [saying("a", { "a-F1": "fixed", "b-F1": "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  await winAsFixed(project, true);
+  await triageIn(project, "01-candidate", "b-F1", { disposition: "reject", evidence: "this too" });
+  expect(await openIds(project)).toEqual(["b-F1"]);
+});
+
+test("a defect that a new base has fixed is appealed on that base, and reopens if a later one breaks it", async () => {
+  const project = await fixedBranch({ ".jaekit/spar.toml": "require_appeal = true\ncaps.code = 4\n" });
+  project.configure({ reviewers: [saying("a", { "a-F1": "present" }), saying("b", {})] });
+  await runRoundIn(project);
+  async function reviewOnNewBase(verdict: "fixed" | "present"): Promise<string> {
+    project.git("switch", "--quiet", "main");
+    project.commit({ "helper.js": `// ${verdict}\n` });
+    project.git("rebase", "--quiet", "main", "feature");
+    project.configure({ reviewers: [saying("a", { "a-F1": verdict }), saying("b", {})] });
+    return (await runRoundIn(project, { stage: "candidate" })).round.head;
+  }
+  const head = await reviewOnNewBase("fixed");
+  await winAsFixed(project, true);
+  expect(project.read(`${SERIES}/01-candidate/.appeal-b/packet.md`)).toMatch(
+    new RegExp(`Head commit: ${head}.*In 02-fixes, a found a-F1 still there`, "s"),
+  );
+  expect(await verifySeries({ base: "main" }, project.host)).toMatchObject({ passed: true });
+  await reviewOnNewBase("present");
+  expect(await openIds(project)).toEqual(["a-F1", "b-F1"]);
 });
 
 test.each(["reword", "rebase"])("a %s does not make a fix of the change that was found wanting", async (how) => {

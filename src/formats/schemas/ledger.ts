@@ -54,6 +54,8 @@ export const LedgerLine = Fields(
     rechecked_by: Optional(Texts),
     /** Makes the line the outcome of an appeal, and no disposition. `finding` is then `appeal:ID`, and the rest repeats the rejection. */
     appeal: Optional(Appeal),
+    /** With `appeal`: the finding, and those that the judge was shown as the same defect. */
+    shown: Optional(Texts),
     evidence: Optional(Text),
     of: Optional(Text),
     reason: Optional(Text),

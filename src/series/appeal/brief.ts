@@ -1,7 +1,6 @@
 import type { DocumentRecord } from "../../formats/schemas/round.ts";
 import { resolveCommit } from "../../git/commits.ts";
 import type { Repo } from "../../git/repository.ts";
-import { findingStates } from "../../ledger/finding-states.ts";
 import type { Brief } from "../../packet/brief.ts";
 import type { Document, DocumentRole } from "../../packet/documents.ts";
 import { isNamedFile } from "../../packet/documents.ts";
@@ -23,7 +22,6 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
     lost.push(...named.filter((_, index) => !found[index]).map(({ name }) => name));
     return found.filter((document) => document !== undefined);
   }
-  const states = findingStates(recorded);
   return {
     isAppeal: true,
     stage,
@@ -38,20 +36,16 @@ export async function appealBrief(repo: Repo, { recorded, rejections }: Hearing)
     decisions: round.decisions,
     purpose: round.purpose?.text,
     guidanceFrom: round.guidance_from,
-    earlierFindings: rejections.map(({ finding, line }) => {
-      const disputes = dispute ? finding.disputes.filter((each) => each.head === head) : [];
-      const later = disputes.map(
-        ({ reviewer, finding: id, reason }) =>
-          `head/ is later code, in which ${reviewer} found ${id} still there: ${reason}`,
+    earlierFindings: rejections.map(({ finding, line, related }) => {
+      const later = (dispute ? finding.disputes : []).map(
+        (each) =>
+          `head/ is later code. In ${each.round}, ${each.reviewer} found ${each.finding} still there: ${each.reason}`,
       );
-      const ids = [line.of, ...disputes.map((each) => each.finding)];
-      const related = states
-        .filter((other) => other.id !== finding.id && (ids.includes(other.id) || other.line?.of === finding.id))
-        .map(
-          ({ id, location, claim, failure_scenario }) =>
-            `${id} is said to be the same defect. At ${location} it claims: ${claim} Its scenario: ${failure_scenario}`,
-        );
-      return { round: recorded.name, finding, disposition: line, outcome: [...later, ...related].join("\n") };
+      const same = related.map(
+        ({ id, location, claim, failure_scenario }) =>
+          `${id} is said to be the same defect. At ${location} it claims: ${claim} Its scenario: ${failure_scenario}`,
+      );
+      return { round: recorded.name, finding, disposition: line, outcome: [...later, ...same].join("\n") };
     }),
   };
 }

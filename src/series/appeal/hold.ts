@@ -72,7 +72,10 @@ async function hear(
   const folder = appealFolder(recorded, judge.name);
   const { base, head } = review.brief;
   const later = rejections[0].dispute && { head: head.id, head_tree: head.tree, base_tree: base.tree };
-  const lines = rejections.map(({ line }) => line);
+  const lines = rejections.map(({ line, related }) => ({
+    ...line,
+    shown: [line.finding, ...related.map(({ id }) => id)],
+  }));
   removeTree(folder);
   makePrivateFolder(folder);
   for (const { record, result } of await runReviewers(review, { reviewers: [judge], parts, folder, onEvent }, host)) {

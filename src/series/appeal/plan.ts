@@ -23,7 +23,9 @@ export interface AppealRequest extends Partial<FindingName> {
 interface Rejection {
   finding: FindingState;
   line: LedgerLine;
-  /** The last `present` that a later round has said of it. What is in dispute is then that round's code. */
+  /** The findings that are said to be the same defect. */
+  related: FindingState[];
+  /** Once a later round has said `present`, what is in dispute is the newest code that was rechecked. */
   dispute?: LaterRecheck;
 }
 
@@ -44,9 +46,13 @@ export function planHearings(
     const states = findingStates(recorded);
     const rejections = states.flatMap((finding) => {
       const line = (only ?? finding.id) === finding.id && appealableLine(finding, recorded);
-      return line
-        ? { finding, line, dispute: line.disposition === "reject" ? finding.disputes.at(-1) : undefined }
-        : [];
+      if (!line) return [];
+      const ids = [line.of, ...finding.disputes.map((each) => each.finding)];
+      const related = states.filter(
+        (other) => other !== finding && (ids.includes(other.id) || other.line?.of === finding.id),
+      );
+      const isDisputed = line.disposition === "reject" && finding.disputes.length > 0;
+      return { finding, line, related, dispute: isDisputed ? recorded.rechecks?.at(-1) : undefined };
     });
     const byJudge = groupBy(rejections, ({ finding }) => chooseJudge(finding, states, recorded.round, candidates));
     return [...byJudge].flatMap(([judge, all]) =>
