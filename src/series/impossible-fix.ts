@@ -1,5 +1,4 @@
 import path from "node:path";
-import { isCodeStage } from "../formats/vocabulary.ts";
 import { findChain } from "../gate/chain.ts";
 import type { Commit } from "../git/commits.ts";
 import { findCommit, findCommits, isAncestor } from "../git/commits.ts";
@@ -18,12 +17,9 @@ export async function refuseImpossibleFix(
   fix: Commit,
   { recorded, finding }: { recorded: RecordedRound; finding: FindingState },
 ): Promise<void> {
-  if (await isFixedByEditedPlan(repo, recorded)) return;
+  if (await isFixedByEditedPlan(repo, fix.id, recorded)) return;
   const { name, round, folder } = recorded;
-  const ifMoved = isCodeStage(round.stage)
-    ? ""
-    : " For a plan outside git, first run: spar run --stage plan-delta --subject FILE";
-  const refuse = (why: string, hint = `Commit the fix, and pass that commit.${ifMoved}`) =>
+  const refuse = (why: string, hint = "Commit the fix, and pass that commit.") =>
     new Refusal(`${shortId(fix.id)} cannot be the fix of ${finding.id}: ${why}.`, { hint });
   const commits = await findCommits(repo, [round.head, `${fix.id}^`]);
   if (commits.has(round.head) && (await isAncestor(repo, fix.id, round.head)))

@@ -24,7 +24,7 @@ test.each(["../PLAN.md", "PLAN.md"])("the edit of %s closes its defect, is shown
   await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow("is just as 01-plan reviewed it");
   author.git("reset", "--quiet", "--hard", "HEAD~");
   author.git("clean", "-xfdq");
-  const why = author.exists(plan) ? "nothing shows a fix" : "already contained it";
+  const why = author.exists(plan) ? "is just as 01-plan reviewed it" : "cannot be read";
   await expect(triageIn(author, "01-plan", "a-F1")).rejects.toThrow(why);
 
   author.write({ [plan]: SECOND });
@@ -109,4 +109,17 @@ test("a second plan-delta on the same commits is shown the first one's findings,
   }
   expect(project.packet("03-plan-delta")).toContain("02-plan-delta/a-F1");
   expect((await runRound({ stage: "plan-delta" }, project.host)).isNew).toBe(false);
+});
+
+test("a plan that cannot be read is fixed neither by other files nor by its own old text", async () => {
+  const project = makeProject({ reviewers });
+  project.write({ "../PLAN.md": FIRST, "../B.md": "More.\n" });
+  await runRoundIn(project, { stage: "plan", subjects: ["../PLAN.md", "../B.md"] });
+  project.write({ "../PLAN.md": null });
+  await runRoundIn(project, { stage: "plan-delta", subjects: ["../B.md"] });
+  await expect(triageIn(project, "01-plan", "a-F1")).rejects.toThrow("nothing shows a fix");
+  for (const file of ["other.js", "docs/PLAN.md"]) {
+    project.commit({ [file]: FIRST });
+    await expect(triageIn(project, "01-plan", "a-F1")).rejects.toThrow("nothing shows a fix");
+  }
 });
