@@ -99,3 +99,18 @@ test("rounds that lie in the records folder itself stay there, and go on countin
   await runRoundIn(project, { out: "docs/reviews/second" });
   expect((await gateOf(project, { targets: ["docs/reviews"] })).rounds).toHaveLength(2);
 });
+
+test.each([
+  ["has another one in its folder", "docs/reviews"],
+  ["lies in a records folder within docs/reviews", "docs/reviews/spar"],
+])("a series that %s moves whole", async (_, former) => {
+  const project = makeProject({ change: BUGGY });
+  project.write(recordsIn(former));
+  await runRoundIn(project);
+  await runRoundIn(project, { series: `${former}/feature/inner` });
+  project.write(recordsIn(".reviews"));
+  await gateOf(project);
+  for (const series of ["feature", "feature/inner"])
+    expect(project.exists(`.reviews/${series}/01-candidate/packet.md`)).toBe(true);
+  expect(project.exists(".reviews/spar")).toBe(false);
+});

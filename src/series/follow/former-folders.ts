@@ -38,11 +38,12 @@ export function inCurrentFolder(repo: Repo, target: string): string {
   return former && !isInside(current, target) ? path.join(current, path.relative(former, target)) : target;
 }
 
-/** A folder that is reached through a link may be shared with other repositories, and is left alone. */
+/** Inner folders come first. One that is reached through a link may be shared with other repositories, and is left alone. */
 function listFormerFolders({ root, commonDir }: Repo, current: string): string[] {
   return [RECORDS_FOLDER, ...readBackupList(commonDir, "records-folders")]
     .map((name) => path.join(root, name))
-    .filter((folder) => folder !== current && isInside(root, folder) && resolveSymlinks(folder) === folder);
+    .filter((folder) => folder !== current && isInside(root, folder) && resolveSymlinks(folder) === folder)
+    .sort((a, b) => b.length - a.length);
 }
 
 /** Where a series may be. The deepest come first, as one may lie in another's folder. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { SERIES_FILES } from "../../formats/round-files.ts";
+import { holdsRounds } from "../../ledger/read-round.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import { checkRecordPath, prepareRecordPath, type RecordPath } from "../../ledger/record-path.ts";
 import { mergeFolders } from "../../ledger/sharing/merge-folders.ts";
@@ -47,7 +48,8 @@ export async function moveFolder(
   }
   const changed = await withSeriesLock(target, host, () =>
     withSeriesLock(source, host, async () => {
-      if (!keepsSource && entriesOf(target).every((name) => name === SERIES_FILES.gate)) {
+      const clashes = entriesOf(target).some((name) => name !== SERIES_FILES.gate && entriesOf(source).includes(name));
+      if (!keepsSource && !clashes && !holdsRounds(target)) {
         for (const name of entriesOf(source)) fs.renameSync(path.join(source, name), path.join(target, name));
         return [];
       }
