@@ -45,6 +45,11 @@ export function listPastTips(repo: Repo, branch: string): string[] {
   return captures(read(logOf(repo, branch)), /^\w+ (\w+) /gm);
 }
 
+/** The commits that the branch was started at, reset to or fast-forwarded to, which it did not make itself. */
+export function listBorrowedTips(repo: Repo, branch: string): string[] {
+  return captures(read(logOf(repo, branch)), /^\w+ (\w+) .*\t(?:branch:|reset:|.*: Fast-forward)/gm);
+}
+
 /** The names that were checked out here or in the main working tree, and the one that the branch was made from. */
 export function listEarlierNames(repo: Repo, branch: string): string[] {
   const logs = [

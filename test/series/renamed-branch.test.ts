@@ -215,3 +215,78 @@ test("two names of one folder, as where the file system ignores case, do not wai
   await moveFolder(project.path(SERIES), project.path("docs/reviews/Feature"), project.host);
   expect(await countsOf(project)).toEqual(DEFECT);
 });
+
+test.each([
+  ["switch --quiet --create feature FETCH_HEAD"],
+  ["switch --quiet --create feature origin/main", "reset --quiet --hard FETCH_HEAD"],
+  ["switch --quiet --create feature origin/main", "merge --quiet FETCH_HEAD"],
+])("pulled records follow rewritten work that came by git %s, %s", async (...commands) => {
+  const { author, checkout } = makeTeam({ change: BUGGY });
+  await runRoundIn(author);
+  await push(author);
+  author.git("commit", "--quiet", "--amend", "--message", "Other words");
+  author.git("push", "--quiet", "--force", "origin", "feature");
+  const other = checkout("--no-local");
+  other.git("update-ref", "-d", "refs/heads/feature");
+  setGitClock(other, 5);
+  other.git("fetch", "--quiet", "origin", "feature");
+  for (const command of commands) other.git(...command.split(" "));
+  await pull(other);
+  other.git("branch", "--move", "mine");
+  expect(await countsOf(other)).toEqual(DEFECT);
+});
+
+test("a merged branch's rounds are not copied when its name is used twice more", async () => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "main");
+  project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature");
+  project.git("branch", "--delete", "feature");
+  setGitClock(project, 5);
+  project.git("switch", "--quiet", "--create", "feature");
+  project.git("branch", "--move", "other");
+  project.git("branch", "feature", "main");
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test("stacked branches that swap names keep their series", async () => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "--create", "child");
+  project.commit(FIXED);
+  await runRoundIn(project);
+  project.git("branch", "--move", "feature", "tmp");
+  project.git("branch", "--move", "child", "feature");
+  project.git("branch", "--move", "tmp", "child");
+  expect([await countsOf(project), await countsOf(project, "child")]).toEqual([{ rounds: 1, open: 0 }, DEFECT]);
+});
+
+test("a branch that was reviewed under a name that it took over keeps its defect", async () => {
+  const project = makeProject({ change: BUGGY });
+  setGitClock(project, -5);
+  project.git("branch", "--move", "first");
+  project.git("switch", "--quiet", "--create", "second");
+  project.git("branch", "--move", "feature");
+  await runRoundIn(project);
+  project.dropBackups();
+  expect(await countsOf(project)).toEqual(DEFECT);
+});
+
+test("work on top of a renamed branch that took a defect over and rejected it starts empty", async () => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "--create", "child");
+  project.git("branch", "--delete", "--force", "feature");
+  await triageIn(project, "01-candidate", "a-F1", { disposition: "reject", evidence: "it is meant so" });
+  project.git("switch", "--quiet", "--create", "grandchild");
+  project.git("branch", "--move", "child", "renamed");
+  project.commit({ "more.js": "" });
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test("a defect that one child has fixed still blocks a child without the fix", async () => {
+  const project = await reviewed();
+  project.git("branch", "sibling");
+  project.git("switch", "--quiet", "--create", "child");
+  project.git("branch", "--delete", "--force", "feature");
+  project.commit(FIXED);
+  await triageIn(project, "01-candidate", "a-F1");
+  expect(await countsOf(project, "sibling")).toEqual(DEFECT);
+});

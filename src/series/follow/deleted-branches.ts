@@ -1,10 +1,11 @@
 import { findCommit } from "../../git/commits.ts";
-import { listEarlierNames, listLoggedBranches } from "../../git/reflog.ts";
+import { listEarlierNames, listLoggedBranches, listPastTips } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { Series } from "../../ledger/series.ts";
 import { seriesNameOf } from "../../ledger/series-name.ts";
+import { unique } from "../../support/collections.ts";
 import type { Host } from "../../support/host.ts";
 import { commitsHeldBy, handOver, hasHeldUnmerged, listFoldersOfBranch } from "./hand-over.ts";
 import { tolerateBackupFailure } from "./keep-backup.ts";
@@ -34,20 +35,27 @@ export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: H
   }
 }
 
-function headsThatLeadTo({ rounds }: Series, tip: string): string[] {
-  const heads = rounds.map(({ round }) => round.head);
-  return rounds.flatMap(findingStates).some(({ isOpen }) => isOpen) ? heads : heads.filter((head) => head === tip);
+function headsThatLeadTo(series: Series, tip: string): string[] {
+  const heads = series.rounds.map(({ round }) => round.head);
+  return hasOpenFinding(series) ? heads : heads.filter((head) => head === tip);
 }
 
-/** Whether the branch builds on later rounds of one that has taken the series over, and may have closed its findings. */
+/** Whether the branch builds on one that has taken the series over, and has gone on reviewing or closed its findings. */
 async function isStackedOnHeir(repo: Repo, branch: string, series: readonly Series[]): Promise<boolean> {
   const old = series.flatMap(({ rounds }) => rounds.map(({ round }) => round));
-  const laterHeads = listEarlierNames(repo, branch)
-    .flatMap((name) => listFoldersOfBranch(repo, name))
-    .map(readSeries)
-    .map(({ retired, rounds }) => [...retired, ...rounds].map(({ round }) => round))
-    .filter((rounds) => old.every(({ started_at }) => rounds.some((round) => round.started_at === started_at)))
-    .flatMap((rounds) => rounds.map(({ head }) => head))
-    .filter((head) => !old.some((round) => round.head === head));
-  return (await commitsHeldBy(repo, branch, laterHeads)).length > 0;
+  const commits = unique([...listLoggedBranches(repo), ...listEarlierNames(repo, branch)]).flatMap((name) =>
+    listFoldersOfBranch(repo, name)
+      .map(readSeries)
+      .flatMap((heir) => {
+        const rounds = [...heir.retired, ...heir.rounds].map(({ round }) => round);
+        if (!old.every(({ started_at }) => rounds.some((round) => round.started_at === started_at))) return [];
+        const laterHeads = rounds.map(({ head }) => head).filter((head) => !old.some((round) => round.head === head));
+        return hasOpenFinding(heir) ? laterHeads : [...laterHeads, ...listPastTips(repo, name).slice(-1)];
+      }),
+  );
+  return (await commitsHeldBy(repo, branch, commits)).length > 0;
+}
+
+function hasOpenFinding({ rounds }: Series): boolean {
+  return rounds.flatMap(findingStates).some(({ isOpen }) => isOpen);
 }

@@ -1,4 +1,4 @@
-import { type BranchRename, listRenames } from "../../git/reflog.ts";
+import { type BranchRename, listBorrowedTips, listRenames } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { addToBackupList, hasBackups, readBackupList } from "../../ledger/backup.ts";
 import { readSeries } from "../../ledger/read-series.ts";
@@ -40,16 +40,21 @@ async function followRename(repo: Repo, rename: BranchRename, target: string, ho
   if (series.length === 0) return;
   const heads = series.flatMap(({ rounds }) => rounds.map(({ round }) => round.head));
   const lastHeads = series.flatMap(({ rounds }) => rounds.at(-1)?.round.head ?? []);
-  // A new branch of the old name has the work that was last reviewed. It keeps the series, which may be about both.
-  const keepsSource = (await commitsHeldBy(repo, from, lastHeads)).length > 0;
-  const isItsWork = keepsSource
-    ? (await commitsHeldBy(repo, to, heads)).length > 0
-    : series.some((each) => mayDateFrom(each, rename)) || (await hasHeldUnmerged(repo, to, heads));
-  if (isItsWork) await handOver(repo, { from, to: target }, host, { keepsSource });
+  // Unmerged work that came from elsewhere may have been reviewed, and then rewritten, before the branch was made.
+  const since = (await hasHeldUnmerged(repo, to, listBorrowedTips(repo, to))) ? 0 : rename.since;
+  if (!series.some((each) => mayDateFrom(each, since, rename.until)) && !(await hasHeldUnmerged(repo, to, heads)))
+    return;
+  // A new branch of the old name keeps the series too if it has the work that was last reviewed, unless it had
+  // another name during all the rounds.
+  const cameLater = listRenames(repo).some(
+    ({ to: name, until }) => name === from && !series.some((each) => mayDateFrom(each, until)),
+  );
+  const keepsSource = !cameLater && (await commitsHeldBy(repo, from, lastHeads)).length > 0;
+  await handOver(repo, { from, to: target }, host, { keepsSource });
 }
 
 /** Another branch may have had the name before or since. Commits alone cannot tell: a plan's head is the base's. */
-function mayDateFrom({ rounds, damage }: Series, { since, until }: BranchRename): boolean {
+function mayDateFrom({ rounds, damage }: Series, since: number, until = Infinity): boolean {
   const times = rounds.map(({ round }) => Date.parse(round.started_at));
   return damage.length > 0 || times.length === 0 || times.some((time) => since <= time && time < until);
 }
