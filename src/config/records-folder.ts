@@ -10,6 +10,9 @@ import { MAX_CONFIG_BYTES, parseTomlFile } from "./toml-file.ts";
 
 export const RECORDS_FOLDER = "docs/reviews";
 
+// A command asks for the folder many times, and parsing the file each time would slow its start.
+let lastRead: { bytes: Buffer; records: unknown } | undefined;
+
 /** The folder of a working tree's series. Every command goes by that tree's own file, so all agree on the place. */
 export function recordsFolderOf(root: string): string {
   const name = readRecordsKey(root);
@@ -24,7 +27,9 @@ function readRecordsKey(root: string): string | undefined {
   const file = path.join(root, PROJECT_CONFIG);
   try {
     const bytes = readUserFile(file, { label: PROJECT_CONFIG, maxBytes: MAX_CONFIG_BYTES });
-    const { records } = asObject(parseTomlFile(PROJECT_CONFIG, bytes).data);
+    if (!lastRead?.bytes.equals(bytes))
+      lastRead = { bytes, records: asObject(parseTomlFile(PROJECT_CONFIG, bytes).data).records };
+    const { records } = lastRead;
     return typeof records === "string" && !recordsKeyProblem(records) ? records : undefined;
   } catch (error) {
     return ignoreUserError(error);

@@ -11,7 +11,7 @@ import { displayPath, isInside, listFolder, makePrivateFolder, removeTree } from
 import type { Host } from "../support/host.ts";
 import type { Backup } from "./backup.ts";
 import { seriesBackupOf } from "./backup.ts";
-import { readRound } from "./read-round.ts";
+import { readRound, UNFINISHED_MARK } from "./read-round.ts";
 
 export interface RecordPath {
   path: string;
@@ -43,11 +43,9 @@ export async function checkRecordPath({ path: target, kind, recordsFolder }: Rec
 /** Why writing a gate or a report to this symlink-free path would harm a record, if it would. */
 export function findRecordClash(file: string): string | undefined {
   for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
-    const { kind } = readRound(folder);
     // A project may have a findings.json or a round.json of its own.
-    const isRound =
-      kind === "unfinished" || (kind !== "no-round" && fs.existsSync(path.join(folder, ROUND_FILES.round)));
-    if (isRound) return "that is inside a round";
+    const mayBeRound = [ROUND_FILES.round, UNFINISHED_MARK].some((name) => fs.existsSync(path.join(folder, name)));
+    if (mayBeRound && readRound(folder).kind !== "no-round") return "that is inside a round";
   }
   const isSeriesFile = isOneOf([SERIES_FILES.extensions, SERIES_FILES.restarts], path.basename(file));
   return isSeriesFile ? "a series keeps its own records under that name" : undefined;
