@@ -77,6 +77,39 @@ test.each([
   ["an indented list", "Do this:\n    - One\n    - Two\n\n• Three", "AC-1 One|AC-2 Two|AC-3 Three"],
   ["what looks like a link", "[AC-1]: Done\nAC-2: Two.\n---", "AC-1 Done|AC-2 Two."],
   ["a table without outer bars", "Id | What\n--- | ---\nFR-1 | One", "FR-1 One"],
+  [
+    "an item about requirements",
+    "- One\n- Password requirements:\n  - long\n- Requirements:\n  - few",
+    "AC-1 One|AC-2 Password requirements: - long|AC-3 Requirements: - few",
+  ],
+  ["a section about requirements", "## Sign-up\n- One\n## Password requirements\n- Two", "AC-1 One|AC-2 Two"],
+  [
+    "two kinds of requirements",
+    "## Today\n- no\n## Requirements\n- One\n## Security requirements\n- Two",
+    "AC-1 One|AC-2 Two",
+  ],
+  ["a sentence in an aside", "## Background\nIt was built for these\nrequirements:\n- no\n## Tasks\n- One", "AC-1 One"],
+  [
+    "an option's merits",
+    "## Considered Options\n### Redis\nIt meets these requirements:\n- no\n## Decision\n- One",
+    "AC-1 One",
+  ],
+  [
+    "a document's title",
+    "# Requirements\n## Today\n- no\n## System requirements\n- no\n## Criteria\n- AC-1: One",
+    "AC-1 One",
+  ],
+  ["one section with parts", "## Acceptance criteria\n- One\n### Errors\n- Two", "AC-1 One|AC-2 Two"],
+  ["a title of two parts", "## Background and motivation\n- no\n## Links and buttons\n- One", "AC-1 One"],
+  [
+    "a title with an id",
+    "# REQ-42: Export\n## Background\n- no\n## Acceptance criteria\n- One\n- Two",
+    "REQ-42 Export|AC-1 One|AC-2 Two",
+  ],
+  ["prose under an id", "## AC-1 One\n### Acceptance\nMore.", "AC-1 One Acceptance More."],
+  ["a title right below prose", "Export.\nOut of scope:\n- no\n\nTo do:\n- One", "AC-1 One"],
+  ["a title right below an item", "- One\nOut of scope:\n- no", "AC-1 One"],
+  ["bars in a cell", "|Id|What|\n|--|--|\n| AC-1 | `a|b` works |\n|AC-2|`c\\|d`|", "AC-1 `a|b` works|AC-2 `c|d`"],
   ["prose alone", "Make it good.", ""],
 ])("criteria from %s", (_, document, expected) => {
   const found = readSpec(`${document}\n`).criteria.map(({ id, text }) => `${id} ${text}`);

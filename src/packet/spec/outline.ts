@@ -3,6 +3,7 @@ import { Marked, type MarkedToken, type Token } from "marked";
 import { splitFrontMatter } from "../../support/front-matter.ts";
 import { readMarkdown } from "../../support/read-markdown.ts";
 import { continuesScenario, labelOf, opensScenario, withoutLabel } from "./labels.ts";
+import { isTitleLine } from "./sections.ts";
 
 /** A piece of a document, with what stands under it: a heading's section, an item's list, or the list that prose leads to. */
 export interface Passage {
@@ -51,7 +52,7 @@ function withoutTraps(document: string): string {
       code: `${" ".repeat(codeDepth)}${CODE_MARK}${content.trim()}`,
       row: content,
       // A bare "404." ends a wrapped sentence, and is no empty item.
-      prose: content.replace(/^(\s*)(?=\d+[.)]$)/, `$1${CODE_MARK}`),
+      prose: isTitleLine(content) ? `\n${content}` : content.replace(/^(\s*)(?=\d+[.)]$)/, `$1${CODE_MARK}`),
     }[kind];
   }
   return shown.join("\n");
@@ -79,7 +80,8 @@ function passagesOf(token: MarkedToken): Passage[] {
     case "list":
       return joinSteps(token.items.map(({ tokens }) => itemOf(nest(tokens))));
     case "table":
-      return [token.header, ...token.rows].map((cells) => passage("row", cells.map(({ text }) => text).join(" | ")));
+      // The parser drops the cells that the header has no column for, as after the bar in `csv|json`.
+      return token.raw.trim().split("\n").toSpliced(1, 1).map(rowOf);
     case "blockquote":
       return nest(token.tokens);
     case "code":
@@ -91,6 +93,12 @@ function passagesOf(token: MarkedToken): Passage[] {
     default:
       return [];
   }
+}
+
+function rowOf(line: string): Passage {
+  const cells = line.trim().replace(/^\||(?<!\\)\|$/g, "");
+  const spaced = cells.replace(/(?<!\\)\|/, " | ").replace(/\s+/g, " ");
+  return passage("row", spaced.replaceAll("\\|", "|").trim());
 }
 
 function itemOf([first, ...rest]: Passage[]): Passage {

@@ -2,7 +2,7 @@ import { findCriterionIds, nextCriterionId } from "../../formats/criterion-ids.t
 import { groupBy, unique } from "../../support/collections.ts";
 import { labelOf, opensScenario, withoutLabel } from "./labels.ts";
 import { isCode, type Passage, readOutline, textOf } from "./outline.ts";
-import { roleUnder, titleOf } from "./sections.ts";
+import { roleUnder, speaksOfCriteria, titleOf } from "./sections.ts";
 
 // The one reader of criteria documents. It loads a Markdown parser, so `spar run` imports it only when it has one.
 
@@ -24,8 +24,10 @@ interface SpecEntry {
 }
 
 export function readSpec(document: string): Spec {
-  const entries = readOutline(document).flatMap((passage) => entriesOf(passage, []));
-  const chosen = choose(entries);
+  const outline = readOutline(document);
+  const entries = outline.flatMap((passage) => entriesOf(passage, []));
+  const [first, second] = outline.filter(({ kind }) => kind === "heading").map(titleOf);
+  const chosen = choose(entries, second === undefined ? first : undefined);
   const criteria = identify(chosen);
   const rest = entries.filter((entry) => !chosen.includes(entry));
   const leftOut = rest.filter(({ kind, id }) => id || (kind !== "prose" && kind !== "heading"));
@@ -59,11 +61,20 @@ function entriesOf(passage: Passage, titles: string[]): SpecEntry[] {
 
 /** What stands under a criterion belongs to it, unless that has an id too, or is a section of other things. */
 function splitOffOthers(passage: Passage): { own: Passage; others: Passage[] } {
-  const isOther = (child: Passage) =>
-    labelOf(child.text, child.kind === "prose") || roleUnder([titleOf(child) ?? ""]) === "excluded";
   const kept = passage.children.filter((child) => !isOther(child)).map(splitOffOthers);
   const others = passage.children.flatMap((child) => (isOther(child) ? child : splitOffOthers(child).others));
   return { own: { ...passage, children: kept.map(({ own }) => own) }, others };
+}
+
+function isOther(child: Passage): boolean {
+  const role = roleUnder([titleOf(child) ?? ""]);
+  if (labelOf(child.text, child.kind === "prose") || role === "excluded") return true;
+  const isListOfCriteria = role === "criteria" && hasList(child);
+  return child.kind === "heading" && (role === "aside" || isListOfCriteria);
+}
+
+function hasList({ children }: Passage): boolean {
+  return children.some((child) => child.kind === "item" || hasList(child));
 }
 
 /** In OpenSpec's layout, a requirement's scenarios are its criteria. */
@@ -73,23 +84,31 @@ function isRequirementWithoutScenario({ kind, text, children }: Passage): boolea
   return kind === "heading" && /^Requirement:/.test(text) && children.every(isProse);
 }
 
-/** "- Out of scope:" opens a section, while "- The form checks these requirements:" is an item. */
+/** "- Out of scope:" opens a section, while "- Requirements:" is an item like those beside it. */
 function isSectionTitle(title: string): boolean {
-  return roleUnder([title]) !== undefined && title.split(" ").length <= 3;
+  const role = roleUnder([title]);
+  return (role === "excluded" || role === "aside") && title.split(" ").length <= 3;
 }
 
 /** What has an id, is a scenario, or is listed as a criterion. A document with none of the kind is just a list. */
-function choose(entries: readonly SpecEntry[]): SpecEntry[] {
-  const marked = entries.filter(({ id, kind, text, titles }) => {
+function choose(entries: readonly SpecEntry[], documentTitle: string | undefined): SpecEntry[] {
+  // A document that is called "Requirements" has other sections too.
+  const sectionsOf = (titles: string[]) => titles.slice(titles[0] === documentTitle ? 1 : 0);
+  const hasIds = entries.some(({ id, titles }) => id && roleUnder(titles) !== "excluded");
+  const hasSection = entries.some(
+    ({ kind, titles }) => (kind === "item" || kind === "scenario") && roleUnder(sectionsOf(titles)) === "criteria",
+  );
+  return entries.filter(({ id, kind, text, titles }) => {
     const role = roleUnder(titles);
     if (id) return role !== "excluded";
-    if (kind === "scenario") return role !== "excluded" && role !== "aside";
+    if (role === "excluded" || role === "aside") return false;
+    if (kind !== "item") return kind === "scenario";
+    if (!hasIds && !hasSection) return true;
     // spec-kit lists its edge cases as questions.
-    return kind === "item" && role === "criteria" && !(text.endsWith("?") && /edge cases/i.test(titles.at(-1) ?? ""));
+    if (text.endsWith("?") && /edge cases/i.test(titles.at(-1) ?? "")) return false;
+    const above = titles.length > 1 ? sectionsOf(titles) : titles;
+    return roleUnder(above) === "criteria" || (!hasIds && above.some(speaksOfCriteria));
   });
-  const isSorted = marked.some(({ id, titles }) => id || roleUnder(titles) === "criteria");
-  const isListed = ({ kind, titles }: SpecEntry) => kind === "item" && roleUnder(titles) === undefined;
-  return isSorted ? marked : entries.filter((entry) => marked.includes(entry) || isListed(entry));
 }
 
 function identify(chosen: readonly SpecEntry[]): Spec["criteria"] {

@@ -3,15 +3,16 @@ import type { Passage } from "./outline.ts";
 /** What a section holds: work that is not to be done, things to know, or criteria. */
 export type SectionRole = "excluded" | "aside" | "criteria";
 
-// The first two match whole titles, because "Background jobs" is a feature.
+// These match whole titles, because "Background jobs" and "Password requirements" are features.
 const ROLES: [SectionRole, RegExp][] = [
   ["excluded", /^(out of scope\b.*|not in scope|non ?goals?|future work|removed requirements)$/],
-  ["aside", /^(background|context( and problem statement)?|introduction|motivation|why|rationale|impact|risks)$/],
+  ["aside", /^(background|context|problem statement|introduction|motivation|why|rationale|impact|risks)$/],
   ["aside", /^(glossary|key entities|assumptions|dependencies|references|links|notes|clarifications|open questions)$/],
   ["aside", /^((considered |other )?(options|alternatives)( considered)?|option \w\b.*|pros and cons\b.*)$/],
   ["aside", /^(status|decision drivers|(positive |negative )?consequences|more information)$/],
   ["aside", /^(execution flow|quick guidelines|review acceptance checklist|execution status)$/],
-  ["criteria", /\b(criteria|acceptance|requirements?|scenarios|definition of done)\b/],
+  ["criteria", /^(criteria|acceptance|(acceptance|success) (criteria|scenarios|tests)\b.*|definition of done)$/],
+  ["criteria", /^((functional |added |modified )?requirements|user scenarios testing)$/],
 ];
 
 /** The title that a passage gives to what stands under it. Beside a heading, that is a line such as "Out of scope:". */
@@ -22,8 +23,25 @@ export function titleOf({ kind, text, children }: Passage): string | undefined {
 
 /** The role of the innermost title that has one. Nothing inside an excluded section counts again. */
 export function roleUnder(titles: readonly string[]): SectionRole | undefined {
-  const roles = titles.map((title) => ROLES.find(([, pattern]) => pattern.test(wordsOf(title)))?.[0]);
+  const roles = titles.map(roleOf);
   return roles.includes("excluded") ? "excluded" : roles.findLast((role) => role !== undefined);
+}
+
+/** Such as "Security requirements", which may hold criteria, but hardly all of them. */
+export function speaksOfCriteria(title: string): boolean {
+  return /\b(criteria|acceptance|requirements?|scenarios|definition of done)\b/.test(wordsOf(title));
+}
+
+/** Whether a line is a known title and nothing else. One that begins with a small letter ends a wrapped sentence. */
+export function isTitleLine(line: string): boolean {
+  return /^[\s*_]*\p{Lu}.*(:[*_]*|\*\*)\s*$/u.test(line) && roleOf(line) !== undefined;
+}
+
+/** A title such as "Background and motivation" has the role on which its parts agree. */
+function roleOf(title: string): SectionRole | undefined {
+  const find = (text: string) => ROLES.find(([, pattern]) => pattern.test(wordsOf(text)))?.[0];
+  const [first, ...others] = title.split(/ and |[&/,]/i).map(find);
+  return find(title) ?? (others.every((role) => role === first) ? first : undefined);
 }
 
 function wordsOf(title: string): string {
