@@ -88,6 +88,8 @@ const VoteDefect = Fields({
   finding: Finding,
   status: OneOf(VOTE_DEFECT_STATUSES),
   settled_in: Optional(Text),
+  /** An earlier run on the branch left it unsettled. */
+  is_inherited: Optional(Flag),
 });
 export type VoteDefect = Static<typeof VoteDefect>;
 
@@ -189,7 +191,7 @@ const PersistState = Fields(
     returns: Count,
     loop_limit: PositiveCount,
     rounds_left: Count,
-    /** The number of the series' last round when the run began. */
+    /** The number of the series' last round when the run began, or the run whose open defects it took over. */
     after_round: Optional(Count),
     deslop: Optional(Fields({ ...deslopFields, before: Optional(Fields({ commit: ObjectId, defects: Count })) })),
     ...spending,

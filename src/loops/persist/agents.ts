@@ -46,7 +46,7 @@ export async function ask<T>(
 export async function briefingFor(run: PersistRun, job: Job, part?: string): Promise<string> {
   // Until a final round has looked again, what a vote reported may long be fixed.
   const isKnown = ({ round }: OpenFinding) =>
-    run.state.returns > 0 || !run.state.vote_defects?.some((each) => each.round === round);
+    run.state.returns > 0 || !run.state.vote_defects?.some((each) => each.round === round && !each.is_inherited);
   const defects = (await listOpenDefects(run)).filter(isKnown);
   return describeJob(run.state, job, { defects, decisions: settledDecisions(readSeries(run.series.path)), part });
 }

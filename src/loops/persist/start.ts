@@ -16,6 +16,7 @@ import { findBase, findSetup } from "./setup.ts";
 import { removeWorktrees } from "./steps/parallel.ts";
 import { retireState } from "./store.ts";
 import { findTestCommand } from "./test-command.ts";
+import { unsettledVoteDefects } from "./vote-defects.ts";
 
 /** A new run, in place of the branch's `previous` one. Every refusal comes before anything is written. */
 export async function startRun(
@@ -43,7 +44,11 @@ export async function startRun(
     listener.announce("This replaces an unfinished run on this branch. Its commits stay.", "warning");
   for (const job of previous?.jobs ?? []) await removeWorktrees(repo, job);
   retireState(place.store);
-  const after_round = lastRoundNumber(place.series);
+  const inherited = previous ? unsettledVoteDefects({ ...setup, state: previous }) : [];
+  // The gate does not know these defects. While one is open, the last run's work is not over, and its cap goes on.
+  const after_round = inherited.some(({ status }) => status === "open")
+    ? previous?.after_round
+    : lastRoundNumber(place.series);
   const state: PersistState = {
     schema: "spar-persist-state/v1",
     spar_version: VERSION,
@@ -63,6 +68,7 @@ export async function startRun(
     implementers: setup.implementers.map(({ name }) => ({ name })),
     jobs: [],
     dissent: [],
+    vote_defects: inherited.map((defect) => ({ ...defect, is_inherited: true })),
     returns: 0,
     loop_limit: options.max_loops,
     rounds_left: countRoundsLeft({ ...place, ...setup, state: { after_round } }),

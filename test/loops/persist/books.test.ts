@@ -5,12 +5,13 @@ const MEET = "echo done > AC-1.txt";
 const CLAIM = "It crashes on an empty cart.";
 
 /** A loop in which `c` alone reports a defect, in the reviews of these kinds, and passes the criterion. */
-function withCrash(options: LoopOptions, kinds = ["AC-1"], severity = "major"): Loop {
+function withCrash(options: LoopOptions, kinds = ["AC-1"], overrides = {}): Loop {
   const loop = new Loop(options);
   const finding = {
-    ...{ id: "F1", proposed_class: "defect", severity, angle: "premises", location: "head/AC-1.txt:1" },
+    ...{ id: "F1", proposed_class: "defect", severity: "major", angle: "premises", location: "head/AC-1.txt:1" },
     ...{ claim: CLAIM, failure_scenario: "total([]) throws", evidence: "", link_kind: "criterion", link: "AC-1" },
     ...{ introduced_by_change: "yes", regression: "no", check_impact: "none", confidence: "high" },
+    ...overrides,
   };
   for (const kind of kinds) loop.set(`before-c-${kind}`, `extra='${JSON.stringify(finding)}'`);
   return loop;
@@ -56,13 +57,50 @@ describe("a defect that one verifier reports while the criterion is confirmed", 
   });
 
   test("is only listed if it is below block_on", async () => {
-    const loop = withCrash(
-      { steps: [MEET], files: { ".jaekit/spar.toml": 'block_on = "major"\n' } },
-      ["AC-1"],
-      "minor",
-    );
+    const loop = withCrash({ steps: [MEET], files: { ".jaekit/spar.toml": 'block_on = "major"\n' } }, ["AC-1"], {
+      severity: "minor",
+    });
     loop.set("sees-c");
     expect(await loop.run()).toMatchObject({ outcome: "done", returns: 0, vote_defects: [{ status: "advisory" }] });
+  });
+
+  test.each([{ severity: "minor", link_kind: "none", link: "" }, { proposed_class: "requirement-question" }])(
+    "is listed if it is not classed as a defect: %j",
+    async (overrides) => {
+      const report = await withCrash({ steps: [MEET] }, ["AC-1"], overrides).run();
+      expect(report).toMatchObject({ outcome: "done", vote_defects: [{ claim: CLAIM, status: "advisory" }] });
+    },
+  );
+
+  test("is open again if the finding that resembled it is fixed and it is still there", async () => {
+    const loop = withCrash({ steps: [MEET, "echo 2 > AC-1.txt", "echo BLOCKED: no."] }, ["AC-1", "final"]);
+    loop.set("sees-c");
+    await loop.run({ options: { max_loops: 1 } });
+    expect(loop.state.vote_defects).toMatchObject([{ status: "recorded" }]);
+    loop.set("sees-c", null);
+    loop.set("before-c-final", "denied=vote-1/c-F1");
+    expect(await loop.resume({ options: { max_loops: 3 } })).toMatchObject({
+      outcome: "needs-user",
+      open_findings: [{ round: "vote-1" }],
+    });
+  });
+
+  test("passes to a new run, which gets no new cap while it is open", async () => {
+    const files = { ".jaekit/spar.toml": "caps.code = 2\n" };
+    const loop = withCrash({ files, steps: ["echo $N > AC-1.txt"] });
+    const unfinished = { ending: "code-cap", open_findings: [{ claim: CLAIM }] };
+    loop.set("sees-c");
+    expect(await loop.run({ options: { max_loops: 1 } })).toMatchObject({ gate: { state: "complete" } });
+    expect(await loop.run()).toMatchObject({ ...unfinished, returns: 0 });
+    expect(loop.prompts[1]).toContain(CLAIM);
+    expect(await loop.run()).toMatchObject(unfinished);
+    expect(loop.prompts).toHaveLength(2);
+  });
+
+  test("is rechecked after the clean-up that removed it is undone", async () => {
+    const steps = [`${MEET}; echo "SLOP a,b: Unused." > old.txt`, "rm old.txt AC-1.txt; touch other.txt"];
+    const report = await withCrash({ steps }, ["slop"]).run({ deslop: true });
+    expect(report).toMatchObject({ deslop: { status: "undone" }, vote_defects: [{ settled_in: "03-candidate" }] });
   });
 
   test("is kept when it comes up in the clean-up review", async () => {

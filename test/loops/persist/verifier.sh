@@ -3,11 +3,11 @@
 #   "OBJECTION a,b AC-1: why"   those reviewers fail AC-1          "BUG: claim"  everyone reports a defect
 #   "SLOP a,b: claim"           they list it in a clean-up review  "ASK: claim"  a asks a requirement question
 # In the control folder, "quota-NAME" or "quota-NAME-KIND" puts it out of quota, and "before-NAME-KIND" is a script
-# that it runs first, once. KIND is a criterion's id, "final" or "slop". Such a script may set $rechecks, or
+# that it runs first, once. KIND is a criterion's id, "final" or "slop". Such a script may set $rechecks, $denied to a defect that is still there, or
 # $extra to a finding. With "unsure-NAME" it votes unknown, and with "sees-NAME" it says that each earlier defect is still there.
 prompt=$1 name=$2 control=$3
 
-head= ids= kind= report= rechecks= extra=
+head= ids= kind= report= rechecks= extra= denied=
 while IFS= read -r line; do
   case $line in
     "- Head commit: "*) head=${line#*: } head=${head%% *} ;;
@@ -42,7 +42,7 @@ verdict_on() {
     *)
       claim=$(grep -A1 -F "the defect $1." "$prompt" | sed -n '2s/^[^ ]* //p')
       grep -rqF "BUG: $claim" head && verdict=fail reason="it is still there" || reason="it is gone"
-      [ ! -e "$control/sees-$name" ] || verdict=fail reason="it is still there" ;;
+      [ ! -e "$control/sees-$name" ] && [ "$1" != "$denied" ] || verdict=fail reason="it is still there" ;;
   esac
   [ ! -e "$control/unsure-$name" ] || verdict=unknown reason="I cannot tell"
   verdicts="$verdicts,{\"criterion\":\"$1\",\"verdict\":\"$verdict\",\"reason\":\"$reason\"}"

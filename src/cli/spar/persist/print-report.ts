@@ -57,13 +57,18 @@ function printWork(output: Output, report: PersistReport): void {
   output.line(`Spent: ${describeSpendingInFull({ ...NOTHING_SPENT, ...report }, report.limits)}`);
 }
 
-/** The open ones are among the open findings, and the recorded ones are findings of a round. */
+/** The open ones are among the open findings. */
 function printVoteDefects(output: Output, { vote_defects: defects = [] }: PersistReport): void {
   const lines = defects.flatMap(({ status, settled_in, location, claim }) => {
-    if (status === "open" || status === "recorded") return [];
-    return `${location}: ${claim} (${status === "gone" ? `voted gone in ${settled_in}` : "advisory"})`;
+    if (status === "open") return [];
+    const fates = {
+      gone: `voted gone in ${settled_in}`,
+      recorded: `one like it is in ${settled_in}`,
+      advisory: "advisory",
+    };
+    return `${location}: ${claim} (${fates[status]})`;
   });
-  if (lines.length > 0) output.line("Defects reported along the way:");
+  if (lines.length > 0) output.line("Reported along the way:");
   printList(output, lines);
 }
 

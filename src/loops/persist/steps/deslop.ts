@@ -18,7 +18,7 @@ import type { PersistEnding, PersistRun } from "../run.ts";
 import { saveState } from "../store.ts";
 import slopText from "../texts/slop.md?raw";
 import { hasTimedOut, reviewUnrecorded, seatedReviewers, updateReviews, withTimeToRetry } from "../verifiers.ts";
-import { keepVoteDefects } from "../vote-defects.ts";
+import { keepVoteDefects, reopenVoteDefects } from "../vote-defects.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
@@ -51,6 +51,7 @@ export function weighDeslop({ state }: PersistRun): undefined {
   const regression = [...failed, ...(defects.length > (deslop.before?.defects ?? 0) ? defects : [])];
   if (head.id === deslop.before?.commit) deslop.status = "nothing";
   else Object.assign(deslop, regression.length > 0 ? { status: "regressed", regression } : { status: "kept" });
+  if (deslop.status === "regressed") reopenVoteDefects(state, final);
 }
 
 export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undefined> {

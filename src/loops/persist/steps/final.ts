@@ -5,11 +5,11 @@ import { runRound } from "../../../series/run/run-round.ts";
 import { uniqueBy } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { CRITERIA_FILE, renderCriteria } from "../criteria.ts";
-import { describeFinding, isDefect, openFindings } from "../findings.ts";
+import { describeFinding, isDefect, openFindings, summariseFinding } from "../findings.ts";
 import type { PersistEnding, PersistRun } from "../run.ts";
 import { countRoundsLeft, isBeforeFirstRound, readJudgedRounds, writeToSeries } from "../series.ts";
 import { seatedReviewers, updateReviews, voteInquiry, withTimeToRetry } from "../verifiers.ts";
-import { openVoteDefects } from "../vote-defects.ts";
+import { unsettledVoteDefects } from "../vote-defects.ts";
 import { recheckId } from "../votes.ts";
 
 const INTERPLAY =
@@ -19,7 +19,8 @@ const INTERPLAY =
 export async function openFinal(run: PersistRun): Promise<undefined> {
   const { state } = run;
   const earlier = (await readJudgedRounds(run)).filter(({ round }) => round.head_tree !== state.head.tree);
-  state.final = { rechecks: [...openFindings(earlier).filter(isDefect), ...openVoteDefects(run)], reviews: [] };
+  const ofVotes = unsettledVoteDefects(run).map(({ round, finding }) => summariseFinding(round, finding));
+  state.final = { rechecks: [...openFindings(earlier).filter(isDefect), ...ofVotes], reviews: [] };
 }
 
 /** An ordinary candidate round. The engine starts only those who have not completed its packet. */
