@@ -279,7 +279,8 @@ test("a change in parts is evaluated, and a bug that every part reports is one t
   const project = makeCalculator();
   project.write(threeParts());
   const findings = [{ location: "head/calc.sh:2", claim: "negate keeps the sign of its argument" }];
-  script(project, [audit(), sweep("calc")], [reviewer("a", { findings }, SMALL_PACKETS)]);
+  const inventory = [{ name: "calc", paths: ["calc.sh", ...Object.keys(threeParts())] }];
+  script(project, [audit([], { inventory }), sweep("calc")], [reviewer("a", { findings }, SMALL_PACKETS)]);
   await runLoop(project, { budget: 3 });
   expect(project.read("BACKLOG.md").match(/^- \[ \].*negate keeps the sign/gm)).toHaveLength(1);
 
