@@ -80,6 +80,8 @@ const MetricsLine = Fields(
     iteration: Count,
     budget: PositiveCount,
     base_head: Optional(ObjectId),
+    /** HEAD at this launch, and at earlier ones that wrote no line. */
+    launch_heads: Optional(List(ObjectId)),
     kind: OneOf(["audit", "sweep", "task", "evaluation", "close"]),
     item: Text,
     status: Text,
@@ -141,7 +143,11 @@ const JeffyMemory = Fields(
     run_id: Text,
     mode: Mode,
     base_head: Optional(ObjectId),
+    /** How the run stood when it was last launched. `heads` become the `launch_heads` of the metrics. */
+    launched: Optional(Fields({ iterations: Count, budget: PositiveCount, heads: List(ObjectId) })),
     notes: Texts,
+    /** What the verify command printed before a revert, by the id of the task that gets one more try. */
+    failing_outputs: Optional(Dictionary(Text, Text)),
     rejected_checkpoints: Count,
     verification: Optional(Verification),
     turn: Optional(Turn),

@@ -17,9 +17,12 @@ export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyR
   await abandonTurn(run);
   // Half a fix, as of an agent whose quota ran out, must not go into the last checkpoint.
   if (turn?.kind === "task") await revertTurn(run, turn);
-  if (isPause(ending)) pauseRun(run);
+  const iterations = countIterations(run);
+  // A command that stops a resumption must not cost the run its audit and its limits.
+  const hasNotResumed = ending.reason === "command" && iterations > 0 && iterations === run.memory.launched?.iterations;
+  if (isPause(ending) || hasNotResumed) pauseRun(run);
   if (!isClose(ending)) {
-    await checkpoint(run, countIterations(run), { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
+    await checkpoint(run, iterations, { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });
   }
   await releaseRun(run);
   return reportOn(run, ending);

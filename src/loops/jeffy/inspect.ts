@@ -6,7 +6,7 @@ import { readProduct } from "./product.ts";
 import { openProject, type Project } from "./project.ts";
 import { describeProgress, GOING_ON } from "./report.ts";
 import { canRatchet, findLeftToUser, findObstacles } from "./rules/closing.ts";
-import type { JeffyRun } from "./run.ts";
+import { isOnOwnBranch, type JeffyRun } from "./run.ts";
 import { readStateText } from "./state/files.ts";
 import { deleteLoopState, describeOwner, type LoopState, parseLoopState, readLoopState } from "./state/loop-state.ts";
 import { readMetrics } from "./state/metrics.ts";
@@ -24,7 +24,10 @@ export async function checkClose(host: Host): Promise<string[]> {
       hint: 'Go to the project\'s folder, or start a run with "jeffy".',
     });
   }
-  const progress = { ...(await survey(newestRun(project, host), await readProduct(project))), isVerifyRed: false };
+  const progress = {
+    ...(await survey(await newestRun(project, host), await readProduct(project))),
+    isVerifyRed: false,
+  };
   const obstacles = canRatchet({ ...progress, iterations: [] }) ? [] : findObstacles(progress);
   return [...obstacles, ...findLeftToUser(progress)];
 }
@@ -32,7 +35,7 @@ export async function checkClose(host: Host): Promise<string[]> {
 export async function describeStatus(host: Host): Promise<string[]> {
   const project = await openProject(host);
   const state = readLoopState(project.root);
-  const run = newestRun(project, host);
+  const run = await newestRun(project, host);
   if (!state && run.memory.run_id === "") return ["No run is under way, and none is recorded here."];
   const close = readMetrics(project.root).findLast(
     ({ run_id, kind }) => run_id === run.memory.run_id && kind === "close",
@@ -64,11 +67,15 @@ export async function cancelRun(project: Project, state: LoopState, host: Host):
 }
 
 /** The run under way, or else the last one. A clone has no memory of it, so there it is rebuilt from the metrics. */
-function newestRun(project: Project, host: Host): JeffyRun {
+async function newestRun(project: Project, host: Host): Promise<JeffyRun> {
   const last = readMetrics(project.root).at(-1);
-  const rebuilt = { ...parseLoopState(""), runId: last?.run_id ?? "", budget: last?.budget ?? 0 };
-  const state = readLoopState(project.root) ?? rebuilt;
   const remembered = readMemory(project);
+  // A run that ended before its first iteration has no metrics. An id begins with the time of the launch.
+  const isNewer =
+    remembered && remembered.run_id > (last?.run_id ?? "") && (await isOnOwnBranch({ project, memory: remembered }));
+  const newest = isNewer ? { run_id: remembered.run_id, budget: remembered.launched?.budget } : last;
+  const rebuilt = { ...parseLoopState(""), runId: newest?.run_id ?? "", budget: newest?.budget ?? 0 };
+  const state = readLoopState(project.root) ?? rebuilt;
   if (remembered?.run_id === state.runId) return { project, host, state, memory: remembered };
   const mode = loadPlan(project.root).mode === "High-hunt" ? "High-hunt" : "Improvement";
   return { project, host, state, memory: blankMemory(state.runId, mode, last?.base_head) };

@@ -1,4 +1,5 @@
 import type { JeffyMemory } from "../../formats/schemas/jeffy.ts";
+import { keysOf } from "../../support/collections.ts";
 import { describeSpending } from "../shared/spending.ts";
 import type { LaunchRequest } from "./launch/launch.ts";
 import { readMemory, saveMemory } from "./memory.ts";
@@ -35,6 +36,14 @@ export function describeResumption({ resumes, limits }: LaunchRequest): string |
   if (!resumes?.paused) return undefined;
   const spent = resumes.spent ? ` Spent: ${describeSpending(resumes.spent, limits)}.` : "";
   return `Going on with the run that paused before iteration ${resumes.paused.iterations + 1}.${spent}`;
+}
+
+/** Someone who did not type a limit at a resumption may well expect it to outlast a Ctrl-C too. */
+export function describeDroppedLimits(project: Project, { limits = {} }: LaunchRequest): string[] {
+  const earlier = readMemory(project)?.limits ?? {};
+  return keysOf(earlier)
+    .filter((key) => limits[key] === undefined)
+    .map((key) => `Warning: this is a new run, so --${key.replace("_", "-")} ${earlier[key]} no longer applies.`);
 }
 
 /** Makes the next launch a new run. False if none was paused. */

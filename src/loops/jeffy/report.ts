@@ -10,7 +10,7 @@ import { describePaths } from "../shared/wording.ts";
 import { numberProposals } from "./accept.ts";
 import { spentBy } from "./budget.ts";
 import { findSources } from "./coverage.ts";
-import { describeEnding, isPause, type JeffyEnding } from "./endings.ts";
+import { describeEnding, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
@@ -31,7 +31,7 @@ export interface JeffyReport {
 export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
-  if (isPause(ending)) lines.push(GOING_ON);
+  if (run.memory.paused) lines.push(GOING_ON);
   return { ending, lines };
 }
 

@@ -52,6 +52,6 @@ export function withinDeadline({ deadline = Infinity }: JeffyRun, seconds: numbe
 }
 
 /** On another branch the state files are that branch's, and are none of the run's business. */
-async function isOnOwnBranch({ project: { repo }, memory: { position } }: JeffyRun): Promise<boolean> {
-  return !repo || !position || position.branch === (await currentBranch(repo));
+export async function isOnOwnBranch({ project, memory }: Pick<JeffyRun, "project" | "memory">): Promise<boolean> {
+  return !project.repo || !memory.position || memory.position.branch === (await currentBranch(project.repo));
 }

@@ -1,5 +1,6 @@
 import { loadProject } from "../../config/load-project.ts";
 import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
+import { didNotRun } from "../../support/run-check.ts";
 import { secondsBetween, timestamp } from "../../support/time.ts";
 import { isRed } from "../shared/verify.ts";
 import { completeInventory } from "./coverage.ts";
@@ -22,6 +23,9 @@ export async function survey(run: JeffyRun, product: Product): Promise<RunProgre
   const { plan, backlog } = readWorkTexts(project.root);
   const rows = memory.mode === "Improvement" ? readPlan(completeInventory(project, plan, product)).rows : [];
   const verification = memory.verification?.product === product.digest ? memory.verification : undefined;
+  const iterations = iterationsOf(metrics, memory.run_id);
+  // Later the command is an audit's own, or the work has broken it, and a task can mend that. A hang is merely red.
+  const isTrial = iterations.length === (memory.launched?.iterations ?? 0) && verification?.outcome !== "timed-out";
   return {
     mode: memory.mode,
     hasFocus: state.focus !== "",
@@ -36,10 +40,10 @@ export async function survey(run: JeffyRun, product: Product): Promise<RunProgre
     isAllUnreachable: rows.length > 0 && rows.every((row) => row.state === "unreachable"),
     product: product.digest,
     isVerifyRed: isRed(verification),
-    verifyStartError: verification?.outcome === "could-not-run" ? verification.output : undefined,
+    verifyStartError: isTrial && verification && didNotRun(verification) ? verification.output : undefined,
     rejectedCheckpoints: memory.rejected_checkpoints,
     evaluator: await surveyEvaluator(run, metrics, product),
-    iterations: iterationsOf(metrics, memory.run_id),
+    iterations,
     lastConvergence: metrics.findLast(({ kind, mode }) => kind === "close" && mode === "Improvement"),
   };
 }

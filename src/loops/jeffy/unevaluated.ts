@@ -23,9 +23,10 @@ export interface Unevaluated {
 export async function findUnevaluated(
   project: Project,
   metrics: readonly MetricsLine[],
-  { run_id: runId, base_head: runBase }: JeffyMemory,
+  memory: JeffyMemory,
 ): Promise<Unevaluated> {
   const { repo } = project;
+  const { run_id: runId, base_head: runBase } = memory;
   const passes = metrics.flatMap((line, at) => (line.evaluation === "passed" ? [{ id: line.evaluated_head, at }] : []));
   const starts = metrics.map(({ base_head }, at) => ({ id: base_head, at }));
   const candidates = [...passes.reverse(), ...starts, { id: runBase, at: metrics.length }];
@@ -33,7 +34,7 @@ export async function findUnevaluated(
   const commits = repo && (await findCommits(repo, ids));
   const { id = "", at = 0 } = candidates.find((each) => commits?.has(each.id ?? "")) ?? {};
   const since = commits?.get(id);
-  const base = repo && since && (await withUsersCommits(repo, since, metrics.slice(at), runBase));
+  const base = repo && since && (await withUsersCommits(repo, since, metrics.slice(at), memory));
   const baseProduct = repo && base && (await productInTree(project, repo, base.tree)).digest;
   const acceptedAt = metrics.findLastIndex(isAcceptance);
   const recorded = metrics[acceptedAt]?.product ?? (repo ? undefined : metrics[0]?.product_before);

@@ -1,4 +1,4 @@
-import type { MetricsLine } from "../../formats/schemas/jeffy.ts";
+import type { JeffyMemory, MetricsLine } from "../../formats/schemas/jeffy.ts";
 import { type Commit, listSubjects } from "../../git/commits.ts";
 import { type FileVersion, listChangedFiles } from "../../git/file-versions.ts";
 import type { Repo } from "../../git/repository.ts";
@@ -15,16 +15,17 @@ const CHECKPOINT = /jeffy: iter \d+\/\d+ /;
 const PASS = /jeffy: iter \d+\/\d+ EVALUATOR done/;
 
 /**
- * `base` with what the user has committed between the runs, so that a diff from it shows jeffy's work alone. A file that
+ * `base` with what the user has committed between launches, so that a diff from it shows jeffy's work alone. A file that
  * jeffy changed first keeps its old version. `lines` are the metrics since `base`.
  */
 export async function withUsersCommits(
   repo: Repo,
   base: Commit,
   lines: readonly MetricsLine[],
-  runBase: string | undefined,
+  { base_head: runBase, launched }: JeffyMemory,
 ): Promise<Commit> {
-  const runStarts = new Set([...lines.map(({ base_head }) => base_head), runBase]);
+  const recorded = lines.flatMap(({ base_head, launch_heads = [] }) => [base_head, ...launch_heads]);
+  const runStarts = new Set([...recorded, runBase, ...(launched?.heads ?? [])]);
   if (runStarts.size === 1 && runStarts.has(base.id)) return base;
   const commits = sortCommits(await listSubjects(repo, { base: base.id, head: "HEAD" }), runStarts);
   if (commits.every(({ needsReview }) => needsReview) || !showsEveryChange(commits, lines)) return base;
@@ -42,7 +43,7 @@ export async function withUsersCommits(
   return commitSnapshot(repo, await treeWithVersions(repo, base.tree, files));
 }
 
-/** Oldest first. The user's are those between a checkpoint and the start of a run: one inside a run may be the agent's. */
+/** Oldest first. The user's are those between a checkpoint and a launch: one inside a run may be the agent's. */
 function sortCommits(
   newestFirst: readonly Omit<SortedCommit, "needsReview">[],
   runStarts: ReadonlySet<string | undefined>,

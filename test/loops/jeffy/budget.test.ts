@@ -83,6 +83,39 @@ test("an evaluator out of quota stops the run at once, and only that one is aske
   expect([logA, logB].map((log) => project.read(log).trim().split("\n").length)).toEqual([1, 4]);
 });
 
+test("what one evaluator found is open while the run waits for another", async () => {
+  const project = makeCalculator();
+  const failWhile = project.outside("quota");
+  project.write({ [failWhile]: "" });
+  const findings = [{ location: "head/calc.sh:2", claim: "negate 0 prints -0", link_kind: "none" as const, link: "" }];
+  const result = { criteria_verdicts: [{ criterion: "AC-1", verdict: "pass", reason: "the sign flips" }] };
+  script(project, MOVES, [reviewer("a", { findings, result }), reviewer("b", { failWhile })]);
+  expect((await runLoop(project)).text).toMatch(/evaluator is unavailable.*Open: 1\n {2}L1 .*negate 0 prints -0/s);
+  expect(project.git("show", "HEAD:BACKLOG.md")).toContain("negate 0 prints -0");
+});
+
+test("status shows a run that paused before its first iteration, but only on its own branch", async () => {
+  const project = makeCalculator();
+  script(project, [audit(), sweep("calc")]);
+  await runLoop(project);
+  project.git("branch", "converged");
+  project.commit({ "greet.sh": "echo Mine\n" });
+  script(project, [{ shell: "echo 'You have hit your usage limit.' >&2; exit 1" }]);
+  await runLoop(project, { budget: 7 });
+  expect((await jeffy(project, "status")).stdout).toMatch(/did not close.*Iterations: 0 of 7.*go on with this run/s);
+  project.git("switch", "--quiet", "converged");
+  expect((await jeffy(project, "status")).stdout).toContain("ended as converged");
+});
+
+test("a launch says which limits of the last run it does not keep", async () => {
+  const project = makeCalculator();
+  script(project, MOVES);
+  await runLoop(project, { limits: { max_calls: 1, max_cost: 10 } });
+  expect((await jeffy(project, "2", "--max-calls", "5")).stderr).not.toContain("no longer applies");
+  const { stderr } = await jeffy(project, "1", "--max-calls", "5");
+  expect(stderr.match(/--\S+ \d+ no longer applies/g)).toEqual(["--max-cost 10 no longer applies"]);
+});
+
 test("each step that a chat is given counts as a call", async () => {
   const project = makeCalculator();
   script(project, []);

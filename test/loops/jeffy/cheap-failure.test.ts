@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   ADD_BROKEN,
   audit,
+  finding,
   fix,
   jeffy,
   journalled,
@@ -11,6 +12,7 @@ import {
   prompts,
   runLoop,
   script,
+  sweep,
 } from "./helpers.ts";
 
 test("a verify command that cannot be run is found before any agent is called", async () => {
@@ -43,6 +45,35 @@ test("the agent is told to run the command, and after a revert gets another try 
   await runLoop(project, { budget: 3 });
   const [, first, second] = prompts(project);
   expect(first).toMatch(/run the verify command.*\n\n```sh\nsh test\.sh\n/);
-  expect(second).toMatch(/H1 gets one more try.*\n0{500}\nthe last line/s);
+  expect(second).toMatch(/This task gets one more try.*\n0{500}\nthe last line/s);
   expect(journalled(project).slice(1, 3)).toEqual(["H1 blocked", "H1 done"]);
+});
+
+test("a task that the runner does not know stops a resumption before any call, and the run stays paused", async () => {
+  const project = makeCalculator();
+  script(project, [audit([LOST_SIGN]), fix(NEGATE_FIXED)]);
+  await runLoop(project, { limits: { max_calls: 1 } });
+  const tests = project.read("test.sh");
+  project.commit({ "test.sh": `echo 'npm error Missing script: "tset"'; exit 1\n` });
+  expect(await runLoop(project, { limits: { max_calls: 2 } })).toMatchObject({
+    reason: "command",
+    text: expect.stringMatching(/Missing script.*go on with this run/s),
+  });
+  expect(prompts(project)).toHaveLength(1);
+
+  project.commit({ "test.sh": tests });
+  expect((await runLoop(project)).text).toMatch(/spending limit.*Closed: 1.*2 of 2 calls/s);
+});
+
+test("the failing output waits for its own task, past another task and into the next run", async () => {
+  const project = makeCalculator();
+  const answer = { outcome: "fixed" as const, summary: "Done.", findings: [finding("High", "rude")] };
+  const moves = [audit([finding("Medium", "slow")]), sweep("calc"), { write: ADD_BROKEN, answer }];
+  script(project, [...moves, fix({ "greet.sh": "echo Hi\n" })]);
+  await runLoop(project, { budget: 4 });
+  expect(prompts(project)[3]).not.toContain("one more try");
+
+  script(project, [fix(NEGATE_FIXED)]);
+  await runLoop(project, { budget: 1 });
+  expect(prompts(project)[0]).toMatch(/M1 .*one more try.*FAIL: add 1 2/s);
 });

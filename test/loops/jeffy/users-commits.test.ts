@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
+import type { LaunchRequest } from "../../../src/loops/jeffy/launch/launch.ts";
 import type { Project } from "../../helpers/project.ts";
 import { shellReviewer } from "../../helpers/reviewers.ts";
 import {
   audit,
   finding,
   fix,
+  jeffy,
   LOST_SIGN,
   type Move,
   makeCalculator,
@@ -19,11 +21,11 @@ const FIX_SIGN = [audit([LOST_SIGN]), fix(NEGATE_FIXED)];
 const CLOSE = [sweep("calc"), audit()];
 
 /** Runs to a convergence, and returns what the evaluator was shown. */
-async function converge(project: Project, moves: Move[]): Promise<string> {
+async function converge(project: Project, moves: Move[], request: Partial<LaunchRequest> = {}): Promise<string> {
   const packet = project.outside("packet.md");
   project.write({ [packet]: "" });
   script(project, moves, [shellReviewer("a", `cp "$PROMPT" ${packet}; review`, { sandbox: "off" })]);
-  expect((await runLoop(project)).ending).toEqual({ reason: "converged", isUnevaluated: false });
+  expect((await runLoop(project, request)).ending).toEqual({ reason: "converged", isUnevaluated: false });
   return project.read(packet);
 }
 
@@ -67,4 +69,24 @@ test("unevaluated work does not become the user's by being squashed", async () =
   project.git("reset", "--soft", "HEAD~3");
   project.commit({ "greet.sh": "echo Mine\n" });
   expect(await converge(project, CLOSE)).toContain("+negate() { echo $((-$1)); }");
+});
+
+test.each([
+  ["goes on", false],
+  ["pauses again, and a new run follows", true],
+])("what the user commits during a pause is not reviewed when the run %s", async (_, isDropped) => {
+  const project = makeCalculator();
+  script(project, FIX_SIGN);
+  await runLoop(project, { limits: { max_calls: 2 } });
+  project.commit(OWN_WORK);
+  if (isDropped) {
+    await runLoop(project);
+    await jeffy(project, "cancel");
+    // Its metrics are all that the last run has to go by.
+    script(project, CLOSE);
+    await runLoop(project, { budget: 1 });
+  }
+  const packet = await converge(project, isDropped ? [audit()] : CLOSE, { limits: { max_calls: 9 } });
+  expect(packet).toContain("+negate() { echo $((-$1)); }");
+  expect(packet).not.toMatch(/mine\.txt|echo Mine/);
 });

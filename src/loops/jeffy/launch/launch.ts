@@ -19,8 +19,8 @@ import { reserveWorkingTree } from "../../shared/working-tree.ts";
 import { headOf } from "../checkpoint.ts";
 import { findEvaluators } from "../evaluators.ts";
 import { PROMISES } from "../hook.ts";
-import { blankMemory, rememberCommand, saveMemory, writePrivateFile } from "../memory.ts";
-import { describeResumption, keptOverPause } from "../pause.ts";
+import { blankMemory, readMemory, rememberCommand, saveMemory, writePrivateFile } from "../memory.ts";
+import { describeDroppedLimits, describeResumption, keptOverPause } from "../pause.ts";
 import { readProduct } from "../product.ts";
 import type { Project } from "../project.ts";
 import { commonRules } from "../prompt.ts";
@@ -54,7 +54,11 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   const now = timestamp();
   const blank = blankMemory(`${now.replace(/[-:.Z]/g, "")}-${randomUUID().slice(0, 4)}`, mode, await headOf(project));
   const memory: JeffyMemory = { ...blank, limits, ...(resumes && keptOverPause(resumes)) };
+  const previous = readMemory(project);
+  memory.failing_outputs = previous?.failing_outputs;
   memory.position = repo && (await readPosition(repo));
+  const heads = [...unrecordedHeads(project, previous), memory.position?.head ?? []].flat();
+  memory.launched = { iterations: resumes?.paused?.iterations ?? 0, budget: request.budget, heads };
   removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));
@@ -89,6 +93,12 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   return run;
 }
 
+/** A launch that ended before an iteration wrote no metrics, yet its HEAD is where the user's commits end. */
+function unrecordedHeads({ root }: Project, previous: JeffyMemory | undefined): string[] {
+  const recorded = new Set(readMetrics(root).flatMap(({ launch_heads = [] }) => launch_heads));
+  return previous?.launched?.heads.filter((head) => !recorded.has(head)) ?? [];
+}
+
 /** The banner, and what the user should know before the first iteration. It refuses a broken configuration. */
 export async function describeLaunch(
   project: Project,
@@ -105,6 +115,7 @@ export async function describeLaunch(
     `Root ${project.root}, head ${head ? shortId(head) : "none"}`,
     describeResumption(request) ??
       `Run ${listMetricsFiles(project.root).length + 1} of this project${lastBudget ? `; the last had a budget of ${lastBudget}` : ""}`,
+    ...describeDroppedLimits(project, request),
     ...(await describeEvaluator(project, mode, host)),
     ...(await describeCostLimit(request, implementer, host)),
     budget < ADVISED_BUDGET &&

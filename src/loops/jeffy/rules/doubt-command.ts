@@ -11,7 +11,6 @@ export function doubtCommand({ iterations, verifyStartError }: RunProgress): str
   const advice = `the "Command:" line of ${PLAN}, and run jeffy again.`;
   if (objection !== undefined)
     return `The agent says that it is wrong (${truncate(oneLine(objection), QUOTED)}). Check ${advice}`;
-  // Later in a run the command is an audit's own, or the work has broken it, and a task can mend that.
-  if (verifyStartError === undefined || iterations.length > 0) return undefined;
+  if (verifyStartError === undefined) return undefined;
   return `It could not be run (${oneLine(verifyStartError).slice(-QUOTED)}). Install what it needs or correct ${advice}`;
 }

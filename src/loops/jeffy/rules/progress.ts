@@ -17,7 +17,7 @@ export interface RunProgress extends Pick<RunSettings, "budget" | "maxSeconds" |
   /** A digest of the product as it is now. */
   product: string;
   isVerifyRed: boolean;
-  /** What the shell said, if it could not start the verify command. */
+  /** What the verify command printed, if it could not be run before this launch's first iteration. */
   verifyStartError?: string;
   /** How many checkpoints in a row git has refused. */
   rejectedCheckpoints: number;

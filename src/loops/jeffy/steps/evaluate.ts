@@ -24,9 +24,9 @@ import type { EvaluationResult } from "../rules/verdict.ts";
 import { criterionId, judgeReview, reopen } from "../rules/verdict.ts";
 import { countIterations, type JeffyRun, note, withinDeadline } from "../run.ts";
 import { type BacklogTask, fileTasks } from "../state/backlog.ts";
-import { readHistory, readWorkTexts, writeStateText } from "../state/files.ts";
+import { editStateText, readHistory, readWorkTexts, writeStateText } from "../state/files.ts";
 import { readMetrics } from "../state/metrics.ts";
-import { EVALUATIONS } from "../state/paths.ts";
+import { BACKLOG, EVALUATIONS } from "../state/paths.ts";
 import { stopIfMoved } from "../stay-put.ts";
 import generalCriterion from "../texts/general-criterion.md?raw";
 import { findUnevaluated, type Unevaluated } from "../unevaluated.ts";
@@ -48,15 +48,19 @@ export async function evaluate(run: JeffyRun, product: Product): Promise<JeffyEn
   const { result, reasons, tasks, unmet, reviewers = [] } = evaluation;
   const summary = `${EVALUATIONS}/${memory.run_id}-${countIterations(run) + 1}.md`;
   writeStateText(project.root, summary, summarize(evaluation, work, head));
-  // It has judged nothing, so it uses up neither an iteration nor one of the run's evaluations.
   const absences = unavailableOf(reviewers).map((record) => `${record.name} ${describeOutcome(record)}`);
-  if (result === "degraded" && absences.length > 0)
+  const withTasks = (backlog: string) => fileTasks(backlog, tasks, readHistory(project.root));
+  // It has judged nothing, so it uses up neither an iteration nor one of the run's evaluations.
+  if (result === "degraded" && absences.length > 0) {
+    // The others may be asked again, and need not repeat what they found.
+    editStateText(project.root, BACKLOG, withTasks);
     return { reason: "reviewer", detail: `${absences.join("; ")}. See ${summary}` };
+  }
   if (result !== "passed") note(run, `The evaluator did not pass the product: ${reasons.join("; ")}`);
   const texts = readWorkTexts(project.root);
   const task = `The evaluation ${result === "degraded" ? "was degraded" : result}. See ${summary}`;
   await recordStep(run, {
-    texts: { ...texts, backlog: fileTasks(texts.backlog, tasks, readHistory(project.root)) },
+    texts: { ...texts, backlog: withTasks(texts.backlog) },
     entry: { item: "EVALUATOR", status: result === "passed" ? "done" : "blocked", task },
     facts: { kind: "evaluation", evaluation: result, evaluated_head: head, unmet: unmet?.map(({ line }) => line) },
     startedAt,

@@ -38,6 +38,7 @@ export async function recordStep(run: JeffyRun, { texts, entry, facts, ...measur
     iteration,
     budget: state.budget,
     base_head: memory.base_head,
+    launch_heads: memory.launched?.heads,
     item: entry.item,
     status: entry.status,
     seconds: Math.max(0, secondsBetween(measures.startedAt, timestamp())),

@@ -28,10 +28,8 @@ export async function settleTask(
   });
   if (outcome.kind === "retry") note(run, `Attempt ${earlierFailures + 1} at ${task.id} failed: ${outcome.reason}`);
   const getsLastTry = outcome.kind === "retry" && failingOutput !== undefined;
-  if (getsLastTry) {
-    const advice = `${task.id} gets one more try. With the reverted change, the verify command printed:`;
-    remember(run, { notes: [...run.memory.notes, `${advice}\n${failingOutput}`] });
-  }
+  const { [task.id]: _used, ...waiting } = run.memory.failing_outputs ?? {};
+  remember(run, { failing_outputs: getsLastTry ? { ...waiting, [task.id]: failingOutput } : waiting });
   const isClosed = outcome.kind === "closed";
   let settled = texts.backlog;
   if (isClosed) settled = removeTask(settled, task);
