@@ -87,7 +87,9 @@ const acceptCommand = defineCommand({
   async run({ numbers = [] }, { host, stdout }) {
     const { acceptProposals, listProposals } = await import("../../loops/jeffy/accept.ts");
     const chosen = numbers.map(readProposalNumber);
-    for (const line of chosen.length > 0 ? await acceptProposals(chosen, host) : listProposals(host)) stdout.line(line);
+    const there = await atNewestRun(host);
+    const lines = chosen.length > 0 ? await acceptProposals(chosen, there) : listProposals(there);
+    for (const line of lines) stdout.line(line);
   },
 });
 

@@ -1,5 +1,6 @@
 import { openRepository } from "../../git/repository.ts";
 import { openIsolation } from "../../loops/jeffy/isolated.ts";
+import { launchCommandOf } from "../../loops/jeffy/launch/command-line.ts";
 import { readMemory } from "../../loops/jeffy/memory.ts";
 import { openProject } from "../../loops/jeffy/project.ts";
 import {
@@ -7,6 +8,7 @@ import {
   discardIsolation,
   hasWorktree,
   hostIn,
+  isIsolated,
   releaseIsolation,
 } from "../../loops/shared/isolation.ts";
 import type { Context } from "../context.ts";
@@ -18,6 +20,7 @@ import { runJeffy } from "./run.ts";
 export async function runIsolated(args: LaunchArguments, context: Context): Promise<number> {
   const { focus } = readRequest(args, context.argv, false);
   const repo = await openRepository(context.host);
+  if (await isIsolated(repo, "jeffy")) return runJeffy(args, context, false);
   const isolation = await openIsolation(repo, focus, context.host);
   const { branch, folder, isNew } = isolation;
   const host = hostIn(isolation, repo, context.host);
@@ -26,6 +29,8 @@ export async function runIsolated(args: LaunchArguments, context: Context): Prom
   try {
     const exitCode = await runJeffy(args, { ...context, host }, false);
     if (exitCode === EXIT_CODES.ok || exitCode === EXIT_CODES.degraded) await releaseIsolation(repo, isolation);
+    else if (readMemory(project) && exitCode === EXIT_CODES.needsUser)
+      context.stdout.line(`The state files are in the worktree. To go on there: ${await launchCommandOf(project)}`);
     return exitCode;
   } finally {
     if (isNew && !readMemory(project)) await discardIsolation(repo, isolation);

@@ -57,7 +57,7 @@ async function askFirst(project: Project, mode: Mode, hasAgreed: boolean, contex
     if (!(await ask([other], context))) return false;
     context.stderr.line(await other.remove());
   }
-  return hasAgreed || ask(await findQuestions(project, mode), context);
+  return hasAgreed || ask(await findQuestions(project, mode, context.host), context);
 }
 
 /** Whether the user agrees to every question. Without a terminal it prints them all, for one `--yes` to answer. */

@@ -1,9 +1,11 @@
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
+import { isIsolated } from "../shared/isolation.ts";
 import { withLockOrRefuse } from "../shared/working-tree.ts";
+import { launchCommandOf } from "./launch/command-line.ts";
 import { lockProject } from "./memory.ts";
-import { openProject } from "./project.ts";
+import { openProject, type Project } from "./project.ts";
 import { fileTasks, type NewTask, readProposals, readTasks, removeProposal } from "./state/backlog.ts";
 import { readHistory, readStateText, writeStateText } from "./state/files.ts";
 import { BACKLOG } from "./state/paths.ts";
@@ -44,11 +46,16 @@ export async function acceptProposals(numbers: readonly number[], host: Host): P
     const filed = readTasks(after).filter(({ line }) => !known.has(line));
     return [
       ...filed.map(({ id, title }) => `Accepted as ${id} (${severity}): ${title}`),
-      filed.length > 0
-        ? `The next run takes it from there. You can reword a task in ${BACKLOG} first.`
-        : `${BACKLOG} has that task already.`,
+      ...(filed.length > 0 ? await describeNextRun(project) : [`${BACKLOG} has that task already.`]),
     ];
   });
+}
+
+async function describeNextRun(project: Project): Promise<string[]> {
+  const command = await launchCommandOf(project);
+  const next = `The next run of "${command}" takes it from there. You can reword a task in ${BACKLOG} first.`;
+  const isCheckout = project.repo && !(await isIsolated(project.repo, "jeffy"));
+  return isCheckout ? [next, `A new run with --isolate sees it only once you have committed ${BACKLOG}.`] : [next];
 }
 
 function taskOf(title: string, severity: NewTask["severity"]): NewTask {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Mode } from "../../formats/schemas/jeffy.ts";
 import { findCommit } from "../../git/commits.ts";
+import { IMPLEMENTER_ACTION } from "../../reviewers/environment.ts";
 import { keysOf } from "../../support/collections.ts";
 import { statIfExists } from "../../support/files.ts";
 import { countOf, shortId } from "../../support/wording.ts";
@@ -42,7 +43,7 @@ export async function checkpoint(run: JeffyRun, iteration: number, entry: Entry,
     const rotation: Entry = { item: "ROTATION", status: "rotation", task, checkpoint: place };
     writeStateText(project.root, JOURNAL, appendEntry(rotated.journal, stamp, rotation));
   }
-  await commit(run, subject);
+  await commit(run, subject, head);
 }
 
 /** Work that no commit holds. Metrics, and templates that nobody has touched, are not work. */
@@ -64,13 +65,18 @@ export async function findUncommitted(project: Project, product: Product, mode: 
 }
 
 /** Commits everything. If a hook objects, the work stays in the tree and satisfying the hook becomes the next task. */
-async function commit(run: JeffyRun, subject: string): Promise<void> {
+async function commit(run: JeffyRun, subject: string, start: string | undefined): Promise<void> {
   const { repo, root } = run.project;
   if (!repo) return;
-  const refusal = await commitWork(repo, subject, run.host);
+  // With the implementer's mark, a commit that a hook adds is not taken for the user's.
+  const marked = { ...repo, env: { ...repo.env, GIT_REFLOG_ACTION: IMPLEMENTER_ACTION } };
+  const refusal = await commitWork(marked, subject, run.host);
   // The branch is not read again, so that a switch during a slow hook is still noticed.
   const { branch } = run.memory.position ?? (await readPosition(repo));
-  remember(run, { position: { branch, head: await headOf(run.project) } });
+  const head = await headOf(run.project);
+  const isCheckpoint = refusal === undefined && (await findCommit(repo, `${head}^`))?.id === start;
+  if (head !== start && !isCheckpoint) await stopIfMoved(run);
+  remember(run, { position: { branch, head } });
   if (refusal === undefined) return remember(run, { rejected_checkpoints: 0 });
   remember(run, { rejected_checkpoints: run.memory.rejected_checkpoints + 1 });
   note(run, `git refused the checkpoint, so the work is still uncommitted: ${refusal}`);

@@ -4,7 +4,7 @@ import { releaseRun } from "./end-run.ts";
 import { blankMemory, lockProject, readMemory } from "./memory.ts";
 import { readProduct } from "./product.ts";
 import { openProject, type Project } from "./project.ts";
-import { describeProgress, GOING_ON } from "./report.ts";
+import { describeGoingOn, describeProgress } from "./report.ts";
 import { canRatchet, findLeftToUser, findObstacles } from "./rules/closing.ts";
 import type { JeffyRun } from "./run.ts";
 import { readStateText } from "./state/files.ts";
@@ -41,7 +41,7 @@ export async function describeStatus(host: Host): Promise<string[]> {
   const headline = state
     ? `A run holds this project: ${describeOwner(state)}.`
     : `No run is under way. The last one ${close ? `ended as ${close.status}${caveat}` : "did not close"}.`;
-  return [headline, ...(await describeProgress(run)), ...(run.memory.paused ? [GOING_ON] : [])];
+  return [headline, ...(await describeProgress(run)), ...(run.memory.paused ? [await describeGoingOn(run)] : [])];
 }
 
 /** Ends a run from outside it, and returns what to tell the user. */

@@ -24,7 +24,7 @@ export async function openIsolation(repo: Repo, focus: string, host: Host): Prom
   return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };
 }
 
-/** Where `status`, `check` and `cancel` look: at a run that is under way, or else at the newest, isolated or not. */
+/** Where `status`, `check`, `accept` and `cancel` act: on a run under way, or else the newest, isolated or not. */
 export async function hostOfNewestRun(host: Host): Promise<Host> {
   const repo = await findRepository(host);
   if (!("root" in repo) || readLoopState(host.cwd)) return host;
@@ -36,12 +36,22 @@ export async function hostOfNewestRun(host: Host): Promise<Host> {
       host.notify(`An isolated run has left its work on the branch ${closed.branch}.`);
     return host;
   }
-  const there = hostIn(last, repo, host);
+  if (!(await isNewest(last, repo, host))) return host;
+  host.notify(`This is the isolated run on the branch ${last.branch}, in ${last.folder}`);
+  return hostIn(last, repo, host);
+}
+
+/** The isolated run that a launch in this checkout would pass over, although the user may mean to go on with it. */
+export async function findPassedOver(repo: Repo, host: Host): Promise<IsolatedRun | undefined> {
+  const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
+  return last && (await isNewest(last, repo, host)) && !(await isMerged(repo, last)) ? last : undefined;
+}
+
+async function isNewest(isolation: IsolatedRun, repo: Repo, host: Host): Promise<boolean> {
+  const there = hostIn(isolation, repo, host);
   // An id begins with the time of the launch.
   const runIdAt = async (place: Host) => readMemory(await openProject(place))?.run_id ?? "";
-  if (!readLoopState(there.cwd) && (await runIdAt(there)) < (await runIdAt(host))) return host;
-  host.notify(`This is the isolated run on the branch ${last.branch}, in ${last.folder}`);
-  return there;
+  return readLoopState(there.cwd) !== undefined || (await runIdAt(there)) >= (await runIdAt(host));
 }
 
 async function isMerged(repo: Repo, { branch }: IsolatedRun): Promise<boolean> {

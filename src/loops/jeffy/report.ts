@@ -12,6 +12,7 @@ import { spentBy } from "./budget.ts";
 import { findSources } from "./coverage.ts";
 import { describeEnding, isPause, type JeffyEnding } from "./endings.ts";
 import { findStaleRows } from "./inventory.ts";
+import { launchCommandOf } from "./launch/command-line.ts";
 import { isStatePath, type Product, readProduct } from "./product.ts";
 import { iterationsOf, type JeffyRun } from "./run.ts";
 import { type BacklogTask, parseTask, readTasks } from "./state/backlog.ts";
@@ -21,8 +22,6 @@ import { readPlan } from "./state/plan.ts";
 import type { TreeMoved } from "./stay-put.ts";
 import { describeVerification, isVerified } from "./verify.ts";
 
-export const GOING_ON = 'Launch jeffy again to go on with this run, with no new audit. "jeffy cancel" drops it.';
-
 export interface JeffyReport {
   ending: JeffyEnding;
   lines: string[];
@@ -31,14 +30,18 @@ export interface JeffyReport {
 export async function reportOn(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
   const elapsed = formatSeconds(secondsBetween(run.state.startedAt, timestamp()) || 0);
   const lines = [describeEnding(ending), ...(await describeProgress(run)), `Time: ${elapsed}`];
-  if (isPause(ending)) lines.push(GOING_ON);
+  if (isPause(ending)) lines.push(await describeGoingOn(run));
   return { ending, lines };
+}
+
+export async function describeGoingOn({ project }: JeffyRun): Promise<string> {
+  return `Run "${await launchCommandOf(project)}" to go on with this run, with no new audit. "jeffy cancel" drops it.`;
 }
 
 /** It leaves out the progress, because the state files that are in the tree now may not be the run's. */
 export function reportOnMove(run: JeffyRun, { message, hint = "" }: TreeMoved): JeffyReport {
   const ending: JeffyEnding = { reason: "moved" };
-  return { ending, lines: [describeEnding(ending), message, hint, ...listSetAside(run)] };
+  return { ending, lines: [describeEnding(ending), message, hint, ...listSetAside(run), describeCost(run)] };
 }
 
 /** What a run has done so far. */
@@ -64,7 +67,7 @@ export async function describeProgress(run: JeffyRun): Promise<string[]> {
     ...listSetAside(run),
     ...list("Proposals", numberProposals(backlog)),
     `Verify: ${isVerified(run, product) ? describeVerification(memory.verification) : "not run on the product as it is now"}`,
-    `Cost: ${describeSpendingInFull(spentBy(run), memory.limits)}`,
+    describeCost(run),
   ];
 }
 
@@ -76,6 +79,10 @@ async function describeChanges({ project, memory }: JeffyRun, product: Product):
   const changes = all.filter(({ path }) => !isStatePath(project, path));
   const [added, deleted] = [sum(changes.map((each) => each.addedLines)), sum(changes.map((each) => each.deletedLines))];
   return `${countOf(changes.length, "file")}, +${added} -${deleted}`;
+}
+
+function describeCost(run: JeffyRun): string {
+  return `Cost: ${describeSpendingInFull(spentBy(run), run.memory.limits)}`;
 }
 
 function listSetAside({ memory: { set_aside: all } }: JeffyRun): string[] {

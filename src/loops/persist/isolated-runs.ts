@@ -1,7 +1,8 @@
 import type { PersistState } from "../../formats/schemas/persist.ts";
 import { currentBranch, openRepository, type Repo } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
-import { hasWorktree, type IsolatedRun, listIsolations } from "../shared/isolation.ts";
+import { quote } from "../../support/wording.ts";
+import { hasWorktree, type IsolatedRun, isIsolated, listIsolations } from "../shared/isolation.ts";
 import type { PersistRequest } from "./request.ts";
 import { readState, storeOf } from "./store.ts";
 
@@ -12,12 +13,21 @@ export async function listIsolatedRuns(repo: Repo): Promise<(IsolatedRun & { sta
   return isolations.flatMap((each, index) => (states[index] ? { ...each, state: states[index] } : []));
 }
 
-/** The newest unfinished isolated run, unless this branch has a newer one of its own. */
+/** The run that is named, or else the newest unfinished isolated one. Undefined for the run of this working tree. */
 export async function findResumable(repo: Repo, request: PersistRequest): Promise<IsolatedRun | undefined> {
-  const isolated = (await listIsolatedRuns(repo)).find(({ state }) => state.ending !== "done");
+  const branch = await currentBranch(repo);
+  if (request.branch === undefined ? await isIsolated(repo, "persist") : request.branch === branch) return undefined;
+  const runs = await listIsolatedRuns(repo);
+  if (request.branch !== undefined) {
+    const named = runs.find((run) => run.branch === request.branch);
+    if (named) return named;
+    throw new Refusal(`There is no isolated run to resume on the branch ${quote(request.branch)}.`, {
+      hint: 'In your own checkout, "spar status" names the isolated runs.',
+    });
+  }
+  const isolated = runs.find(({ state }) => state.ending !== "done");
   if (request.isolate && !isolated)
     throw new Refusal("There is no isolated run to resume.", { hint: 'Start one: spar persist --isolate "<goal>"' });
-  const branch = await currentBranch(repo);
   const own = branch && !request.isolate ? stateOf(repo, branch) : undefined;
   return own && own.ending !== "done" && own.started_at > (isolated?.state.started_at ?? "") ? undefined : isolated;
 }

@@ -62,7 +62,7 @@ function moveRequest(request: PersistRequest, { folder }: IsolatedRun, { root }:
 async function handOver(report: PersistReport, isolation: IsolatedRun, repo: Repo, host: Host): Promise<PersistReport> {
   const { branch, folder } = isolation;
   if (report.ending !== "done" || !report.gate) {
-    const flags: Record<string, string[]> = { persist: ["--isolate"], status: ["--repo", folder] };
+    const flags: Record<string, string[]> = { persist: ["--branch", branch], status: ["--repo", folder] };
     const next = report.next.map(({ argv, why }) => ({ argv: [...argv, ...(flags[argv[1] ?? ""] ?? [])], why }));
     return { ...report, next, isolation: { branch, worktree: folder } };
   }

@@ -4,6 +4,8 @@ import type { PersistOptions } from "../../formats/schemas/persist.ts";
 export interface PersistRequest {
   resume?: boolean;
   isolate?: boolean;
+  /** That of the run to resume. */
+  branch?: string;
   goal?: string;
   criteria?: string;
   /** Empty for none. Without it the project's test command is proposed. */

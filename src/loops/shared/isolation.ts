@@ -63,6 +63,11 @@ export async function listIsolations(repo: Repo, loop: LoopName): Promise<Isolat
   return all.some(({ folder }) => folder === repo.root) ? [] : all.reverse();
 }
 
+/** Whether `repo` is the worktree of one of the loop's isolated runs. */
+export async function isIsolated(repo: Repo, loop: LoopName): Promise<boolean> {
+  return (await listBranchNotes(repo, `spar-${loop}`)).some(({ value }) => value === repo.root);
+}
+
 export function hasWorktree({ folder }: IsolatedRun): boolean {
   return fs.existsSync(path.join(folder, ".git"));
 }

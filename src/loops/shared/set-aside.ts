@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type Restoration, restoreFiles } from "../../git/checkpoint.ts";
 import { findCommit } from "../../git/commits.ts";
+import { listChangedFiles } from "../../git/file-versions.ts";
 import { updateRef } from "../../git/refs.ts";
 import { type Repo, withSignal } from "../../git/repository.ts";
-import { commitSnapshot, treeWithVersions } from "../../git/snapshot.ts";
+import { commitSnapshot, snapshotTree, treeWithVersions } from "../../git/snapshot.ts";
+import { screenSnapshot } from "../../git/withheld/screen.ts";
 import type { Host } from "../../support/host.ts";
 import { timestamp } from "../../support/time.ts";
 import { describePaths } from "./wording.ts";
@@ -41,6 +43,7 @@ export async function setAside(
     await updateRef(repo, ref, (await commitSnapshot(repo, tree, parent)).id);
     for (const { path } of files) paths.add(path);
   };
+  await keepStaged(repo, source, `${ref}-staged`, notify);
   try {
     await restoreFiles(repo, source, { ...scope, beforeRemoval });
   } finally {
@@ -51,4 +54,22 @@ export async function setAside(
 
 export function describeSetAside({ ref, paths }: SetAside): string {
   return `${describePaths(paths)} (git show ${ref})`;
+}
+
+/** Undoing resets the index, which may hold the only copy of a version. */
+async function keepStaged(repo: Repo, source: string, ref: string, notify: Host["notify"]): Promise<void> {
+  // An index with conflicts has no tree.
+  const staged = await screenSnapshot(repo, "staged").catch(() => undefined);
+  if (!staged || staged.tree === staged.base) return;
+  const others = [staged.base, source, await snapshotTree(repo, "worktree")];
+  const [files = [], ...rest] = await Promise.all(
+    others.map((base) => listChangedFiles(repo, { base, head: staged.tree })),
+  );
+  const differences = rest.map((changed) => new Set(changed.map(({ path }) => path)));
+  const paths = files
+    .filter(({ path, after }) => after !== "" && differences.every((differing) => differing.has(path)))
+    .map(({ path }) => path);
+  if (paths.length === 0) return;
+  await updateRef(repo, ref, (await commitSnapshot(repo, staged.tree, (await findCommit(repo, "HEAD"))?.id)).id);
+  notify(`Kept what was only staged of ${describeSetAside({ ref, paths })}.`);
 }

@@ -25,10 +25,8 @@ async function refusalOf(project: Project, request: Partial<LaunchRequest> = {})
 }
 
 async function questionsIn(project: Project, folder = "."): Promise<string> {
-  const questions = await findQuestions(
-    await openProject({ ...project.host, cwd: project.path(folder) }),
-    "Improvement",
-  );
+  const host = { ...project.host, cwd: project.path(folder) };
+  const questions = await findQuestions(await openProject(host), "Improvement", host);
   return questions.map(({ text }) => text).join("\n");
 }
 

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { waitUntil } from "../../helpers/executable.ts";
 import type { Project } from "../../helpers/project.ts";
@@ -13,6 +14,7 @@ import {
   prompts,
   runLoop,
   script,
+  sweep,
 } from "./helpers.ts";
 
 const HUNT = { mode: "High-hunt", budget: 2 } as const;
@@ -46,7 +48,7 @@ test("a commit of the user's during a turn stops the run, and nothing is reverte
   script(project, [audit([LOST_SIGN]), { ...fix(ADD_BROKEN), shell }]);
   expect(await runLoop(project, HUNT)).toMatchObject({
     reason: "moved",
-    text: expect.stringContaining("HEAD has moved"),
+    text: expect.stringMatching(/HEAD has moved.*Cost: 2 calls/s),
   });
   expect(project.git("log", "-1", "--format=%s")).toBe("mine");
   expect(project.git("status", "--porcelain")).toBe("M calc.sh");
@@ -118,4 +120,55 @@ test("an isolated launch that is refused leaves no branch behind", async () => {
   const project = makeCalculator();
   expect((await jeffy(project, "--isolate", "--implementer", "nobody")).exitCode).toBe(65);
   expect(isolatedBranch(project)).toBe("");
+});
+
+test("a version that was only staged is kept too", async () => {
+  const project = makeCalculator();
+  const shell = "echo one > notes.txt; git add notes.txt; echo two > notes.txt";
+  script(project, [audit([LOST_SIGN]), { ...fix(ADD_BROKEN), shell }]);
+  const { stdout, stderr } = await jeffy(project, "2", "--highs");
+  const ref = keptRef(stdout);
+  expect(stderr).toContain(`notes.txt (git show ${ref}-staged)`);
+  expect(project.git("show", `${ref}-staged:notes.txt`, `${ref}:notes.txt`)).toBe("one\ntwo");
+});
+
+test.each([
+  ["the user's", "pre-commit", AS_USER, "moved"],
+  ["the user's", "post-commit", AS_USER, "moved"],
+  ["a hook's", "post-commit", "", "hunted"],
+])("%s commit during a checkpoint's %s hook", async (_, hook, who, reason) => {
+  const project = makeCalculator();
+  const file = project.path(`.git/hooks/${hook}`);
+  project.write({ [file]: `#!/bin/sh\nrm "$0"\n${who}\ngit commit -q --allow-empty -m more\n` });
+  fs.chmodSync(file, 0o755);
+  script(project, [audit([LOST_SIGN]), fix(NEGATE_FIXED), audit()]);
+  expect((await runLoop(project, { ...HUNT, budget: 5 })).reason).toBe(reason);
+  expect(prompts(project)).toHaveLength(reason === "moved" ? 1 : 3);
+});
+
+test("a paused isolated run names its command, is not passed over unasked, and goes on in its own worktree", async () => {
+  const project = makeCalculator();
+  script(project, [audit([LOST_SIGN]), fix(NEGATE_FIXED), audit()]);
+  const { stdout } = await jeffy(project, "--highs", "--isolate", "--max-calls", "1");
+  expect(stdout).toContain('Run "jeffy --highs --isolate" to go on');
+  const branch = isolatedBranch(project);
+  expect(await jeffy(project, "--max-calls", "9")).toMatchObject({
+    exitCode: 5,
+    stdout: expect.stringContaining("The last run is isolated"),
+  });
+
+  const cwd = project.git("config", `branch.${branch}.spar-jeffy`);
+  const resumed = project.start(["--highs", "--isolate", "--max-calls", "9"], { executable: "jeffy", cwd });
+  expect((await resumed.finished).stdout).toContain("Cost: 3 of 9 calls");
+  expect(isolatedBranch(project)).toBe(branch);
+});
+
+test("jeffy accept takes the proposals of an isolated run, which then carries them out", async () => {
+  const project = makeCalculator();
+  script(project, [audit([], { proposals: ["Add multiply"] }), sweep("calc"), fix(NEGATE_FIXED)]);
+  await jeffy(project, "--isolate", "--max-calls", "1");
+  expect((await jeffy(project, "accept", "1")).stdout).toMatch(/Add multiply.*"jeffy --isolate"/s);
+  await jeffy(project, "--isolate", "--max-calls", "3");
+  expect(prompts(project)[2]).toMatch(/M1 .*Add multiply/);
+  expect(project.git("status", "--porcelain")).toBe("");
 });

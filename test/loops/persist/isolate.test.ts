@@ -31,7 +31,7 @@ test("an isolated run has the ignored dependencies, resumes from the user's chec
   const question = await project.json<PersistReport>(...start);
   const branch = isolatedBranches(loop);
   expect(question).toMatchObject({ ending: "criteria", isolation: { branch, worktree: expect.any(String) } });
-  expect(question.next[0]?.argv).toContain("--isolate");
+  expect(question.next[0]?.argv).toContain(branch);
   expect((await project.ok("status")).stdout).toContain(`${branch} is unfinished`);
 
   const report = await project.json<PersistReport>("persist", "--resume", "--yes");
@@ -66,4 +66,18 @@ test("an isolated start that is refused leaves no branch behind", async () => {
   const loop = new Loop({ steps: [MEET] });
   expect((await loop.project.spar("persist", "--isolate", "--criteria", "absent.md")).exitCode).toBe(65);
   expect(isolatedBranches(loop)).toBe("");
+});
+
+test("the printed command resumes its own run although a newer one waits, and so does --isolate in its worktree", async () => {
+  const { project } = new Loop({ reviewers: "ab", steps: [MEET] });
+  const start = ["persist", "--criteria", "SPEC.md", "--isolate", "--yes", "--verify", "pytset"];
+  const { next, isolation } = await project.json<PersistReport>(...start);
+  await project.spar(...start);
+  const [, ...again] = next[1]?.argv ?? [];
+  expect(await project.json(...again)).toMatchObject({ isolation });
+  expect((await project.spar("persist", "--resume", "--branch", "nope")).exitCode).toBe(65);
+
+  const args = ["persist", "--resume", "--isolate", "--verify", "true"];
+  expect((await project.start(args, { cwd: isolation?.worktree }).finished).exitCode).toBe(0);
+  expect(project.git("show", `${isolation?.branch}:AC-1.txt`)).toBe("done");
 });

@@ -24,6 +24,7 @@ export const PERSIST_OPTIONS = {
   isolate: flag("Work in a worktree and on a branch of its own, and leave your checkout free"),
   yes: flag("Accept the criteria and the verify command without being asked"),
   resume: flag("Go on with this branch's run, or with a newer isolated one"),
+  branch: text("With --resume: the branch of the isolated run to go on with"),
   guidance: text("With --resume: advice for the implementer"),
   json: JSON_OPTION,
 };
@@ -43,10 +44,13 @@ export function persistRequestFrom(args: PersistArguments): PersistRequest {
   }
   if (guidance !== undefined && !resume)
     throw new UsageError("--guidance needs --resume.", { hint: "For a new run, put it in the goal." });
+  if (args.branch !== undefined && !resume)
+    throw new UsageError("--branch needs --resume.", { hint: "With --isolate, a new run names its own branch." });
   const count = (name: "jobs" | "max-loops") => ifGiven(args[name], (value) => parseCount(value, `--${name}`));
   return {
     resume,
     isolate: args.isolate,
+    branch: args.branch,
     goal,
     criteria,
     verify,

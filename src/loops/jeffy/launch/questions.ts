@@ -6,6 +6,7 @@ import { quote } from "../../../support/wording.ts";
 import { describePaths } from "../../shared/wording.ts";
 import { findUncommitted } from "../checkpoint.ts";
 import { cancelRun } from "../inspect.ts";
+import { findPassedOver } from "../isolated.ts";
 import { hasRunBefore } from "../memory.ts";
 import { type Product, readProduct } from "../product.ts";
 import { inRepository, type Project } from "../project.ts";
@@ -45,7 +46,7 @@ export function findOtherRuns(project: Project, host: Host): (LaunchQuestion & {
 }
 
 /** What `--yes` answers. */
-export async function findQuestions(project: Project, mode: Mode): Promise<LaunchQuestion[]> {
+export async function findQuestions(project: Project, mode: Mode, host: Host): Promise<LaunchQuestion[]> {
   const product = await readProduct(project);
   const { paths, areOnlySymlinks } = await findUncommitted(project, product, mode);
   const nested = findNestedProjects(project, product);
@@ -53,7 +54,12 @@ export async function findQuestions(project: Project, mode: Mode): Promise<Launc
   const dirt = areOnlySymlinks ? "Only symbolic links differ from the last commit" : "The tree has uncommitted changes";
   const isFirstRun = !hasAudit(readHistory(project.root));
   const inherited = isFirstRun ? readTasks(readStateText(project.root, BACKLOG)) : [];
+  const isolated = project.repo && (await findPassedOver(project.repo, host));
   return [
+    isolated !== undefined && {
+      text: `The last run is isolated, on the branch ${isolated.branch}. Leave it, and work in this checkout instead?`,
+      hint: 'Run "jeffy --isolate" to go on there, or add --yes to commit on your own branch.',
+    },
     inherited.length > 0 && {
       text: `${BACKLOG} has items that jeffy did not write: ${inherited.map(({ title }) => quote(title)).join(", ")}. Have the agent carry them out?`,
       hint: 'Add --yes if so. If not, move them under "## Proposed", from where "jeffy accept" takes single ones.',

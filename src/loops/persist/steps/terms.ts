@@ -16,7 +16,7 @@ export async function draftCriteria(run: PersistRun): Promise<PersistEnding | un
   const { state, repo, listener } = run;
   listener.announce("Drawing criteria from the goal.", "detail");
   const body = `## The goal\n\n${fenced([state.goal, ...state.guidance].join("\n\n"))}\n`;
-  // The trial of the verify command may have left files.
+  // An interrupted trial of the verify command may have left files.
   const readFiles = async () => (await hasUncommittedWork(repo)) && (await screenSnapshot(repo, "worktree")).tree;
   const before = await readFiles();
   const answer = await ask(run, { instruction: draftText, body }, criteriaFormat);

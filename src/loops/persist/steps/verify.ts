@@ -1,8 +1,9 @@
-import { hasUncommittedWork } from "../../../git/withheld/screen.ts";
+import { hasUncommittedWork, screenSnapshot, treeWithWithheld } from "../../../git/withheld/screen.ts";
 import { type CheckResult, didNotRun, runCheck } from "../../../support/run-check.ts";
+import { setAside } from "../../shared/set-aside.ts";
 import { findCommandProblem, isRed } from "../../shared/verify.ts";
 import { describeCheck, redCheck } from "../feedback.ts";
-import { commitLeftovers } from "../keep-work.ts";
+import { commitLeftovers, findBranchProblem } from "../keep-work.ts";
 import { type PersistEnding, type PersistRun, supervised, timeToRetry } from "../run.ts";
 
 const UNTIDY =
@@ -20,15 +21,23 @@ export async function verifyHead(run: PersistRun): Promise<PersistEnding | undef
     return undefined;
   }
   await runCommand(run, state.verify);
+  if (state.owns_changes) run.listener.announce(UNTIDY, "warning");
   return undefined;
 }
 
 /** Tries the command before anything is paid for. Tests may be red then, since the goal may be to make them pass. */
 export async function tryVerify(run: PersistRun): Promise<PersistEnding | undefined> {
-  const { state, host, listener } = run;
+  const { state, repo, host, listener } = run;
   const command = state.verify ?? "";
   const flaw = await findCommandProblem(command, host);
+  const { tree } = await screenSnapshot(repo, "worktree");
+  const real = await treeWithWithheld(repo, tree);
   const result = await runCommand(run, command);
+  const problem = await findBranchProblem(run);
+  if (problem) return problem;
+  // What the trial has written would otherwise be committed and judged as the implementer's work.
+  if (state.owns_changes && (await setAside(repo, tree, { real }, host)))
+    state.owns_changes = await hasUncommittedWork(repo);
   if (didNotRun(result) || (flaw && isRed(result)))
     return { kind: "stuck", cause: "cannot-verify", details: redCheck(state) };
   if (flaw) listener.announce(`The verify command ${flaw.problem}.`, "warning");
@@ -51,6 +60,5 @@ async function runCommand(run: PersistRun, command: string): Promise<CheckResult
   state.check = { outcome: result.outcome, exit_code: result.exitCode, output: result.output };
   listener.announce(describeCheck(state), "detail");
   state.owns_changes = await hasUncommittedWork(repo);
-  if (state.owns_changes) listener.announce(UNTIDY, "warning");
   return result;
 }
