@@ -4,17 +4,7 @@ import { expect, test } from "vitest";
 import { noise } from "../../helpers/contents.ts";
 import type { Finished } from "../../helpers/executable.ts";
 import type { Project } from "../../helpers/project.ts";
-import {
-  ADD_BROKEN,
-  audit,
-  finding,
-  fix,
-  jeffy,
-  LOST_SIGN,
-  makeCalculator,
-  NEGATE_FIXED,
-  script,
-} from "../jeffy/helpers.ts";
+import { ADD_BROKEN, audit, finding, fix, jeffy, LOST_SIGN, makeCalculator, script } from "../jeffy/helpers.ts";
 import { Loop } from "../persist/harness.ts";
 
 const BEGIN = ': > "$HOME/begun"';
@@ -24,7 +14,9 @@ const LOOPS = {
   jeffy(flags: string[]) {
     const project = makeCalculator({ "notes.txt": "" });
     const broken = { ...fix(ADD_BROKEN), shell: BEGIN };
-    script(project, [audit([LOST_SIGN, finding("High", "a typo")]), broken, fix(NEGATE_FIXED, "blocked")]);
+    // It appends. An agent that overwrites a file loses the user's last edit itself, which no loop can prevent.
+    const blocked = { ...fix({}, "blocked"), shell: "echo '# half' >> calc.sh" };
+    script(project, [audit([LOST_SIGN, finding("High", "a typo")]), broken, blocked]);
     return { project, files: ["notes.txt", "calc.sh"], run: () => jeffy(project, "3", "--highs", ...flags) };
   },
   persist(flags: string[]) {
