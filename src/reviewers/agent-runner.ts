@@ -34,11 +34,15 @@ export async function openAgentRunner(
   host: Host,
   alsoHidden: readonly string[] = [],
 ): Promise<AgentRunner> {
-  const { sandbox, nestingProblem } = await findSandbox(agents.filter(wantsSandbox), host);
+  const confined = agents.filter(wantsSandbox);
+  const [{ sandbox, nestingProblem }, credentialFiles] = await Promise.all([
+    findSandbox(confined, host),
+    confined.length > 0 ? listCredentialFiles(repo, host) : [],
+  ]);
   const cannotNest = (agent: ReviewerConfig) => Boolean(nestingProblem) && wantsSandbox(agent) && hasOwnSandbox(agent);
   const sandboxOf = (agent: ReviewerConfig) => (wantsSandbox(agent) && !cannotNest(agent) ? sandbox : undefined);
   const repoPaths = repo ? [...listWorkingTrees(repo), repo.gitDir, repo.commonDir, recordsFolderOf(repo.root)] : [];
-  const privatePaths = [...repoPaths, ...alsoHidden, ...(sandbox ? await listCredentialFiles(repo, host) : [])];
+  const privatePaths = [...repoPaths, ...alsoHidden, ...credentialFiles];
   const confinementOf = (agent: ReviewerConfig) => ({ sandbox: sandboxOf(agent), privatePaths, repo });
 
   function sandboxWarningOf(agent: ReviewerConfig): string | undefined {

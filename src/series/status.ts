@@ -27,6 +27,8 @@ export interface StatusRequest {
   series?: string;
   base?: string;
   repo?: string;
+  /** What those names stand for, if the caller has looked them up already. */
+  found?: Pick<GateView, "repo" | "series">;
 }
 
 /** Where a series stands, and what to do next. `next` is data, which the CLI words with `scope`. It writes nothing. */
@@ -34,8 +36,8 @@ export async function readStatus(
   request: StatusRequest,
   host: Host,
 ): Promise<Omit<Status, "next"> & { next: SuggestedStep[]; scope: CommandScope; goesInto?: string }> {
-  const repo = await openRepository(host, request.repo);
-  const place = await locateSeries(repo, request.series, host);
+  const repo = request.found?.repo ?? (await openRepository(host, request.repo));
+  const place = request.found?.series ?? (await locateSeries(repo, request.series, host));
   const series = readSeries(place.path);
   const view = await gateViewOf({ repo, series: place, records: seriesRecords(series) }, request);
   const { policy, scope } = view.gateCase;

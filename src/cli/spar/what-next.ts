@@ -4,6 +4,7 @@ import type { CommandScope } from "../../gate/steps/command-line.ts";
 import { commandLineOf } from "../../gate/steps/command-line.ts";
 import type { SuggestedStep } from "../../gate/steps/step.ts";
 import { locateSeriesAnywhere } from "../../series/locate-series.ts";
+import type { StatusRequest } from "../../series/status.ts";
 import { readStatus } from "../../series/status.ts";
 import { ignoreUserError } from "../../support/errors.ts";
 import { displayPath } from "../../support/files.ts";
@@ -13,10 +14,7 @@ import { printNextSteps } from "../print.ts";
 import { styled } from "../terminal.ts";
 
 /** Ends a command by naming the next useful one. The command has done its work, so no refusal here may fail it. */
-export async function printWhatNext(
-  { host, stderr }: Context,
-  where: { series?: string; repo?: string; base?: string },
-): Promise<void> {
+export async function printWhatNext({ host, stderr }: Context, where: StatusRequest): Promise<void> {
   if (host.signal.aborted) return;
   const usual =
     where.series &&

@@ -12,11 +12,13 @@ import { noticesFor } from "./notices.ts";
 import { planRun } from "./plan-run.ts";
 import { keepPurposeForNextRound } from "./purpose.ts";
 import type { RunRequest } from "./request.ts";
+import type { ResolvedRequest } from "./resolve-request.ts";
 import { resolveRequest } from "./resolve-request.ts";
 import type { Pending } from "./roster.ts";
 import { takeInRemoteRecords } from "./take-in-remote.ts";
 
 export interface RunResult {
+  found: Pick<ResolvedRequest, "repo" | "series">;
   /** The new round, or the latest round of the packet if no reviewer was left to start. */
   recorded: RecordedRound;
   isNew: boolean;
@@ -46,14 +48,14 @@ export async function runRound(request: RunRequest, host: Host, onEvent?: OnRevi
           keepPurposeForNextRound(series, resolved.purpose);
           host.notify("The purpose is kept for the next round. A new wording alone starts no review.");
         }
-        return { recorded: latest, isNew: false, samePacketRounds, pending: roster.pending };
+        return { found: resolved, recorded: latest, isNew: false, samePacketRounds, pending: roster.pending };
       }
       if (!("review" in plan)) throw new Error("A carried review has no round.");
       const recorded = await holdRound(plan, request, host, onEvent);
       if (recorded.round.stage === "candidate" && !isRerun(recorded.round)) removeNativeWorkspaces(series.rounds);
       const waiting = Object.values(recorded.round.reviewers).filter(({ status }) => status === "pending");
       const pending = [...roster.pending, ...waiting.map(({ name }) => ({ reviewer: name, folder: plan.folder }))];
-      return { recorded, isNew: true, samePacketRounds, pending };
+      return { found: resolved, recorded, isNew: true, samePacketRounds, pending };
     };
   });
 }

@@ -8,6 +8,7 @@ import type { RecordedRound } from "../../../ledger/series.ts";
 import { isSkipped } from "../../../ledger/series.ts";
 import { compareSeverity } from "../../../ledger/severity.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
+import type { RunResult } from "../../../series/run/run-round.ts";
 import { runRound } from "../../../series/run/run-round.ts";
 import { displayPath } from "../../../support/files.ts";
 import { defineCommand } from "../../command.ts";
@@ -39,7 +40,7 @@ export const runCommand = defineCommand({
     else for (const each of isNew ? [recorded] : result.samePacketRounds) printRound(each, context);
     for (const { folder, reviewer } of result.pending)
       printWaiting({ folder, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) }, context);
-    if (result.pending.length === 0 && !args.json) await printOutlook(recorded, request, context);
+    if (result.pending.length === 0 && !args.json) await printOutlook(result, request, context);
     const hasReview =
       Object.values(recorded.round.reviewers).some(({ status }) => status === "completed") || result.pending.length > 0;
     return hasReview || !isNew || request.dryRun || isSkipped(recorded.round)
@@ -65,11 +66,15 @@ export function printRound(recorded: RecordedRound, { stdout, host }: Context): 
   printList(stdout, rechecks);
 }
 
-async function printOutlook({ folder }: RecordedRound, request: RunRequest, context: Context): Promise<void> {
+async function printOutlook(
+  { recorded: { folder }, found }: RunResult,
+  request: RunRequest,
+  context: Context,
+): Promise<void> {
   const { stderr, host } = context;
   const shown = displayPath(host.cwd, folder);
   if (request.dryRun) return stderr.line(`The reviewers would get ${path.join(shown, ROUND_FILES.packet)}.`);
   if (request.snapshot) return printNextSteps(stderr, [{ argv: ["spar", "summary", shown], why: "read the details" }]);
   const series = request.out === undefined ? request.series : path.dirname(folder);
-  await printWhatNext(context, { series, repo: request.repo });
+  await printWhatNext(context, { series, repo: request.repo, found });
 }
