@@ -7,6 +7,7 @@ import { openAgentRunner } from "../reviewers/agent-runner.ts";
 import { nativePrompt } from "../reviewers/instruction.ts";
 import { invocationOf, writeInputs } from "../reviewers/invocation.ts";
 import { INTERRUPTED } from "../reviewers/outcome.ts";
+import { reportsCost } from "../reviewers/presets.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
 import { type Review, startRecord } from "../reviewers/reviewer-record.ts";
 import { runReviewer } from "../reviewers/run-reviewer.ts";
@@ -55,7 +56,8 @@ export async function runReviewers(
       calls.set(each, { record: { ...each.record, status: "failed", reason: INTERRUPTED } });
     const reviewOf = (reviewer: ReviewerConfig) => joinCalls(reviewer, calls, run, review.brief);
     // Half of a review decides nothing, so none of its calls starts unless the budget has room for all.
-    const release = host.meter?.reserve(assignments.filter(({ reviewer }) => reviewer.preset !== "native").length);
+    const metered = assignments.filter(({ reviewer }) => reviewer.preset !== "native");
+    const release = host.meter?.reserve(metered.map(({ reviewer }) => ({ isPriced: reportsCost(reviewer) })));
     const started = reviewers.flatMap(({ name, preset }) => (preset === "native" ? [] : name));
     if (started.length > 0) onEvent?.({ type: "started", reviewers: started });
     // If one of them throws, the others must be gone before their workspace is.

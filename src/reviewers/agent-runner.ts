@@ -7,7 +7,7 @@ import type { Host } from "../support/host.ts";
 import type { AgentCall } from "./launch-agent.ts";
 import { launchAgent } from "./launch-agent.ts";
 import type { AgentOutcome } from "./outcome.ts";
-import { VENDORS } from "./presets.ts";
+import { reportsCost, VENDORS } from "./presets.ts";
 import { strictSchema } from "./result/schema.ts";
 import { findBubblewrap, findNestingProblem } from "./sandbox/bubblewrap.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -83,16 +83,20 @@ export function needsSandbox({ sandbox, network }: ReviewerConfig): boolean {
 
 /** Counts the call before it starts, so that neither a kill nor a call beside it can get past the limit. */
 async function launchCounted(call: Parameters<typeof launchAgent>[0], host: Host): Promise<AgentOutcome> {
-  const counted = host.meter?.begin(call.isReserved);
+  const counted = host.meter?.begin({ isPriced: reportsCost(call.agent) }, call.isReserved);
   let hasStarted = false;
   function onSpawn(pid: number): void {
     hasStarted = true;
     call.onSpawn?.(pid);
   }
-  const outcome = await launchAgent({ ...call, onSpawn }, host);
-  if (hasStarted) counted?.end(outcome.usage);
-  else counted?.cancel();
-  return outcome;
+  let outcome: AgentOutcome | undefined;
+  try {
+    outcome = await launchAgent({ ...call, onSpawn }, host);
+    return outcome;
+  } finally {
+    if (hasStarted) counted?.end(outcome?.usage);
+    else counted?.cancel();
+  }
 }
 
 async function findSandbox(

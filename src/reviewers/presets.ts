@@ -18,3 +18,7 @@ export const PRESETS: PresetTable = new Map<string, PresetDefaults>([
 export function vendorNamed(name: string): string | undefined {
   return VENDORS.has(name.toLowerCase()) ? name.toLowerCase() : undefined;
 }
+
+export function reportsCost({ preset }: { preset: string }): boolean {
+  return VENDORS.get(preset)?.reportsCost === true;
+}

@@ -3,11 +3,16 @@ import { UserError } from "./errors.ts";
 /** Counts a loop's agent calls, and holds them to its budget. It travels in the `Host`, which every call needs. */
 export interface CallMeter {
   /** Sets room aside for calls that are of use only together, until the result is called. It may throw `OverBudget`. */
-  reserve(calls: number): () => void;
+  reserve(calls: readonly PlannedCall[]): () => void;
   /** Counts a call that is about to start, as one of unknown cost. It may throw `OverBudget`, unless room is reserved. */
-  begin(isReserved?: boolean): MeteredCall;
+  begin(call?: PlannedCall, isReserved?: boolean): MeteredCall;
   /** The last refusal, for a loop whose step went on without the call. */
   readonly refusal?: OverBudget;
+}
+
+export interface PlannedCall {
+  /** Its agent reports a cost, so one is expected of it. */
+  isPriced: boolean;
 }
 
 interface MeteredCall {

@@ -194,6 +194,8 @@ const PersistState = Fields(
     /** The number of the series' last round when the run began, or the run whose open defects it took over. */
     after_round: Optional(Count),
     deslop: Optional(Fields({ ...deslopFields, before: Optional(Fields({ commit: ObjectId, defects: Count })) })),
+    /** The clean-up reviews of this tree, while too few have completed to agree. */
+    slop_reviews: Optional(Fields({ tree: ObjectId, reviews: List(SeatReview), findings: List(Finding) })),
     ...spending,
     agent_calls: Count,
     /** What was running when the state was saved. */

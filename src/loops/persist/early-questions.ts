@@ -33,7 +33,7 @@ export function askEarly(state: PersistState, cause: StuckCause): Pick<PersistRe
       );
     case "undecided":
       return ask(
-        `Nobody fails ${job?.id}, but twice in a row too few verifiers could tell that it is met. How should it go on?`,
+        `Nobody fails ${job?.id}, but even after another attempt too few verifiers can tell that it is met. How should it go on?`,
         GUIDE,
         ...withoutTheUnsure(state),
       );

@@ -92,6 +92,9 @@ function reseat({ state, config }: PersistRun, request: PersistRequest): void {
   const isSeated = ({ seat }: SeatReview) => panel.seats.some(({ name }) => name === seat);
   for (const job of state.jobs) job.reviews = job.reviews.filter(isSeated);
   Object.assign(state, { panel, final: undefined });
+  // Nobody has failed this work, so it goes to the new panel as it is.
+  const [job] = state.jobs;
+  if (job?.phase === "implement" && job.was_undecided) Object.assign(job, { phase: "commit", failed_on: undefined });
 }
 
 async function retryWhatFailed(run: PersistRun, isDirty: boolean): Promise<void> {

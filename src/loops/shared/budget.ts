@@ -2,7 +2,7 @@ import type { Limits, Spending } from "../../formats/schemas/budget.ts";
 import type { Usage } from "../../formats/schemas/round.ts";
 import { formatCost } from "../../ledger/wording.ts";
 import { totalUsage } from "../../reviewers/reviewer-record.ts";
-import { type CallMeter, OverBudget } from "../../support/call-meter.ts";
+import { type CallMeter, OverBudget, type PlannedCall } from "../../support/call-meter.ts";
 import { countOf } from "../../support/wording.ts";
 
 export const NOTHING_SPENT: Spending = { calls: 0, calls_of_unknown_cost: 0 };
@@ -18,11 +18,13 @@ export interface Account {
 
 /** The one place where the calls of every loop are added up and refused. */
 export function openMeter(account: Account): CallMeter {
-  let reserved = 0;
+  let reserved: PlannedCall[] = [];
+  const running = new Set<PlannedCall>();
   let refusal: OverBudget | undefined;
 
-  function requireRoom(calls: number): void {
-    const excess = findExcess(account.read(), account.limits, reserved + calls);
+  function requireRoom(calls: readonly PlannedCall[]): void {
+    const unpaid = [...running, ...reserved, ...calls].filter(({ isPriced }) => isPriced);
+    const excess = findExcess(account.read(), account.limits, reserved.length + calls.length, unpaid.length);
     if (!excess) return;
     refusal = new OverBudget(excess.message, excess.limit, account.hintOn?.(excess.limit));
     throw refusal;
@@ -43,34 +45,55 @@ export function openMeter(account: Account): CallMeter {
       return refusal;
     },
     reserve(calls) {
-      if (calls > 0) requireRoom(calls);
-      reserved += calls;
+      if (calls.length > 0) requireRoom(calls);
+      reserved.push(...calls);
       // A loop holds one review at a time, so whatever is left is this one's.
       return () => {
-        reserved = 0;
+        reserved = [];
       };
     },
-    begin(isReserved) {
-      if (isReserved && reserved > 0) reserved--;
-      else requireRoom(1);
+    begin({ isPriced } = { isPriced: false }, isReserved = false) {
+      const call = { isPriced };
+      const place = isReserved ? reserved.findIndex((each) => each.isPriced === isPriced) : -1;
+      if (place >= 0) reserved.splice(place, 1);
+      else requireRoom([call]);
       add(1, 1);
-      return { end: (usage) => add(0, usage?.cost_usd === undefined ? 0 : -1, usage), cancel: () => add(-1, -1) };
+      running.add(call);
+      return {
+        end(usage) {
+          running.delete(call);
+          add(0, usage?.cost_usd === undefined ? 0 : -1, usage);
+        },
+        cancel() {
+          running.delete(call);
+          add(-1, -1);
+        },
+      };
     },
   };
 }
 
-/** The limit that `calls` more would pass. A cost is known only afterwards, so it is expected to be the average so far. */
+/**
+ * The limit that `calls` more would pass. A cost is known only afterwards, so each of the `unpaid` calls, which are
+ * running or yet to start and will report one, is expected to cost the average of those that have.
+ */
 export function findExcess(
   spent: Spending,
   { max_calls = Infinity, max_cost = Infinity }: Limits,
   calls: number,
+  unpaid: number,
 ): Pick<OverBudget, "limit" | "message"> | undefined {
   const step = `The next step takes ${countOf(calls, "call")}`;
   if (spent.calls + calls > max_calls)
     return { limit: "calls", message: `${step}, with ${spent.calls} of ${max_calls} spent.` };
   const cost = spent.usage?.cost_usd ?? 0;
-  const expected = (cost / Math.max(1, spent.calls)) * calls;
+  // 0.1.0 recorded a cost, but not which calls had one.
+  const paid = spent.calls - spent.calls_of_unknown_cost || spent.calls;
+  const expected = (cost / Math.max(1, paid)) * unpaid;
   if (cost + expected <= max_cost) return undefined;
   const standing = `with ${formatCost(cost)} of ${formatCost(max_cost)} spent`;
-  return { limit: "cost", message: `${step}, about ${formatCost(expected)} at the average so far, ${standing}.` };
+  return {
+    limit: "cost",
+    message: `${step}, ${standing}${expected > 0 ? ` and about ${formatCost(expected)} more expected` : ""}.`,
+  };
 }

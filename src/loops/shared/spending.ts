@@ -1,7 +1,7 @@
 import type { Limits, Spending } from "../../formats/schemas/budget.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import { formatCost } from "../../ledger/wording.ts";
-import { VENDORS } from "../../reviewers/presets.ts";
+import { reportsCost } from "../../reviewers/presets.ts";
 import { unique } from "../../support/collections.ts";
 import { countOf } from "../../support/wording.ts";
 
@@ -24,7 +24,7 @@ export function describeUnpriced(
   agents: readonly Pick<ReviewerConfig, "name" | "preset">[],
   { max_cost }: Limits,
 ): string | undefined {
-  const names = unique(agents.filter(({ preset }) => !VENDORS.get(preset)?.reportsCost).map(({ name }) => name));
+  const names = unique(agents.filter((agent) => !reportsCost(agent)).map(({ name }) => name));
   if (max_cost === undefined || names.length === 0) return undefined;
   return `The cost limit does not cover ${names.join(", ")}, whose cost is unknown. Only a limit on calls does.`;
 }

@@ -1,10 +1,11 @@
 import type { ProjectConfig } from "../../config/project-config.ts";
 import type { Trigger } from "../../formats/schemas/watch.ts";
+import { parseReference } from "../../ledger/reference.ts";
 import type { Brief } from "../../packet/brief.ts";
 import { buildDiff } from "../../packet/diff.ts";
 import { type Document, generatedDocument, projectDocuments } from "../../packet/documents.ts";
 import { describeLeftOutGuidance, findGuidance } from "../../packet/guidance.ts";
-import { uniqueBy } from "../../support/collections.ts";
+import { unique, uniqueBy } from "../../support/collections.ts";
 import { fenced } from "../../support/safe-text.ts";
 import { withoutCredentials } from "../../support/secrets.ts";
 import { truncate } from "../../support/wording.ts";
@@ -13,11 +14,18 @@ import { type ChangeSize, gatherGuidance, readNotes } from "./guidance.ts";
 import { type Checklist, criterionIdOf } from "./plan/checklist.ts";
 import { withOwnRuleFiles } from "./rule-files.ts";
 import type { Session } from "./session.ts";
+import { readLog } from "./state/log.ts";
 import criteria from "./texts/criteria.md?raw";
 import navigator from "./texts/navigator.md?raw";
 import verdicts from "./texts/verdicts.md?raw";
+import { claimsOf } from "./worth-saying.ts";
 
 const MAX_CONTEXT_CHARACTERS = 100_000;
+const MAX_EARLIER_CLAIMS = 20;
+
+// Only a claim with no new word counts as a repeat, and a model left to itself rewords every time.
+const KEEP_WORDING =
+  "If you find a defect that is among the earlier remarks, report it with that claim word for word. Give any other defect its own words.";
 
 const OCCASIONS: Record<Trigger | "once", string> = {
   edit: "The person paused after editing. The diff is what is new since the last review.",
@@ -61,6 +69,7 @@ export async function buildBrief(
     "What the person wants watched and skipped": persona,
   });
   const rules = uniqueBy([...focus, ...projectRules, ...persona], ({ name }) => name);
+  const earlier = earlierRemarks(session, changes);
   return {
     stage: "candidate",
     lessons: await Promise.all(found.lessons.map(withoutCredentials)),
@@ -68,8 +77,14 @@ export async function buildBrief(
     head: change.head,
     criteria: [...plan, generatedDocument("jarvis-criteria.md", criteria)],
     rules: await Promise.all(rules.map(async (rule) => ({ ...rule, text: await withoutCredentials(rule.text) }))),
-    instructions: [occasion, navigator, ...order, ...(plan.length > 0 ? [verdicts] : [])],
-    evidence: await restOfTheWork(session, change, project),
+    instructions: [
+      occasion,
+      navigator,
+      ...order,
+      ...(plan.length > 0 ? [verdicts] : []),
+      ...(earlier.length > 0 ? [KEEP_WORDING] : []),
+    ],
+    evidence: [...(await restOfTheWork(session, change, project)), ...earlier],
     verdictsOn: checklist.map((_, index) => criterionIdOf(index)),
   };
 }
@@ -87,6 +102,16 @@ function describeOrder(ranks: Record<string, readonly Document[]>): string[] {
     .map(([what, documents], index) => `${index + 1}. ${what}: ${documents.map(({ name }) => name).join(", ")}`);
   // The project chooses the names, so they are fenced.
   return lines.length > 0 ? ["Weigh the documents in this order, strongest first.", fenced(lines.join("\n"))] : [];
+}
+
+function earlierRemarks({ state }: Session, changes: readonly ChangeSize[]) {
+  const paths = new Set(changes.map(({ path }) => path));
+  const spoken = readLog(state).filter(
+    ({ withheld, location }) => !withheld && parseReference(location, "location").some(({ path }) => paths.has(path)),
+  );
+  const claims = unique(spoken.flatMap(claimsOf)).slice(-MAX_EARLIER_CLAIMS);
+  const name = "The earlier remarks on these files, which may no longer hold";
+  return claims.length > 0 ? [{ name, text: claims.join("\n") }] : [];
 }
 
 async function restOfTheWork({ repo }: Session, { committed, base }: WatchedChange, { policy }: ProjectConfig) {

@@ -43,7 +43,8 @@ export async function watch(session: Session, onTick: (output: TickOutput) => vo
     while (!host.signal.aborted) {
       const isScheduled = now() >= scheduledAt;
       const output = await tick(session, { isScheduled });
-      if (host.signal.aborted && output.action === "failed") break;
+      // What the finished parts of an interrupted review have found is on record as spoken.
+      if (host.signal.aborted && output.action === "failed" && output.findings.length === 0) break;
       const wakeAt = now() + output.next_wake_seconds;
       const isTold = isWorthALine(output, last, isScheduled);
       if (isTold) onTick(output);

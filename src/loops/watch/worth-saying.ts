@@ -1,11 +1,6 @@
-import type { LoggedRemark, RemarkSeverity } from "../../formats/schemas/watch.ts";
-import { groupAtThreshold } from "../../ledger/grouping/group-findings.ts";
-import type { Groupable } from "../../ledger/grouping/profiles.ts";
+import type { LoggedRemark, Remark, RemarkSeverity } from "../../formats/schemas/watch.ts";
+import { readWords } from "../../ledger/grouping/words.ts";
 import { type KeyedRemark, rankOf } from "./remarks.ts";
-
-// About twice the likeness that a round's groups need. A wrong group still shows both findings, but a wrong repeat
-// silences one.
-const LEAST_LIKENESS = 0.3;
 
 /** What the user has been told: the keys of all remarks, and the text of the recent ones. */
 interface Said {
@@ -23,20 +18,24 @@ export function judgeRemarks(remarks: readonly KeyedRemark[], threshold: RemarkS
   });
 }
 
-/** It was said of the same code: in the same words or, because a model rewords itself, in like words and no milder. */
+/** The claim of a remark, and those that were grouped with it. */
+export function claimsOf({ claim, also = [] }: Pick<Remark, "claim" | "also">): string[] {
+  return [claim, ...also.map((other) => other.claim)];
+}
+
+/** Each of its claims was said of the same code, and no milder. */
 function isRepeat({ remark, code, key }: KeyedRemark, { keys, log }: Said): boolean {
-  if (keys.includes(key)) return true;
-  return log
+  const told = log
     .filter((earlier) => !earlier.withheld && earlier.code === code)
-    .some(({ severity, claim }) => rankOf(severity) >= rankOf(remark.severity) && isAlike(claim, remark.claim));
+    .filter(({ severity }) => rankOf(severity) >= rankOf(remark.severity))
+    .flatMap(claimsOf);
+  const isKnown = (claim: string) => claim === remark.claim && keys.includes(key);
+  return claimsOf(remark).every((claim) => isKnown(claim) || told.some((earlier) => addsNothing(earlier, claim)));
 }
 
-function isAlike(earlier: string, later: string): boolean {
-  const [first, second] = groupAtThreshold([onOneLine("earlier", earlier), onOneLine("later", later)], LEAST_LIKENESS);
-  return first === second;
-}
-
-/** Claims about one line share its names whatever they say, and the grouping allows for that. */
-function onOneLine(id: string, claim: string): Groupable {
-  return { id, reviewer: id, path: "file", lines: { from: 1, to: 1 }, claim, detail: "" };
+/** Likeness is not enough: "throws when the cart is empty" and "… is null" differ in one word, and are two defects. */
+function addsNothing(earlier: string, later: string): boolean {
+  const known = new Set([...readWords(earlier)].flat());
+  const terms = [...readWords(later)].flat();
+  return terms.length > 0 && terms.every((term) => known.has(term));
 }

@@ -128,14 +128,19 @@ describe("a verifier that always votes unknown", () => {
     expect(await loop.run()).toMatchObject({ outcome: "done", score: 100, returns: 0 });
   });
 
-  test("is put to the user after two attempts where its vote is needed", async () => {
-    const loop = new Loop({ reviewers: "ab", steps: ["echo $N > AC-1.txt"] });
-    loop.set("unsure-b");
-    const question = await loop.run();
-    expect(question).toMatchObject({ outcome: "needs-user", cause: "undecided" });
-    expect(question.next.at(-1)?.argv.slice(-2)).toEqual(["--reviewers", "a"]);
-    expect(loop.prompts).toHaveLength(2);
-  });
+  test.each(["echo $N > AC-1.txt", MEET])(
+    "is put to the user after two attempts, and can be left out: %s",
+    async (step) => {
+      const loop = new Loop({ reviewers: "ab", steps: [step] });
+      loop.set("unsure-b");
+      const question = await loop.run();
+      expect(question).toMatchObject({ outcome: "needs-user", cause: "undecided" });
+      expect(question.next.at(-1)?.argv.slice(-2)).toEqual(["--reviewers", "a"]);
+      expect(question.details).toContain("b voted unknown on AC-1: I cannot tell");
+      expect(await loop.resume({ options: { reviewers: ["a"] } })).toMatchObject({ outcome: "done" });
+      expect(loop.prompts).toHaveLength(2);
+    },
+  );
 });
 
 test("what verifiers are told to do stands outside the fences", async () => {

@@ -63,3 +63,12 @@ test("each part of a large packet is a call, and none starts unless all fit", as
   expect(loop.reviews.length).toBeGreaterThan(6);
   expect(calls).toBe(loop.reviews.length + 1);
 });
+
+test("a clean-up review that has completed is not paid for again, and still counts", async () => {
+  const loop = new Loop({ reviewers: "ab", steps: ['echo "SLOP a,b: unused helper" > AC-1.txt', "echo > AC-1.txt"] });
+  loop.set("quota-b-slop");
+  expect(await loop.run({ deslop: true })).toMatchObject({ ending: "no-verifier" });
+  loop.set("quota-b-slop", null);
+  expect(await loop.resume()).toMatchObject({ outcome: "done", deslop: { status: "kept" } });
+  expect(loop.reviews.filter((each) => each === "a slop")).toHaveLength(1);
+});

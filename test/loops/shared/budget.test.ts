@@ -13,8 +13,10 @@ const spent = (calls: number, unknown: number, cost?: number): Spending => ({
   usage: usage(cost),
 });
 
-function openAccount(limits: Limits) {
-  const account = { spent: NOTHING_SPENT };
+const [PRICED, UNPRICED] = [{ isPriced: true }, { isPriced: false }];
+
+function openAccount(limits: Limits, sofar = NOTHING_SPENT) {
+  const account = { spent: sofar };
   const meter = openMeter({ limits, read: () => account.spent, write: (spent) => Object.assign(account, { spent }) });
   return { account, meter };
 }
@@ -25,9 +27,10 @@ test.each([
   ["a first call, whose cost nothing foretells", NOTHING_SPENT, { max_cost: 0.01 }, 3, undefined],
   ["a call of average cost that just fits", spent(3, 0, 3), { max_cost: 4 }, 1, undefined],
   ["a vote that would pass the cost", spent(3, 0, 3), { max_cost: 4 }, 3, "cost"],
+  ["a call after those of 0.1.0, which have a cost only in sum", spent(3, 3, 3), { max_cost: 4 }, 1, undefined],
   ["calls of unknown cost", spent(90, 90), { max_cost: 1 }, 1, undefined],
 ])("the limit that is passed by %s", (_, sofar, limits, calls, limit) => {
-  expect(findExcess(sofar, limits, calls)?.limit).toBe(limit);
+  expect(findExcess(sofar, limits, calls, calls)?.limit).toBe(limit);
 });
 
 test("a call is on record as unknown before it starts, and stays so unless it reports a cost", () => {
@@ -42,17 +45,33 @@ test("a call is on record as unknown before it starts, and stays so unless it re
 
 test("reserved calls start whatever the first has cost, and no other call takes their room", () => {
   const { account, meter } = openAccount({ max_calls: 2, max_cost: 1 });
-  meter.reserve(2);
+  meter.reserve([PRICED, PRICED]);
   expect(() => meter.begin()).toThrow(OverBudget);
-  meter.begin(true).end(usage(5));
-  meter.begin(true);
-  expect(() => meter.begin(true)).toThrow(OverBudget);
+  meter.begin(PRICED, true).end(usage(5));
+  meter.begin(PRICED, true);
+  expect(() => meter.begin(PRICED, true)).toThrow(OverBudget);
   expect(account.spent.calls).toBe(2);
+});
+
+test("a call that is running is expected to cost the average, until it ends", () => {
+  const { meter } = openAccount({ max_cost: 10 }, spent(4, 0, 8));
+  meter.begin(PRICED).cancel();
+  const first = meter.begin(PRICED);
+  expect(() => meter.begin(PRICED)).toThrow("with USD 8.00 of USD 10.00 spent and about USD 4.00 more expected");
+  first.end(usage(0.1));
+  expect(() => meter.begin(PRICED)).not.toThrow();
+});
+
+test("calls of unknown cost do not lower the average, and no cost is expected of them", () => {
+  const { meter } = openAccount({ max_cost: 5 }, spent(4, 3, 4));
+  expect(() => meter.begin(PRICED)).toThrow(OverBudget);
+  expect(() => meter.reserve([PRICED, UNPRICED])).toThrow(OverBudget);
+  expect(() => meter.reserve([UNPRICED, UNPRICED, UNPRICED])).not.toThrow();
 });
 
 test("room that a review did not use is free again", () => {
   const { account, meter } = openAccount({ max_calls: 2 });
-  meter.reserve(2)();
+  meter.reserve([PRICED, PRICED])();
   meter.begin();
   expect(account.spent.calls).toBe(1);
 });

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import type { LoggedRemark } from "../../../src/formats/schemas/watch.ts";
+import type { LoggedRemark, TickOutput } from "../../../src/formats/schemas/watch.ts";
+import { watch } from "../../../src/loops/watch/resident.ts";
 import { expectRefusal } from "../../helpers/refusal.ts";
 import { type ReviewerScript, reviewer } from "../../helpers/reviewers.ts";
 import { expectToMatchSchema } from "../../helpers/schemas.ts";
 import { type Desk, makeDesk, numberedLines } from "./desk.ts";
 
 const EMPTY = { claim: "total() throws on an empty cart, because reduce has no initial value." };
-const REWORDED = { claim: "Without an initial value, reduce makes total throw for an empty cart." };
+const REWORDED = { claim: "Without an initial value, reduce in total throws for an empty cart." };
 const NO_LINK = { link_kind: "none", link: "" } as const;
 
 /** Leaves the line that the findings cite as it is. */
@@ -16,14 +17,38 @@ async function editBelow(desk: Desk, findings: ReviewerScript["findings"]): Prom
   return (await desk.tick()).findings.map(({ severity, claim }) => `${severity} ${claim}`);
 }
 
-test.each(["total() ignores the quantity of each item in the cart.", "total() throws when the cart is null."])(
-  "on a line that was spoken of, with the same link, this is said and a rewording is not: %s",
-  async (claim) => {
-    const desk = makeDesk();
-    expect(await editBelow(desk, [EMPTY])).toHaveLength(1);
-    expect(await editBelow(desk, [REWORDED, { claim }])).toEqual([`high ${claim}`]);
-  },
-);
+test.each([
+  EMPTY.claim.replace("an empty", "a null"),
+  "total() ignores the quantity of each item in the cart.",
+  "total() throws when the cart is null.",
+])("on a line that was spoken of, with the same link, this is said and a rewording is not: %s", async (claim) => {
+  const desk = makeDesk();
+  expect(await editBelow(desk, [EMPTY])).toHaveLength(1);
+  expect(await editBelow(desk, [REWORDED, { claim }])).toEqual([`high ${claim}`]);
+});
+
+test("the reviewer is shown what was said of the changed files, and asked to keep the words", async () => {
+  const desk = makeDesk();
+  await editBelow(desk, [EMPTY]);
+  await editBelow(desk, []);
+  desk.project.write({ "other.js": "other\n" });
+  await desk.tick();
+  const isShown = (packet: string) => packet.includes(EMPTY.claim) && packet.includes("that claim word for word");
+  expect(desk.packets.map(isShown)).toEqual([false, true, false]);
+});
+
+test("a new defect that is grouped with a repeat is said, once", async () => {
+  const desk = makeDesk({}, "debounce=0 reviewers=a,b");
+  const other = { claim: EMPTY.claim.replace("an empty", "a null") };
+  const letBFind = (findings: ReviewerScript["findings"]) =>
+    desk.project.configure({ reviewers: [desk.reviewer("a"), reviewer("b", { findings })] });
+  letBFind([]);
+  await editBelow(desk, [EMPTY]);
+  letBFind([other]);
+  expect(await editBelow(desk, [EMPTY])).toEqual([`high ${EMPTY.claim}`]);
+  expect((await desk.jarvis("log")).stdout).toContain(`Also at app.js:1: ${other.claim}`);
+  expect(await editBelow(desk, [EMPTY])).toEqual([]);
+});
 
 test("a remark that comes back reworded and graver is said", async () => {
   const desk = makeDesk();
@@ -58,13 +83,32 @@ test("a finding that is grouped with another reviewer's keeps its words", async 
   expect((await desk.jarvis("log")).stdout).toContain(`Also at app.js:1: ${REWORDED.claim}`);
 });
 
-test("what one part of a review found is said although another part failed", async () => {
+function withFailingPart(): Desk {
   const desk = makeDesk();
   const { project } = desk;
   desk.script({ findings: [EMPTY], inPart: 2, failWhile: project.outside("script") });
   project.configure({ reviewers: [{ ...desk.reviewer("a"), max_packet_bytes: 30_000, max_parts: 4 }] });
   project.write({ "app.js": numberedLines(500), "other.js": numberedLines(500) });
-  expect(await desk.tick()).toMatchObject({ action: "failed", findings: [EMPTY] });
+  return desk;
+}
+
+test("what one part of a review found is said although another part failed", async () => {
+  expect(await withFailingPart().tick()).toMatchObject({ action: "failed", findings: [EMPTY] });
+});
+
+test("the watcher says what one part found before it ends on Ctrl-C", async () => {
+  const session = await withFailingPart().session(true);
+  const stop = new AbortController();
+  const told: TickOutput[] = [];
+  await watch(
+    {
+      ...session,
+      host: { ...session.host, signal: stop.signal },
+      showReview: (_title, review) => review(({ type }) => type === "finished" && stop.abort("SIGINT")),
+    },
+    (output) => told.push(output),
+  );
+  expect(told.at(-1)).toMatchObject({ action: "failed", findings: [EMPTY] });
 });
 
 test("the log shows what was spoken and what was withheld, and outlives a damaged line", async () => {
@@ -83,7 +127,7 @@ test("the log shows what was spoken and what was withheld, and outlives a damage
 
     TIME  your edits to app.js
       high  app.js:1  withheld: said before
-        Without an initial value, reduce makes total throw for an empty cart.
+        Without an initial value, reduce in total throws for an empty cart.
       low  app.js:1  withheld: below the threshold
         An \\u001b[2Jodd name.
         None

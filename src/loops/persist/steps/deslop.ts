@@ -1,3 +1,4 @@
+import type { ReviewerConfig } from "../../../formats/schemas/config.ts";
 import type { Finding } from "../../../formats/schemas/findings.ts";
 import type { PersistState, Seat, SeatReview } from "../../../formats/schemas/persist.ts";
 import { resolveCommit } from "../../../git/commits.ts";
@@ -21,13 +22,21 @@ import { hasTimedOut, reviewUnrecorded, seatedReviewers, updateReviews, withTime
 import { keepVoteDefects, reopenVoteDefects } from "../vote-defects.ts";
 import { areIndependent, criteriaToRework, recheckId } from "../votes.ts";
 
+interface SlopReviews {
+  reviews: SeatReview[];
+  findings: Finding[];
+}
+
 /** Has the verifiers list what is needless in the changed files, and keeps the items that two of them report. */
 export async function listSlop(run: PersistRun): Promise<PersistEnding | undefined> {
   const { state, repo, listener } = run;
   const { reviews, findings } = await collectSlop(run);
   keepVoteDefects(run, findings.filter(isMoreThanSlop));
-  if (!isAgreement(state, seatsThatVoted(state.panel, reviews)))
+  if (!isAgreement(state, seatsThatVoted(state.panel, reviews))) {
+    state.slop_reviews = { tree: state.head.tree, reviews, findings };
     return { kind: "no-verifier", details: missingVotes(reviews) };
+  }
+  state.slop_reviews = undefined;
   const changed = (await listChanges(repo, { base: state.base.id, head: state.head.id })).map(({ path }) => path);
   const seatsOf = (names: readonly string[]) => state.panel.seats.filter(({ name }) => names.includes(name));
   const items = listGroups(findings.filter(({ path }) => changed.includes(path)))
@@ -70,20 +79,32 @@ export async function undoDeslop(run: PersistRun): Promise<PersistEnding | undef
   return undefined;
 }
 
-async function collectSlop(run: PersistRun): Promise<{ reviews: SeatReview[]; findings: Finding[] }> {
+async function collectSlop(run: PersistRun): Promise<SlopReviews> {
+  const saved = completedEarlier(run.state);
+  const seats = seatedReviewers(run).filter(({ name }) => !saved.reviews.some(({ seat }) => seat === name));
+  const first = await askForSlop(run, seats, saved);
+  const late = seats.filter((seat) => hasTimedOut(seat, first.reviews));
+  return (await askForSlop(run, withTimeToRetry(late, first.reviews), first).catch(ignoreOverBudget)) ?? first;
+}
+
+/** The earlier reviews, with those of these seats added. */
+async function askForSlop(run: PersistRun, seats: ReviewerConfig[], earlier: SlopReviews): Promise<SlopReviews> {
+  if (seats.length === 0) return earlier;
   const brief = { criteria: [generatedDocument("clean-up-criteria.md", slopText)] };
-  const seats = seatedReviewers(run);
-  const first = await reviewUnrecorded(run, seats, brief);
+  const { reviewers, findings } = await reviewUnrecorded(run, seats, brief);
   run.host.signal.throwIfAborted();
-  const reviews = updateReviews(run, [], first.reviewers);
-  const late = seats.filter((seat) => hasTimedOut(seat, reviews));
-  if (late.length === 0) return { reviews, findings: first.findings };
-  const second = await reviewUnrecorded(run, withTimeToRetry(late, reviews), brief).catch(ignoreOverBudget);
-  run.host.signal.throwIfAborted();
-  if (!second) return { reviews, findings: first.findings };
   return {
-    reviews: updateReviews(run, reviews, second.reviewers),
-    findings: assignGroups([...first.findings, ...second.findings]),
+    reviews: updateReviews(run, earlier.reviews, reviewers),
+    findings: assignGroups([...earlier.findings, ...findings]),
+  };
+}
+
+function completedEarlier({ slop_reviews: saved, head, panel }: PersistState): SlopReviews {
+  if (saved?.tree !== head.tree) return { reviews: [], findings: [] };
+  const names = seatsThatVoted(panel, saved.reviews).map(({ name }) => name);
+  return {
+    reviews: saved.reviews.filter(({ seat }) => names.includes(seat)),
+    findings: saved.findings.filter(({ reviewer }) => names.includes(reviewer)),
   };
 }
 

@@ -46,9 +46,17 @@ export async function commitAttempt(run: PersistRun, job: Job): Promise<PersistE
   // The cause of a red check may lie outside the commit, such as a package that is installed by now.
   if (isRed(state.check)) state.check = undefined;
   const isFailedContent = state.head.tree === job.failed_on?.tree && !job.failed_on.was_red;
+  if (isFailedContent && job.was_undecided) return askAboutUndecided(run, job);
   if (state.head.tree === state.base.tree || isFailedContent) return reject(run, job, CHANGED_NOTHING);
   job.phase = "judge";
   return undefined;
+}
+
+/** Neither the verifiers nor the implementer find fault with the work, so further attempts would be in vain. */
+function askAboutUndecided(run: PersistRun, job: Job): PersistEnding {
+  const lastVote = job.failures.findLast(({ reasons }) => !reasons.includes(CHANGED_NOTHING))?.reasons ?? [];
+  reject(run, job, CHANGED_NOTHING);
+  return { kind: "stuck", cause: "undecided", details: [...lastVote, CHANGED_NOTHING] };
 }
 
 function reject({ listener }: PersistRun, job: Job, reason: string): undefined {
