@@ -11,7 +11,7 @@ import { MEGABYTE } from "./wording.ts";
 const CANNOT_START = [126, 127];
 // npm, make, cargo and python exit as if a test had failed when they do not know what they were asked to run.
 const NO_SUCH_TASK =
-  /Missing script: |no test specified|No rule to make target|no test target named|^Unknown command: "|^error: no such command: |python[\d.]*: No module named /m;
+  /Missing script: |no test specified|No rule to make target(?!.*needed by)|no test target named|^Unknown command: "|^error: no such command: |python[\d.]*: No module named /m;
 
 export interface CheckRequest {
   /** A shell line that the user gave or approved, such as `npm test`. */

@@ -82,6 +82,8 @@ test.each([
     "- One\n- Password requirements:\n  - long\n- Requirements:\n  - few",
     "AC-1 One|AC-2 Password requirements: - long|AC-3 Requirements: - few",
   ],
+  ["an item that lists the criteria", "- Owner: Dana\n- Acceptance criteria:\n  - One\n  - Two", "AC-1 One|AC-2 Two"],
+  ["a qualified heading", "# Bug\n## Today\n- It crashes\n## User acceptance criteria\n- One", "AC-1 One"],
   ["a section about requirements", "## Sign-up\n- One\n## Password requirements\n- Two", "AC-1 One|AC-2 Two"],
   [
     "two kinds of requirements",

@@ -87,7 +87,7 @@ const acceptCommand = defineCommand({
   async run({ numbers = [] }, { host, stdout }) {
     const { acceptProposals, listProposals } = await import("../../loops/jeffy/accept.ts");
     const chosen = numbers.map(readProposalNumber);
-    const there = await atNewestRun(host);
+    const there = await (await import("../../loops/jeffy/isolated.ts")).hostOfBacklog(host);
     const lines = chosen.length > 0 ? await acceptProposals(chosen, there) : listProposals(there);
     for (const line of lines) stdout.line(line);
   },

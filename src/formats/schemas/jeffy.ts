@@ -144,7 +144,9 @@ const JeffyMemory = Fields(
     mode: Mode,
     base_head: Optional(ObjectId),
     /** How the run stood when it was last launched. `heads` become the `launch_heads` of the metrics. */
-    launched: Optional(Fields({ iterations: Count, budget: PositiveCount, heads: List(ObjectId) })),
+    launched: Optional(
+      Fields({ iterations: Count, budget: PositiveCount, heads: List(ObjectId), is_resumed: Optional(Flag) }),
+    ),
     notes: Texts,
     /** What the verify command printed before a revert, by the id of the task that gets one more try. */
     failing_outputs: Optional(Dictionary(Text, Text)),

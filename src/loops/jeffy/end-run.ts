@@ -13,13 +13,13 @@ import { endTurn, revertTurn } from "./steps/turn.ts";
 
 /** Journals why a run stopped short of a close, lets go of the project, and reports. */
 export async function endRun(run: JeffyRun, ending: JeffyEnding): Promise<JeffyReport> {
-  const { turn } = run.memory;
+  const { turn, launched } = run.memory;
   await abandonTurn(run);
   // Half a fix, as of an agent whose quota ran out, must not go into the last checkpoint.
   if (turn?.kind === "task") await revertTurn(run, turn);
   const iterations = countIterations(run);
   // A command that stops a resumption must not cost the run its audit and its limits.
-  const hasNotResumed = ending.reason === "command" && iterations > 0 && iterations === run.memory.launched?.iterations;
+  const hasNotResumed = ending.reason === "command" && launched?.is_resumed && iterations === launched.iterations;
   if (isPause(ending) || hasNotResumed) pauseRun(run);
   if (!isClose(ending)) {
     await checkpoint(run, iterations, { item: "WRAPUP", status: "blocked", task: describeEnding(ending) });

@@ -24,7 +24,7 @@ export async function openIsolation(repo: Repo, focus: string, host: Host): Prom
   return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };
 }
 
-/** Where `status`, `check`, `accept` and `cancel` act: on a run under way, or else the newest, isolated or not. */
+/** Where `status`, `check` and `cancel` act: on a run under way, or else the newest, isolated or not. */
 export async function hostOfNewestRun(host: Host): Promise<Host> {
   const repo = await findRepository(host);
   if (!("root" in repo) || readLoopState(host.cwd)) return host;
@@ -39,6 +39,13 @@ export async function hostOfNewestRun(host: Host): Promise<Host> {
   if (!(await isNewest(last, repo, host))) return host;
   host.notify(`This is the isolated run on the branch ${last.branch}, in ${last.folder}`);
   return hostIn(last, repo, host);
+}
+
+/** A task belongs where the next run will read it, which is the checkout once the isolated branch is merged. */
+export async function hostOfBacklog(host: Host): Promise<Host> {
+  const repo = await findRepository(host);
+  const last = "root" in repo && (await listIsolations(repo, "jeffy")).find(hasWorktree);
+  return last && (await isMerged(repo, last)) ? host : hostOfNewestRun(host);
 }
 
 /** The isolated run that a launch in this checkout would pass over, although the user may mean to go on with it. */

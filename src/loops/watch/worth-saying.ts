@@ -35,7 +35,14 @@ function isRepeat({ remark, code, key }: KeyedRemark, { keys, log }: Said): bool
 
 /** Likeness is not enough: "throws when the cart is empty" and "… is null" differ in one word, and are two defects. */
 function addsNothing(earlier: string, later: string): boolean {
-  const known = new Set([...readWords(earlier)].flat());
-  const terms = [...readWords(later)].flat();
-  return terms.length > 0 && terms.every((term) => known.has(term));
+  const known = new Set(termsOf(earlier));
+  const terms = termsOf(later);
+  return terms.length > 1 && terms.every((term) => known.has(term));
+}
+
+/** Grouping passes over negations and operators, but "with a discount" and "without a discount" are two claims. */
+function termsOf(claim: string): string[] {
+  const operators = claim.match(/(?<=\s)[-+*/%<>=!&|]+(?=[\s.,])/g) ?? [];
+  const negation = /\b(?:no|not|never|without)\b/i.test(claim) ? "negated" : "affirmed";
+  return [...[...readWords(claim)].flat(), ...operators, negation];
 }

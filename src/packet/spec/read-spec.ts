@@ -87,7 +87,8 @@ function isRequirementWithoutScenario({ kind, text, children }: Passage): boolea
 /** "- Out of scope:" opens a section, while "- Requirements:" is an item like those beside it. */
 function isSectionTitle(title: string): boolean {
   const role = roleUnder([title]);
-  return (role === "excluded" || role === "aside") && title.split(" ").length <= 3;
+  const opensSection = role === "criteria" ? !/requirements/i.test(title) : role !== undefined;
+  return opensSection && title.split(" ").length <= 3;
 }
 
 /** What has an id, is a scenario, or is listed as a criterion. A document with none of the kind is just a list. */

@@ -11,7 +11,10 @@ const ROLES: [SectionRole, RegExp][] = [
   ["aside", /^((considered |other )?(options|alternatives)( considered)?|option \w\b.*|pros and cons\b.*)$/],
   ["aside", /^(status|decision drivers|(positive |negative )?consequences|more information)$/],
   ["aside", /^(execution flow|quick guidelines|review acceptance checklist|execution status)$/],
-  ["criteria", /^(criteria|acceptance|(acceptance|success) (criteria|scenarios|tests)\b.*|definition of done)$/],
+  [
+    "criteria",
+    /^(criteria|acceptance|(acceptance|success) (criteria|scenarios|tests)\b.*|.+ acceptance criteria|definition of done)$/,
+  ],
   ["criteria", /^((functional |added |modified )?requirements|user scenarios testing)$/],
 ];
 

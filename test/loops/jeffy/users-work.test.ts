@@ -172,3 +172,12 @@ test("jeffy accept takes the proposals of an isolated run, which then carries th
   expect(prompts(project)[2]).toMatch(/M1 .*Add multiply/);
   expect(project.git("status", "--porcelain")).toBe("");
 });
+
+test("jeffy accept acts on the checkout once the isolated branch is merged", async () => {
+  const project = makeCalculator();
+  script(project, [audit([], { proposals: ["Add multiply"] })]);
+  await jeffy(project, "--isolate", "--max-calls", "1");
+  project.git("merge", "--quiet", isolatedBranch(project));
+  await jeffy(project, "accept", "1");
+  expect(project.read("BACKLOG.md")).toMatch(/M1 .*Add multiply/);
+});

@@ -137,7 +137,7 @@ describe("a verifier that always votes unknown", () => {
       expect(question).toMatchObject({ outcome: "needs-user", cause: "undecided" });
       expect(question.next.at(-1)?.argv.slice(-2)).toEqual(["--reviewers", "a"]);
       expect(question.details).toContain("b voted unknown on AC-1: I cannot tell");
-      expect(await loop.resume({ options: { reviewers: ["a"] } })).toMatchObject({ outcome: "done" });
+      expect(await loop.resume({ options: { reviewers: ["a"] } })).toMatchObject({ ending: "done", score: 100 });
       expect(loop.prompts).toHaveLength(2);
     },
   );

@@ -70,5 +70,6 @@ test("a clean-up review that has completed is not paid for again, and still coun
   expect(await loop.run({ deslop: true })).toMatchObject({ ending: "no-verifier" });
   loop.set("quota-b-slop", null);
   expect(await loop.resume()).toMatchObject({ outcome: "done", deslop: { status: "kept" } });
-  expect(loop.reviews.filter((each) => each === "a slop")).toHaveLength(1);
+  // Of two reviewers, the first has two seats.
+  expect(loop.reviews.filter((each) => each.endsWith("slop"))).toEqual(["a slop", "a slop", "b slop", "b slop"]);
 });

@@ -178,7 +178,7 @@ describe("deslop", () => {
     const loop = new Loop({ reviewers: "ab", steps: [SLOPPY, "rm used.js"] });
     const { project } = loop;
     loop.hook("commit-msg", '! grep -q ^revert "$1"');
-    const verify = "test -e used.js || { echo meanwhile > notes.txt; exit 1; }";
+    const verify = "test -e used.js || test ! -e AC-1.txt || { echo meanwhile > notes.txt; exit 1; }";
     expect(await loop.run({ deslop: true, verify })).toMatchObject({ ending: "repository" });
     expect(
       project.git("show", `${project.git("for-each-ref", "--format=%(refname)", "refs/spar-kept")}:notes.txt`),

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { LoggedRemark, TickOutput } from "../../../src/formats/schemas/watch.ts";
 import { watch } from "../../../src/loops/watch/resident.ts";
+import { prepareStateFolder } from "../../../src/loops/watch/state/write.ts";
 import { expectRefusal } from "../../helpers/refusal.ts";
 import { type ReviewerScript, reviewer } from "../../helpers/reviewers.ts";
 import { expectToMatchSchema } from "../../helpers/schemas.ts";
@@ -98,6 +99,7 @@ test("what one part of a review found is said although another part failed", asy
 
 test("the watcher says what one part found before it ends on Ctrl-C", async () => {
   const session = await withFailingPart().session(true);
+  prepareStateFolder(session.state);
   const stop = new AbortController();
   const told: TickOutput[] = [];
   await watch(
@@ -139,4 +141,13 @@ test("the log shows what was spoken and what was withheld, and outlives a damage
   for (const remark of withheld) expectToMatchSchema("jarvis-log", remark);
   expect((await desk.jarvis("log", "--limit", "1")).stdout).toMatch(/^.*\n {2}low.*2 older remarks.*--limit 3\n$/s);
   await expectRefusal(project, ["log", "--limit", "0"], 64, "--limit", "jarvis");
+});
+
+test.each([
+  ["total() is wrong for a cart with a discount.", "total() is wrong for a cart without a discount."],
+  ["The loop uses <= instead of <.", "The loop uses + instead of -."],
+])("after %s, a claim with another negation or operator is said", async (first, second) => {
+  const desk = makeDesk();
+  await editBelow(desk, [{ claim: first }]);
+  expect(await editBelow(desk, [{ claim: second }])).toEqual([`high ${second}`]);
 });

@@ -58,7 +58,12 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   memory.failing_outputs = previous?.failing_outputs;
   memory.position = repo && (await readPosition(repo));
   const heads = [...unrecordedHeads(project, previous), memory.position?.head ?? []].flat();
-  memory.launched = { iterations: resumes?.paused?.iterations ?? 0, budget: request.budget, heads };
+  memory.launched = {
+    iterations: resumes?.paused?.iterations ?? 0,
+    budget: request.budget,
+    heads,
+    is_resumed: resumes !== undefined,
+  };
   removePartialWrites(root);
   for (const [name, template] of Object.entries(TEMPLATES[mode]))
     editStateText(root, name, (text) => (text.trim() ? text : template));
