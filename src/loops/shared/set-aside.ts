@@ -30,7 +30,7 @@ export async function setAside(
   { notify }: Host,
 ): Promise<SetAside | undefined> {
   const repo = withSignal(cancellable, undefined);
-  const ref = `${KEPT_REFS}/${timestamp().slice(0, 10)}-${randomUUID().slice(0, 8)}`;
+  const ref = newKeptRef();
   const paths = new Set<string>();
   let tree = source;
   let parent = (await findCommit(repo, "HEAD"))?.id;
@@ -43,7 +43,7 @@ export async function setAside(
     await updateRef(repo, ref, (await commitSnapshot(repo, tree, parent)).id);
     for (const { path } of files) paths.add(path);
   };
-  await keepStaged(repo, source, `${ref}-staged`, notify);
+  await keepStaged(repo, source, notify, ref);
   try {
     await restoreFiles(repo, source, { ...scope, beforeRemoval });
   } finally {
@@ -56,8 +56,14 @@ export function describeSetAside({ ref, paths }: SetAside): string {
   return `${describePaths(paths)} (git show ${ref})`;
 }
 
-/** Undoing resets the index, which may hold the only copy of a version. */
-async function keepStaged(repo: Repo, source: string, ref: string, notify: Host["notify"]): Promise<void> {
+/** Undoing and committing both replace the index, which may hold the only copy of a version. */
+export async function keepStaged(
+  repo: Repo,
+  source: string,
+  notify: Host["notify"],
+  stem = newKeptRef(),
+): Promise<void> {
+  const ref = `${stem}-staged`;
   // An index with conflicts has no tree.
   const staged = await screenSnapshot(repo, "staged").catch(() => undefined);
   if (!staged || staged.tree === staged.base) return;
@@ -72,4 +78,8 @@ async function keepStaged(repo: Repo, source: string, ref: string, notify: Host[
   if (paths.length === 0) return;
   await updateRef(repo, ref, (await commitSnapshot(repo, staged.tree, (await findCommit(repo, "HEAD"))?.id)).id);
   notify(`Kept what was only staged of ${describeSetAside({ ref, paths })}.`);
+}
+
+function newKeptRef(): string {
+  return `${KEPT_REFS}/${timestamp().slice(0, 10)}-${randomUUID().slice(0, 8)}`;
 }

@@ -9,6 +9,7 @@ import type { Host } from "../../support/host.ts";
 import { type LockAttempt, tryLock } from "../../support/lock.ts";
 import { recordableOutput } from "../../support/secrets.ts";
 import { readPosition } from "./position.ts";
+import { keepStaged } from "./set-aside.ts";
 import { announceWithheld, refuseCommittedLeak } from "./withheld-work.ts";
 
 // How a loop that edits and commits comes to own a working tree, and how it keeps its work there.
@@ -60,6 +61,7 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
 export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
   const { env, signal } = host;
   const start = await readPosition(repo);
+  if (start.head) await keepStaged(repo, start.head, host.notify);
   const committing = commitAll(withSignal(repo, signal), message, (withheld) => announceWithheld(repo, withheld, host));
   // A hook that runs "git add --all" puts the withheld files back, and the commit may be made before Ctrl-C ends git.
   const { refusal } = await committing.finally(() => refuseCommittedLeak(repo, start, host));

@@ -132,6 +132,14 @@ test("a version that was only staged is kept too", async () => {
   expect(project.git("show", `${ref}-staged:notes.txt`, `${ref}:notes.txt`)).toBe("one\ntwo");
 });
 
+test("a version that was only staged outlives a checkpoint", async () => {
+  const project = makeCalculator();
+  const shell = "echo one > notes.txt; git add notes.txt; echo two > notes.txt";
+  script(project, [audit([LOST_SIGN]), { ...fix(NEGATE_FIXED), shell }]);
+  const { stderr } = await jeffy(project, "2", "--highs");
+  expect(project.git("show", `${keptRef(stderr)}:notes.txt`, "HEAD:notes.txt")).toBe("one\ntwo");
+});
+
 test.each([
   ["the user's", "pre-commit", AS_USER, "moved"],
   ["the user's", "post-commit", AS_USER, "moved"],

@@ -29,6 +29,12 @@ describe("the verify command", () => {
     expect(done.stdout).toContain("Verify: passed (test -e AC-1.txt)");
   });
 
+  test("may be a make target that needs a file which the work has yet to write", async () => {
+    const loop = new Loop({ reviewers: "ab", steps: [DRAFT, MEET] });
+    const verify = `test -e AC-1.txt || { echo "No rule to make target 'AC-1.txt', needed by 'test'."; exit 2; }`;
+    expect(await loop.start({ goal: "Do it", verify })).toMatchObject({ outcome: "done" });
+  });
+
   test("may be red at the start, and may leave files", async () => {
     const loop = new Loop({ reviewers: "ab", steps: [DRAFT, MEET] });
     const verify = "touch coverage; echo 1 test fails; test -e AC-1.txt";
