@@ -4,7 +4,8 @@ import { promisify } from "node:util";
 
 const INTRODUCTION = `# Commands
 
-This page is each command's \`--help\`; \`npm run docs\` writes it. Results go to stdout and progress to stderr.
+This page is made from each command's \`--help\`. \`spar watch\` is \`jarvis watch\`, and \`spar jeffy\` is \`jeffy\`.
+Results go to stdout and progress to stderr.
 \`NO_COLOR\` is honoured.
 
 | Exit | Meaning |
@@ -40,15 +41,19 @@ async function describe(words: readonly string[]): Promise<string[]> {
   ]);
   const below = await Promise.all(subcommands.filter((each) => !ALIASES.includes(each.join(" "))).map(describe));
   return [
-    `${words.length === 1 ? "##" : "###"} ${title}\n\n\`\`\`text\n${withoutCommonOptions(stdout)}\n\`\`\``,
+    `${words.length === 1 ? "##" : "###"} ${title}\n\n\`\`\`text\n${withoutRepeats(stdout, title)}\n\`\`\``,
     ...below.flat(),
   ];
 }
 
-function withoutCommonOptions(help: string): string {
+/** Leaves out what the page's headings say, and what every command has. */
+function withoutRepeats(help: string, title: string): string {
   return help
+    .replace(new RegExp(`^${title}\\n\\n`), "")
+    .replace(/^Commands:\n.*?\n\n/ms, "")
     .replace(/^ +(-h, --help|--version) .*\n/gm, "")
-    .replace(/^Options:\n(\n|$(?![\s\S]))/m, "")
+    .replace(/^(Options|Positionals):\n/gm, "")
+    .replace(/\n{3,}/g, "\n\n")
     .replace(/\s+\[(boolean|string|array)\]/g, (_, type) => (type === "array" ? " (repeatable)" : ""))
     .trimEnd();
 }

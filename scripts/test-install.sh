@@ -89,7 +89,7 @@ git init -qb main && git add . && git -c user.name=Test -c user.email=test@examp
 mkdir dist && echo 'throw "stale"' >dist/spar.cjs
 expect 0 '' npm pack --pack-destination "$work"
 tarball=$(echo "$work"/spar-review-*.tgz) address=git+file://$work/source
-needed='^package/(package\.json|README\.md|LICENSE|\.claude-plugin/marketplace\.json|(bin|build|plugin|schemas|src)/.+)$'
+needed='^package/(package\.json|README\.md|LICENSE|\.claude-plugin/marketplace\.json|(bin|build|examples|plugin|schemas|src)/.+)$'
 tar -tf "$tarball" >"$work/packed"
 ! grep -Ev "$needed" "$work/packed" || fail "users do not need the files above"
 ! grep -E '\.(test|bench|d)\.m?ts$|/node_modules/|^package/src/formats/schemas/' "$work/packed" ||
@@ -121,6 +121,7 @@ if [ "$(id -u)" = 0 ]; then
   run_as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 fi
 use "$prefix/bin/"
+expect 0 'may be merged' as_user env TMPDIR="$home" "$prefix/bin/spar" demo
 ls "$home"/.cache/spar-review/*/spar.cjs >/dev/null || fail "the bundle is not in the user's cache"
 grep -q 'A later line' "$home"/.agents/skills/spar-*/SKILL.md || fail "the stale bundle ran"
 as_user "$(command -v mkdir)" "$home/.claude"

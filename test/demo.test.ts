@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { holdAppeals } from "../src/series/appeal/hold.ts";
 import { runRoundIn, triageIn } from "./helpers/engine.ts";
+import { binPath } from "./helpers/executable.ts";
 import { makeMachine } from "./helpers/machine.ts";
 import { makeProject } from "./helpers/project.ts";
 import { reviewer } from "./helpers/reviewers.ts";
@@ -11,7 +12,7 @@ const example = (file: string) => fileURLToPath(new URL(`../examples/${file}`, i
 const runsExamples = { preset: "command", argv: [process.execPath, example("reviewer/run-examples.mjs"), "{prompt}"] };
 
 test("the demo goes from a blocked gate, past a lost appeal, to a complete one, with no model CLI", () => {
-  const { status, stdout } = spawnSync(process.execPath, [example("demo/demo.mjs")], {
+  const { status, stdout } = spawnSync(process.execPath, [binPath("spar"), "demo"], {
     env: makeMachine().env,
     encoding: "utf8",
   });

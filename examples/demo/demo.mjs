@@ -1,4 +1,4 @@
-// Usage: npm run demo [-- --models]
+// Usage: spar demo [--models]
 // Takes a small branch with two real bugs through a review, an appeal, a fix and the gate, with the real executable.
 // The reviewer is ../reviewer/run-examples.mjs, or with --models your own. Edit change/ or fix/ for another outcome.
 import { spawnSync } from "node:child_process";
@@ -88,7 +88,12 @@ function runSpar(args, stdio) {
  * @param {string} message
  */
 function commit(files, message) {
-  fs.cpSync(path.join(here, files), repo, { recursive: true });
+  const source = path.join(here, files);
+  // A plain copy would be as read-only as the installed package may be.
+  for (const file of fs.readdirSync(source, { recursive: true, encoding: "utf8" })) {
+    if (fs.statSync(path.join(source, file)).isDirectory()) fs.mkdirSync(path.join(repo, file), { recursive: true });
+    else fs.writeFileSync(path.join(repo, file), fs.readFileSync(path.join(source, file)));
+  }
   git("add", "--all");
   git("commit", "--quiet", "--message", message);
   console.log(`$ git commit -m "${message}"`);

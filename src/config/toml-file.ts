@@ -8,7 +8,7 @@ import { MEGABYTE } from "../support/wording.ts";
 
 export const MAX_CONFIG_BYTES = MEGABYTE;
 
-const FIX_THE_FILE = "Correct that line. docs/contracts/configuration.md lists every key.";
+const FIX_THE_FILE = "Correct that line, or remove it.";
 
 export interface TomlFile {
   record: { path: string; sha256: string };
@@ -30,10 +30,21 @@ export function parseTomlFile(path: string, bytes: Buffer): TomlFile {
     refuse: (keyPath, problem, hint) => refuseAt(keyPath, `${formatKeyPath(keyPath)} ${problem}`, hint),
     as(format) {
       const checked = format.check(data);
-      if ("problem" in checked) throw refuseAt(checked.problem.keyPath, checked.problem.message);
-      return checked.value;
+      if ("value" in checked) return checked.value;
+      const { keyPath, message } = checked.problem;
+      throw refuseAt(keyPath, message, hintAtKnownKeys(format, keyPath));
     },
   };
+}
+
+/** Undefined if the key is known, and only its value is wrong. */
+function hintAtKnownKeys({ schema }: Format<unknown>, keyPath: KeyPath): string | undefined {
+  let table = schema;
+  for (const key of keyPath.slice(0, -1))
+    table = asObject(typeof key === "number" ? table.items : asObject(table.properties)[key]);
+  const keys = Object.keys(asObject(table.properties));
+  if (keys.length === 0 || keys.includes(String(keyPath.at(-1)))) return undefined;
+  return `The keys that can stand there are: ${keys.join(", ")}.`;
 }
 
 function parseToml(path: string, text: string): unknown {

@@ -113,6 +113,14 @@ test.each([
 });
 
 test.each([
+  ["timeout = 5", /stand there are: .*timeout_seconds/],
+  [entry("codex", 'modle = "a"'), /stand there are: .*preset.*model/],
+  ["timeout_seconds = 0", /^Correct that line/],
+])("the hint for %j names the known keys if the key is unknown", async (text, hint) => {
+  await expect(setUp(text).load()).rejects.toMatchObject({ hint: expect.stringMatching(hint) });
+});
+
+test.each([
   ['angles = ["design"]\n[x.y]\nmodel = "m"', ":3: x.y.model is not allowed"],
   ['x = [{ binary = "sh" }]', ":1: x[0].binary is not allowed"],
   [entry("claude"), ":1: reviewers is not allowed"],

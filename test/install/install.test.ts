@@ -193,3 +193,15 @@ test.each([
   await install(project);
   expect(project.exists(`${LINKS}/spar`)).toBe(isNeeded);
 });
+
+test("--only review installs one skill and no settings, and removes nothing of a full installation", async () => {
+  const project = makeDesk();
+  expect((await project.ok("install", "claude", "--only", "review")).stderr).not.toContain("loops");
+  expect(fs.readdirSync(project.path("../home/.claude"))).toEqual(["skills"]);
+  expect(fs.readdirSync(project.path("../home/.claude/skills"))).toEqual(["spar-review-code-or-plan"]);
+
+  await install(project);
+  const before = project.fingerprint();
+  expect((await project.ok("install", "claude", "--only", "review")).stderr).toContain("spar uninstall claude");
+  expect(project.fingerprint()).toEqual(before);
+});

@@ -6,6 +6,7 @@ import { appealCommand } from "../spar/appeal.ts";
 import { capReportCommand } from "../spar/cap-report.ts";
 import { collectCommand } from "../spar/collect.ts";
 import { configCommand } from "../spar/config.ts";
+import { demoCommand } from "../spar/demo.ts";
 import { doctorCommand } from "../spar/doctor.ts";
 import { extendCommand } from "../spar/extend.ts";
 import { gateCommand } from "../spar/gate.ts";
@@ -28,6 +29,7 @@ import { waiveCommand } from "../spar/waive.ts";
 void main({
   ...SPAR,
   commands: [
+    demoCommand,
     initCommand,
     doctorCommand,
     configCommand,

@@ -5,7 +5,7 @@ import type { InstallChange } from "./changes.ts";
 import { addLinks, removeLinks } from "./links.ts";
 import { hasOwnStatusLine, withHooks, withoutOurs, withStatusLine } from "./settings.ts";
 import { changeSettings, readSettingsFile } from "./settings-file.ts";
-import { addSkills, removeSkills } from "./skills.ts";
+import { addSkills, hasLoopSkills, removeSkills } from "./skills.ts";
 
 export const AGENTS = ["claude", "codex"] as const;
 type Agent = (typeof AGENTS)[number];
@@ -13,14 +13,21 @@ type Agent = (typeof AGENTS)[number];
 interface InstallRequest {
   agent: Agent;
   project?: boolean;
+  only?: "review";
   /** bin/ of the running package. */
   binFolder: string;
 }
 
-export async function planInstall({ agent, project, binFolder }: InstallRequest, host: Host): Promise<InstallChange[]> {
+export async function planInstall(request: InstallRequest, host: Host): Promise<InstallChange[]> {
+  const { agent, project, only, binFolder } = request;
   const folder = (await agentFolders(host, project))[agent];
-  const settings = agent === "claude" ? addSettings(folder, host, project) : [];
-  return [...addSkills(folder), ...settings, ...addLinks(binFolder, host)];
+  // Every hook, and the status line, belongs to a loop.
+  const settings = agent === "claude" && !only ? addSettings(folder, host, project) : [];
+  if (only && hasLoopSkills(folder))
+    host.notify(
+      `The loops stay installed. To drop them, first run: spar uninstall ${agent}${project ? " --project" : ""}`,
+    );
+  return [...addSkills(folder, only), ...settings, ...addLinks(binFolder, host)];
 }
 
 /** Without an agent it is for both, and unless it is for a project it then takes the links that they share, too. */

@@ -8,19 +8,20 @@ import { sha256 } from "../../support/hash.ts";
 import { type InstallChange, isSymlink } from "./changes.ts";
 
 // Codex shows its model nothing of a skill but the name, so each name says what the skill does.
-export const SKILLS = {
-  "spar-review-code-or-plan": spar,
+const REVIEW_SKILL = { "spar-review-code-or-plan": spar };
+const LOOP_SKILLS = {
   "jarvis-watch-my-edits": jarvis,
   "persist-implement-until-verified": persist,
   "jeffy-audit-and-fix-project": jeffy,
 };
+export const SKILLS = { ...REVIEW_SKILL, ...LOOP_SKILLS };
 
 // The last line holds a digest of the rest. So any later version, on any machine, can tell whether a copy was edited.
 const STAMP = /\n<!-- spar install: ([0-9a-f]{16}) -->\n/;
 
 /** `agentFolder` is the one that holds `skills/`, such as `~/.claude`. */
-export function addSkills(agentFolder: string): InstallChange[] {
-  return readCopies(agentFolder).flatMap(({ file, content, found }): InstallChange[] => {
+export function addSkills(agentFolder: string, only?: "review"): InstallChange[] {
+  return readCopies(agentFolder, only ? REVIEW_SKILL : SKILLS).flatMap(({ file, content, found }): InstallChange[] => {
     if (found === content) return [];
     const objection = found === undefined ? undefined : whyNotOurs(found);
     if (objection) return [{ action: "keep", file, note: `${objection}; delete it to get spar's` }];
@@ -29,7 +30,7 @@ export function addSkills(agentFolder: string): InstallChange[] {
 }
 
 export function removeSkills(agentFolder: string): InstallChange[] {
-  return readCopies(agentFolder).flatMap(({ file, found }): InstallChange[] => {
+  return readCopies(agentFolder, SKILLS).flatMap(({ file, found }): InstallChange[] => {
     if (found === undefined) return [];
     const objection = whyNotOurs(found) ?? (isSymlink(file) ? "it is a link of yours" : undefined);
     if (objection) return [{ action: "keep", file, note: objection }];
@@ -37,8 +38,12 @@ export function removeSkills(agentFolder: string): InstallChange[] {
   });
 }
 
-function readCopies(agentFolder: string): { file: string; content: string; found: string | undefined }[] {
-  return Object.entries(SKILLS).map(([name, text]) => {
+export function hasLoopSkills(agentFolder: string): boolean {
+  return readCopies(agentFolder, LOOP_SKILLS).some(({ found }) => found !== undefined);
+}
+
+function readCopies(agentFolder: string, skills: Record<string, string>) {
+  return Object.entries(skills).map(([name, text]) => {
     const file = path.join(agentFolder, "skills", name, "SKILL.md");
     const found = readFileIfExists(file)?.toString();
     return { file, content: stamped(withLineFeeds(text)), found: found && withLineFeeds(found) };

@@ -1,8 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
 import { AGENTS, planInstall, planUninstall } from "../../../setup/install/plan.ts";
 import { defineCommand } from "../../command.ts";
-import { flag } from "../../options.ts";
+import { choice, flag } from "../../options.ts";
+import { packageFolder } from "../../package-folder.ts";
 import { makeChanges } from "./make-changes.ts";
 
 const OPTIONS = {
@@ -20,11 +20,10 @@ export const installCommand = defineCommand({
   options: (parser) =>
     parser
       .positional("agent", { choices: AGENTS, demandOption: true, describe: "Claude Code, or Codex" })
-      .options(OPTIONS),
-  async run({ agent, project, "dry-run": isDryRun }, context) {
-    // The bundle may lie in a cache, so only the launcher's path leads to the package.
-    const binFolder = path.dirname(fs.realpathSync(process.argv[1] ?? ""));
-    const changes = await planInstall({ agent, project, binFolder }, context.host);
+      .options({ ...OPTIONS, only: choice(["review"], "Leave out the loops' skills, hooks and status line") }),
+  async run({ agent, project, only, "dry-run": isDryRun }, context) {
+    const binFolder = path.join(packageFolder(), "bin");
+    const changes = await planInstall({ agent, project, only, binFolder }, context.host);
     const hasChanged = makeChanges(changes, { isDryRun, ifNone: "Nothing to change: it is installed." }, context);
     if (binFolder.includes("/_npx/"))
       context.host.notify("This copy of spar is in npx's cache. If that is cleared, run this command again.");
