@@ -13,6 +13,7 @@ export async function streamBlobs(
   repo: Repo,
   ids: readonly string[],
   open: (index: number, size: number) => BlobSink,
+  type: "blob" | "tree" = "blob",
 ): Promise<void> {
   if (ids.length === 0) return;
   let index = 0;
@@ -26,7 +27,7 @@ export async function streamBlobs(
         const end = chunk.indexOf(0x0a, at);
         header += chunk.toString("latin1", at, end === -1 ? undefined : end);
         if (end === -1) return;
-        const size = blobSize(header);
+        const size = blobSize(header, type);
         blob = { remaining: size, sink: open(index++, size) };
         header = "";
         at = end + 1;
@@ -48,12 +49,13 @@ export async function streamBlobs(
   await gitBytes(repo, [...limits, "cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n`, onOutput });
 }
 
-export async function readBlobs(repo: Repo, ids: readonly string[]): Promise<Buffer[]> {
+export async function readBlobs(repo: Repo, ids: readonly string[], type?: "tree"): Promise<Buffer[]> {
   const blobs: Buffer[] = [];
-  await streamBlobs(repo, ids, () => {
+  const collect = (): BlobSink => {
     const parts: Buffer[] = [];
     return { write: (bytes) => parts.push(bytes), end: () => blobs.push(Buffer.concat(parts)) };
-  });
+  };
+  await streamBlobs(repo, ids, collect, type);
   return blobs;
 }
 
@@ -62,9 +64,9 @@ export function startBlobHash(size: number, likeId: string): Hash {
   return createHash(likeId.length === 64 ? "sha256" : "sha1").update(`blob ${size}\0`);
 }
 
-function blobSize(header: string): number {
+function blobSize(header: string, expected: string): number {
   const [id, type, size] = header.split(" ");
-  if (type === "blob") return Number(size);
+  if (type === expected) return Number(size);
   throw new Refusal(`The repository lacks the file content ${id}.`, {
     hint: "Run git fetch, or git fsck if it is damaged.",
   });

@@ -14,6 +14,19 @@ export async function readRef(repo: Repo, ref: string): Promise<string | undefin
   return findRefIn(lines, ref);
 }
 
+/** The id that each ref under `prefix` points to, by the ref's full name. */
+export async function listTips(repo: Repo, prefix: string): Promise<Map<string, string>> {
+  return tipsIn((await git(repo, ["for-each-ref", "--format=%(objectname)\t%(refname)", prefix])).split("\n"), prefix);
+}
+
+export function tipsIn(lines: readonly string[], prefix: string): Map<string, string> {
+  const pairs = lines.map((line) => line.split("\t"));
+  // A remote lists a tag a second time, with what it points to.
+  return new Map(
+    pairs.flatMap(([id = "", ref = ""]) => (ref.startsWith(prefix) && !ref.endsWith("^{}") ? [[ref, id]] : [])),
+  );
+}
+
 /** Each line is an id, a tab and a name. git's patterns also match longer names. */
 export function findRefIn(lines: readonly string[], ref: string): string | undefined {
   return lines.map((line) => line.split("\t")).find(([, name]) => name === ref)?.[0];

@@ -1,6 +1,6 @@
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
-import { findRefIn, readRef } from "./refs.ts";
+import { findRefIn, readRef, tipsIn } from "./refs.ts";
 import type { Repo } from "./repository.ts";
 import { git, gitFailure, tryGit } from "./runner.ts";
 
@@ -66,6 +66,18 @@ export async function pushCommit(
 export async function listRemoteRefs(repo: Repo, remote: string, prefix: string): Promise<string[]> {
   const refs = (await askRemote(repo, remote, `${prefix}*`)).map((line) => line.split("\t")[1] ?? "");
   return refs.filter((ref) => ref.startsWith(prefix)).map((ref) => ref.slice(prefix.length));
+}
+
+/** The id that each of the remote's refs under `prefix` points to, by the ref's full name. */
+export async function listRemoteTips(repo: Repo, remote: string, prefix: string): Promise<Map<string, string>> {
+  return tipsIn(await askRemote(repo, remote, `${prefix}*`), prefix);
+}
+
+/** One fetch for all of them, with their content even in a partial clone. No local ref moves. */
+export async function fetchTips(repo: Repo, remote: string, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const args = ["fetch", "--quiet", "--no-filter", "--stdin", ...FETCH_NOTHING_ELSE, "--", remote];
+  await git(repo, args, { input: `${ids.join("\n")}\n` });
 }
 
 async function findTip(repo: Repo, { remote, ref }: RemoteRef): Promise<string | undefined> {

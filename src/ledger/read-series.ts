@@ -73,7 +73,8 @@ export function refuseLastingDamage({ damage }: Series): void {
   refuseDamage(damage.filter(({ isTorn }) => !isTorn));
 }
 
-function isSameRound(entry: Restart["rounds"][number], { name, round }: RecordedRound): boolean {
+/** Whether a restart's entry names this round. */
+export function isSameRound(entry: Restart["rounds"][number], { name, round }: RecordedRound): boolean {
   if (entry.started_at === undefined) return entry.round === name;
   return entry.sequence === round.sequence && entry.started_at === round.started_at;
 }

@@ -19,6 +19,7 @@ import { recordCommand } from "../spar/record.ts";
 import { reportCommand } from "../spar/report/command.ts";
 import { restartCommand } from "../spar/restart.ts";
 import { runCommand } from "../spar/run/command.ts";
+import { statsCommand } from "../spar/stats/command.ts";
 import { statusCommand } from "../spar/status.ts";
 import { summaryCommand } from "../spar/summary.ts";
 import { triageCommand } from "../spar/triage/command.ts";
@@ -43,6 +44,7 @@ void main({
     extendCommand,
     restartCommand,
     reportCommand,
+    statsCommand,
     pushCommand,
     pullCommand,
     verifyCommand,

@@ -37,13 +37,18 @@ export async function mergeFolders(source: Series, target: Series, host: Host): 
   return changed;
 }
 
-async function mergeOf(own: Records, theirs: Records, host: Host): Promise<FolderMerge> {
+/** Both sides' records, each once. `theirs` settles names and order. */
+export async function mergeOf(
+  own: Records,
+  theirs: Records,
+  machine: { root?: string; home: string },
+): Promise<FolderMerge> {
   // One side is nearly always just ahead of the other, and then the credential rules need not be loaded.
   if (holdsAll(theirs, own)) return { local: theirs, renames: new Map() };
   if (holdsAll(own, theirs)) return { local: own, renames: new Map() };
   // One side may have pulled a line that the other has as it was written.
   const rounds = [...own.rounds, ...theirs.rounds].map(({ round }) => round);
-  return mergeRecords(own, theirs, await redactorFor(rounds, host));
+  return mergeRecords(own, theirs, await redactorFor(rounds, machine));
 }
 
 function holdsAll(records: Records, part: Records): boolean {

@@ -5,8 +5,9 @@ import { SERIES_FILES } from "../../formats/round-files.ts";
 import type { Round } from "../../formats/schemas/round.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import { findCommit } from "../../git/commits.ts";
+import type { FolderEntry } from "../../git/many-objects.ts";
 import type { Repo } from "../../git/repository.ts";
-import { listTree, type TreeEntry } from "../../git/trees.ts";
+import { listTree } from "../../git/trees.ts";
 import { groupBy, sum, unique } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { makePrivateFolder } from "../../support/files.ts";
@@ -31,21 +32,28 @@ export class MalformedRef extends Error {}
 export async function readRefRecords(repo: Repo, tip: string): Promise<Records> {
   if ((await findCommit(repo, tip))?.id !== tip) throw new MalformedRef("it does not point to a commit");
   const entries = await listTree(repo, tip);
-  if (entries.length > MAX_REF_FILES || sum(entries.map(({ size }) => size)) > MAX_REF_BYTES)
-    throw new MalformedRef(`it holds more than ${MAX_REF_FILES} files or ${formatBytes(MAX_REF_BYTES)}`);
-  const files = entries.filter(({ kind }) => kind === "file");
-  const ids = files.map(({ id }) => id);
+  checkRefSize(entries.length, sum(entries.map(({ size }) => size)));
+  const ids = entries.filter(({ kind }) => kind === "file").map(({ id }) => id);
   const blobs = await readBlobs(repo, ids);
+  return withTempFolder(async (folder) => unpackRef(entries, blobs, folder));
+}
+
+export function checkRefSize(files: number, bytes = 0): void {
+  if (files > MAX_REF_FILES || bytes > MAX_REF_BYTES)
+    throw new MalformedRef(`it holds more than ${MAX_REF_FILES} files or ${formatBytes(MAX_REF_BYTES)}`);
+}
+
+/** `blobs` has the content of each entry that is a plain file, in order. They are written to `folder`. */
+export function unpackRef(entries: readonly FolderEntry[], blobs: readonly Buffer[], folder: string): Records {
+  const files = entries.filter(({ kind }) => kind === "file");
   checkFormat(blobs[files.findIndex((file) => file.path === FORMAT_FILE)]?.toString());
   checkNames(entries);
   // Unpacked, the records pass through the very readers that local ones do.
-  return withTempFolder(async (folder) => {
-    files.forEach((file, index) => {
-      makePrivateFolder(path.dirname(path.join(folder, file.path)));
-      fs.writeFileSync(path.join(folder, file.path), blobs[index] ?? "");
-    });
-    return readUnpacked(folder, roundNamesOf(files));
+  files.forEach((file, index) => {
+    makePrivateFolder(path.dirname(path.join(folder, file.path)));
+    fs.writeFileSync(path.join(folder, file.path), blobs[index] ?? "");
   });
+  return readUnpacked(folder, roundNamesOf(files));
 }
 
 /** Comes first, because a later format may well hold files that this one does not know. */
@@ -59,7 +67,7 @@ function checkFormat(text: string | undefined): void {
   throw new MalformedRef(`${FORMAT_FILE}: ${checked.problem.message}`);
 }
 
-function checkNames(entries: readonly TreeEntry[]): void {
+function checkNames(entries: readonly FolderEntry[]): void {
   const stray = entries.find((entry) => entry.kind !== "file" || !isRefFile(entry.path));
   if (stray) throw new MalformedRef(`${quote(stray.path)} is not a record file`);
   const names = [...entries.map((entry) => entry.path), ...roundNamesOf(entries)];
@@ -67,7 +75,7 @@ function checkNames(entries: readonly TreeEntry[]): void {
   if (clash) throw new MalformedRef(`${quote(clash[0])} is there twice, if case is ignored`);
 }
 
-function roundNamesOf(entries: readonly TreeEntry[]): string[] {
+function roundNamesOf(entries: readonly FolderEntry[]): string[] {
   return unique(entries.map((entry) => path.dirname(entry.path))).filter((name) => name !== ".");
 }
 

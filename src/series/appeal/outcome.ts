@@ -32,6 +32,8 @@ export function recordAppeal(
 ): AppealOutput["appeals"] {
   const reported = (result?.findings ?? []).filter(({ proposed_class }) => proposed_class === "defect");
   const unread = warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `what was ${text}`);
+  // Lines with one judge and one time are one call to `spar stats`.
+  const recordedAt = timestamp();
   const judged = rejections.map((rejection, index): AppealLine => {
     const recheck = result?.rechecks?.find(({ finding }) => path.basename(finding) === rejection.finding);
     const appeal = {
@@ -45,7 +47,7 @@ export function recordAppeal(
         also_reported: unlessEmpty([...reported.map(({ location, claim }) => `at ${location}: ${claim}`), ...unread]),
       }),
     };
-    return { ...rejection, appeal, recorded_at: timestamp() };
+    return { ...rejection, appeal, recorded_at: recordedAt };
   });
   const lines = judged.map((line) => ({ ...line, finding: appealKey(line.finding) }));
   appendJsonLines(path.join(recorded.folder, ROUND_FILES.ledger), lines);

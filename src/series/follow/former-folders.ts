@@ -39,7 +39,7 @@ export function inCurrentFolder(repo: Repo, target: string): string {
 }
 
 /** Inner folders come first. One that is reached through a link may be shared with other repositories, and is left alone. */
-function listFormerFolders({ root, commonDir }: Repo, current: string): string[] {
+export function listFormerFolders({ root, commonDir }: Repo, current: string): string[] {
   return [RECORDS_FOLDER, ...readBackupList(commonDir, "records-folders")]
     .map((name) => path.join(root, name))
     .filter((folder) => folder !== current && isInside(root, folder) && resolveSymlinks(folder) === folder)

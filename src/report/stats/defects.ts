@@ -1,0 +1,84 @@
+import { findingReference } from "../../formats/round-files.ts";
+import type { DefectCounts } from "../../formats/schemas/stats.ts";
+import { findRuling, lostAppeals, outcomeOf } from "../../ledger/appeals.ts";
+import { type FindingState, findingStates, originalOf } from "../../ledger/finding-states.ts";
+import { assignGroups, groupIdOf } from "../../ledger/groups.ts";
+import type { RecordedRound } from "../../ledger/series.ts";
+import { groupBy, unique } from "../../support/collections.ts";
+
+/** Where the findings of one defect differ, the first of these that any of them has is the defect's. */
+const FATES = ["fixed", "open", "deferred", "rejected"] as const;
+
+/** One reviewer's report of a defect, and what became of it. */
+interface DefectReport {
+  reviewer: string;
+  fate: (typeof FATES)[number];
+  onAppeal?: "upheld" | "dismissed";
+}
+
+/** One bug, however many findings describe it. */
+export interface CountedDefect {
+  reports: DefectReport[];
+  /** Everyone who reported it, also under a milder class. */
+  seenBy: string[];
+}
+
+/** The defects of the rounds that reviewed one packet: a round and its reruns. */
+export function listDefects(rounds: readonly RecordedRound[]): CountedDefect[] {
+  const groups = findGroups(rounds);
+  const findings = rounds.flatMap((recorded) => {
+    const states = findingStates(recorded);
+    const groupOf = ({ id }: FindingState) => groups.get(findingReference(recorded.name, id));
+    return states.map((state) => {
+      const original = originalOf(state, states);
+      return { state, original, group: groupOf(state), bug: groupOf(original) };
+    });
+  });
+  const byGroup = groupBy(findings, ({ group }) => group);
+  return [...groupBy(findings, ({ bug }) => bug).values()].flatMap((members) => {
+    const reports = members.flatMap(({ state, original }) =>
+      state.class === "defect" ? reportOf(state, original) : [],
+    );
+    const peers = members.flatMap(({ group }) => byGroup.get(group) ?? []);
+    return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ state }) => state.reviewer)) } : [];
+  });
+}
+
+export function countDefects(defects: readonly CountedDefect[]): DefectCounts {
+  const fates = defects.map(({ reports }) => FATES.find((fate) => reports.some((report) => report.fate === fate)));
+  const rulings = defects.map(({ reports }) => reports.flatMap(({ onAppeal }) => onAppeal ?? []));
+  const withFate = (fate: DefectReport["fate"]) => fates.filter((each) => each === fate).length;
+  return {
+    found: defects.length,
+    fixed: withFate("fixed"),
+    rejected: withFate("rejected"),
+    deferred: withFate("deferred"),
+    open: withFate("open"),
+    upheld_on_appeal: rulings.filter((each) => each.includes("upheld")).length,
+    dismissed_on_appeal: rulings.filter((each) => each.length > 0 && !each.includes("upheld")).length,
+  };
+}
+
+/** By `ROUND/ID`. Recorded groups end at their round, and the original spar recorded none, so those are grouped here. */
+function findGroups(rounds: readonly RecordedRound[]): Map<string, string> {
+  const findings = rounds.flatMap(({ name, findings }) =>
+    findings.map((finding) => ({ ...finding, id: findingReference(name, finding.id) })),
+  );
+  const isGrouped =
+    rounds.filter((each) => each.findings.length > 0).length < 2 && findings.every(({ group }) => group);
+  return new Map((isGrouped ? findings : assignGroups(findings)).map((finding) => [finding.id, groupIdOf(finding)]));
+}
+
+/** A duplicate shares the fate of its original. */
+function reportOf(state: FindingState, original: FindingState): DefectReport {
+  const fate = state.isClosed ? fateOfClosed(original) : "open";
+  const ruling = original.line && findRuling(original.appeals, original.line);
+  const isDismissed = fate === "rejected" && ruling !== undefined && outcomeOf(ruling) === "upheld";
+  const isUpheld = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
+  return { reviewer: state.reviewer, fate, onAppeal: isDismissed ? "dismissed" : isUpheld ? "upheld" : undefined };
+}
+
+function fateOfClosed({ line }: FindingState): DefectReport["fate"] {
+  if (line?.disposition === "fix") return "fixed";
+  return line?.disposition === "defer" ? "deferred" : "rejected";
+}

@@ -1,0 +1,168 @@
+import { expect, test } from "vitest";
+import { parseSince } from "../../src/cli/spar/stats/since.ts";
+import type { Finding } from "../../src/formats/schemas/findings.ts";
+import type { Appeal, LedgerLine } from "../../src/formats/schemas/ledger.ts";
+import type { ReviewerRecord, Round } from "../../src/formats/schemas/round.ts";
+import type { ReviewerStatus } from "../../src/formats/vocabulary.ts";
+import type { RecordedRound } from "../../src/ledger/series.ts";
+import { NO_RECORDS } from "../../src/ledger/sharing/records.ts";
+import { tallySeries } from "../../src/report/stats/tally.ts";
+import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME } from "../helpers/records.ts";
+
+const attempt = (status: ReviewerStatus, part?: number) => ({ model: "", status, elapsed_seconds: 1, part });
+const part = (part: number, status: ReviewerStatus, kept?: true) => ({ part, status, kept, sha256: "", files: 1 });
+const usage = (cost_usd?: number) => ({ input_tokens: 1, cached_input_tokens: 0, output_tokens: 1, cost_usd });
+const defect = (id: string, group = id, fields: Partial<Finding> = {}) => findingOf(id, { group, ...fields });
+const tally = (...rounds: RecordedRound[]) => tallySeries([{ ...NO_RECORDS, rounds }]);
+
+function review(name: string, status: ReviewerStatus = "completed", fields: Partial<ReviewerRecord> = {}) {
+  return { ...reviewerRecordOf(name, status), attempts: [attempt(status)], ...fields };
+}
+
+function roundBy(reviews: ReviewerRecord[], rest: Partial<RecordedRound> = {}, fields: Partial<Round> = {}) {
+  return recordedRoundOf({ reviewers: Object.fromEntries(reviews.map((each) => [each.name, each])), ...fields }, rest);
+}
+
+function line(finding: string, disposition: LedgerLine["disposition"], fields: Partial<LedgerLine> = {}): LedgerLine {
+  const needs = { commit: "c1", failed_before: "red", passed_after: "green" };
+  const terms = disposition === "fix" ? needs : { evidence: "it is meant so" };
+  return { finding, disposition, auto: false, recorded_at: SOME_TIME, ...terms, ...fields };
+}
+
+function appeal(finding: string, verdict: Appeal["verdict"], fields: Partial<Appeal> = {}, recorded_at = SOME_TIME) {
+  const ruling = { reviewer: "judge", preset: "command", status: "completed", verdict, reason: "", ...fields } as const;
+  return line(`appeal:${finding}`, "reject", { appeal: ruling, recorded_at });
+}
+
+test.each<[string, ReviewerStatus, Partial<ReviewerRecord>, [number, number, number | null, number]]>([
+  ["a priced review", "completed", { usage: usage(0.5) }, [1, 0, 0.5, 0]],
+  ["tokens without a price", "completed", { usage: usage() }, [1, 0, null, 1]],
+  ["a refusal that was free", "unavailable", { usage: usage(0) }, [1, 1, 0, 0]],
+  [
+    "a fallback",
+    "completed",
+    { attempts: [attempt("unavailable"), attempt("completed")], usage: usage(1) },
+    [2, 1, 1, 1],
+  ],
+  ["an answer that was thrown away", "workspace_modified", { attempts: [attempt("completed")] }, [1, 1, null, 1]],
+  ["a call of a killed run", "failed", { attempts: [] }, [1, 1, null, 1]],
+  ["a native reviewer that has not answered", "pending", { attempts: [] }, [0, 0, 0, 0]],
+  [
+    "parts, of which one is kept from an earlier round",
+    "timed_out",
+    {
+      parts: [part(1, "completed", true), part(2, "completed"), part(3, "timed_out")],
+      attempts: [attempt("completed", 2), attempt("timed_out", 3)],
+      usage: usage(2),
+    },
+    [2, 1, 2, 1],
+  ],
+])("calls, failures, cost and unknown costs of %s", (_, status, fields, expected) => {
+  const { calls, failed_calls, cost_usd, calls_of_unknown_cost } = tally(roundBy([review("a", status, fields)]));
+  expect([calls, failed_calls, cost_usd, calls_of_unknown_cost]).toEqual(expected);
+});
+
+test("a free refusal does not make an unknown cost zero", () => {
+  expect(tally(roundBy([review("a", "unavailable", { usage: usage(0) }), review("b")])).cost_usd).toBeNull();
+});
+
+test("an appeal is one call of its judge, however many rejections it hears", () => {
+  const findings = ["a-F1", "a-F2", "a-F3"].map((id) => defect(id));
+  const ledger = [
+    ...findings.map(({ id }) => line(id, "reject")),
+    appeal("a-F1", "present", { usage: usage(0.25) }),
+    appeal("a-F2", "mistaken"),
+    appeal("a-F3", "unknown", { status: "timed_out" }, "2026-01-02T00:00:00Z"),
+  ];
+  expect(tally(roundBy([review("a")], { findings, ledger })).reviewers).toMatchObject([
+    { name: "a", calls: 1, defects: { found: 3, open: 1, rejected: 2, upheld_on_appeal: 1, dismissed_on_appeal: 1 } },
+    { name: "judge", calls: 2, appeal_calls: 2, failed_calls: 1, cost_usd: 0.25, calls_of_unknown_cost: 1 },
+  ]);
+});
+
+test("a shared defect counts once in all, and for each who found it; a duplicate shares its original's fate", () => {
+  const findings = [
+    ...[defect("a-F1"), defect("b-F1", "a-F1")],
+    ...[defect("a-F2"), defect("b-F2")],
+    ...[defect("a-F3"), defect("b-F3", "a-F3", { class: "note" })],
+    ...[defect("a-F4"), defect("a-F5"), defect("b-F4", "b-F4", { class: "hardening" })],
+  ];
+  const ledger = [
+    ...["a-F1", "a-F2", "a-F4"].map((id) => line(id, "fix")),
+    line("b-F1", "duplicate", { of: "a-F1" }),
+    line("b-F2", "duplicate", { of: "a-F2" }),
+    line("a-F3", "defer", { to: "later", user_quote: "later" }),
+    line("a-F5", "reject"),
+  ];
+  expect(tally(roundBy([review("a"), review("b")], { findings, ledger }))).toMatchObject({
+    changes: { reviewed: 1, blocked: 1, with_fixed_defect: 1 },
+    defects: { found: 5, fixed: 3, deferred: 1, rejected: 1, open: 0 },
+    reviewers: [
+      { defects: { found: 5, fixed: 3 }, alone: { rounds: 1, found: 2, fixed: 1 } },
+      { defects: { found: 2, fixed: 2 }, alone: { rounds: 1, found: 0, fixed: 0 } },
+    ],
+  });
+});
+
+test("nobody is alone beside a reviewer that failed, and a rerun is compared with its round", () => {
+  const other = { path: "lib.js", claim: "the cache never expires", failure_scenario: "stale prices" };
+  const first = roundBy([review("a"), review("b", "failed")], {
+    findings: [defect("a-F1"), defect("a-F2", "a-F2", other)],
+  });
+  const rerun = roundBy([review("b")], { findings: [defect("b-F1")] }, { sequence: 2, counted: false });
+  expect(tally(first).reviewers).toMatchObject([{ alone: null }, { alone: null }]);
+  expect(tally(first, rerun)).toMatchObject({
+    calls: 3,
+    defects: { found: 2 },
+    reviewers: [{ alone: { rounds: 1, found: 1 } }, { alone: { rounds: 1, found: 0 } }],
+  });
+});
+
+test("a fix that a later round found missing is not counted as one, whatever --since is", () => {
+  const first = roundBy([review("a")], { findings: [defect("a-F1")], ledger: [line("a-F1", "fix")] });
+  const finding = `${first.name}/a-F1`;
+  const later = roundBy(
+    [review("a", "completed", { rechecks: [{ finding, verdict: "present", reason: "" }] })],
+    {},
+    {
+      sequence: 2,
+      head: "c1",
+      started_at: "2026-02-01T00:00:00Z",
+      rechecks_on: [{ finding, sequence: 1, started_at: SOME_TIME }],
+    },
+  );
+  const since = (day: string) => tallySeries([{ ...NO_RECORDS, rounds: [first, later] }], parseSince(day));
+  expect(since("2026-01-01")).toMatchObject({ rounds: 2, defects: { fixed: 0, open: 1 } });
+  expect(since("2026-02-01")).toMatchObject({ rounds: 1, changes: { reviewed: 1, blocked: 0 }, defects: { found: 0 } });
+  expect(since("2026-02-02")).toMatchObject({ series: 0, rounds: 0, reviewers: [] });
+});
+
+test("an advisory defect blocks nothing, and a failed review is no review", () => {
+  const minor = roundBy([review("a")], { findings: [defect("a-F1", "a-F1", { severity: "minor" })] });
+  minor.round.config.block_on = "major";
+  expect(tally(minor).changes).toMatchObject({ reviewed: 1, blocked: 0 });
+  expect(tally(roundBy([review("a", "timed_out")])).changes).toMatchObject({ reviewed: 0, not_reviewed: 1 });
+});
+
+test("a partial round's rerun carries nothing more", () => {
+  const carried_from = { head: "c1", files: ["a", "b"], withdrawn: [] };
+  const rounds = [true, false].map((counted, index) => roundBy([], {}, { sequence: index + 1, counted, carried_from }));
+  expect(tally(...rounds).carried).toEqual({ rounds: 1, files: 2 });
+});
+
+test.each([
+  ["2026-03-01", "2026-03-01T00:00:00.000Z"],
+  ["2026-03-01T00:30+01:00", "2026-02-28T23:30:00.000Z"],
+  ["2024-02-29T10:00:00.5Z", "2024-02-29T10:00:00.500Z"],
+])("--since %s", (text, moment) => expect(parseSince(text).toISOString()).toBe(moment));
+
+test.each([
+  ["03/04/2026", "is ambiguous"],
+  ["2026-03-01T09:00", "no time zone"],
+  ["2026-02-30", "does not exist"],
+  ["2026-13-01", "does not exist"],
+  ["2026-03-01T25:00Z", "does not exist"],
+  ["last week", "is not a date"],
+  ["2026", "is not a date"],
+  ["", "is not a date"],
+])("--since %j is refused", (text, problem) => expect(() => parseSince(text)).toThrow(problem));
