@@ -114,6 +114,9 @@ test("malformed refs are named, and the others count, in a partial clone too", a
   remote.git("config", "uploadpack.allowFilter", "true");
   const clone = new Project(author.machine, "partial");
   clone.git("clone", "--quiet", "--template=", "--filter=blob:none", `file://${remote.root}`, ".");
+  const countPacks = () =>
+    fs.readdirSync(clone.path(".git/objects/pack")).filter((name) => name.endsWith(".pack")).length;
+  const earlier = countPacks();
   expect(await statsOf(clone)).toMatchObject({
     series: 1,
     left_out: [
@@ -123,6 +126,8 @@ test("malformed refs are named, and the others count, in a partial clone too", a
       { source: "refs/spar/later on origin", problem: expect.stringContaining("Upgrade spar") },
     ],
   });
+  // git makes a pack for each object that it has to fetch afterwards.
+  expect(countPacks()).toBeLessThanOrEqual(earlier + 1);
 });
 
 test("a damaged series is named and left out, and so is a damaged round that a restart left behind", async () => {

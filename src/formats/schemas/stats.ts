@@ -10,8 +10,8 @@ const spending = {
   cost_usd: described(Nullable(Amount), "The sum of what was reported. Null if the cost is unknown."),
   calls_of_unknown_cost: described(Count, "Calls that cost_usd may not cover."),
 };
-const Spending = Fields(spending);
-export type Spending = Static<typeof Spending>;
+const CallTotals = Fields(spending);
+export type CallTotals = Static<typeof CallTotals>;
 
 const DefectCounts = Fields({
   found: described(Count, "Groups of findings with a defect. It is the sum of fixed, rejected, deferred and open."),

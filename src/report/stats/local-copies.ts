@@ -3,7 +3,7 @@ import path from "node:path";
 import { recordsFolderOf } from "../../config/records-folder.ts";
 import { listWorkingTrees, type Repo } from "../../git/repository.ts";
 import { backupFolderOf, seriesBackupOf } from "../../ledger/backup.ts";
-import { isRoundFolder, readRound } from "../../ledger/read-round.ts";
+import { holdsRounds, isRoundFolder, readRound } from "../../ledger/read-round.ts";
 import { readSeries } from "../../ledger/read-series.ts";
 import type { Damage, Series } from "../../ledger/series.ts";
 import { SCRATCH_SERIES } from "../../ledger/series-name.ts";
@@ -45,12 +45,14 @@ export function readLocalCopies(repo: Repo, host: Host): FoundCopies {
     if (records.rounds.length > 0) found.copies.push({ name, records });
   }
 
-  function search(folder: string, root: string): void {
+  function search(folder: string, root: string, isTop = false): void {
     if (seen.has(folder) || path.basename(folder) === SCRATCH_SERIES) return;
     seen.add(folder);
     tryFolder(folder, () => {
       const inner = listSubfolders(folder).filter((each) => !isRoundFolder(each));
-      takeSeries(folder, path.basename(seriesBackupOf({ ...repo, root }, folder)?.folder ?? folder));
+      // An unreadable series would pass for a damaged round of the records folder.
+      if (!isTop || holdsRounds(folder))
+        takeSeries(folder, path.basename(seriesBackupOf({ ...repo, root }, folder)?.folder ?? folder));
       // A link may lead to a series, and also back up or to a whole disk.
       if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink())
         for (const each of inner) search(each, root);
@@ -60,7 +62,7 @@ export function readLocalCopies(repo: Repo, host: Host): FoundCopies {
   for (const root of listWorkingTrees(repo))
     tryFolder(root, () => {
       const current = recordsFolderOf(root);
-      for (const folder of [current, ...listFormerFolders({ ...repo, root }, current)]) search(folder, root);
+      for (const folder of [current, ...listFormerFolders({ ...repo, root }, current)]) search(folder, root, true);
     });
   const backups = backupFolderOf(repo.commonDir, "");
   tryFolder(backups, () => {

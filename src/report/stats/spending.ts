@@ -1,11 +1,11 @@
 import type { ReviewerRecord } from "../../formats/schemas/round.ts";
-import type { Spending } from "../../formats/schemas/stats.ts";
+import type { CallTotals } from "../../formats/schemas/stats.ts";
 import type { ReviewerStatus } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { groupBy, isOneOf, sum } from "../../support/collections.ts";
 
 /** What one review or one appeal took. */
-export interface Expense extends Spending {
+export interface Expense extends CallTotals {
   reviewer: string;
   seconds: number;
 }
@@ -15,8 +15,8 @@ export function listExpenses(recorded: RecordedRound): Expense[] {
   return [...Object.values(recorded.round.reviewers).map(expenseOfReview), ...expensesOfAppeals(recorded)];
 }
 
-export function addUpSpending(expenses: readonly Expense[]): Spending {
-  const total = (key: keyof Spending) => sum(expenses.map((expense) => expense[key] ?? 0));
+export function addUpSpending(expenses: readonly Expense[]): CallTotals {
+  const total = (key: keyof CallTotals) => sum(expenses.map((expense) => expense[key] ?? 0));
   const [cost, unknown] = [total("cost_usd"), total("calls_of_unknown_cost")];
   return {
     calls: total("calls"),

@@ -1,4 +1,4 @@
-import type { ReviewerStats, Spending, Stats } from "../../../formats/schemas/stats.ts";
+import type { CallTotals, ReviewerStats, Stats } from "../../../formats/schemas/stats.ts";
 import { formatCost } from "../../../ledger/wording.ts";
 import { oneLine } from "../../../support/safe-text.ts";
 import { countOf, formatSeconds } from "../../../support/wording.ts";
@@ -91,7 +91,7 @@ function summarise(stats: Stats): [label: string, ...lines: string[]][] {
   ];
 }
 
-function describeCost({ cost_usd: cost, calls_of_unknown_cost: unknown }: Spending): string {
+function describeCost({ cost_usd: cost, calls_of_unknown_cost: unknown }: CallTotals): string {
   return cost === null ? "unknown" : `${unknown > 0 ? "at least " : ""}${formatCost(cost)}`;
 }
 
