@@ -84,6 +84,7 @@ const MetricsLine = Fields(
     launch_heads: Optional(List(ObjectId)),
     kind: OneOf(["audit", "sweep", "task", "evaluation", "close"]),
     item: Text,
+    /** That of the journal entry. */
     status: Text,
     seconds: Amount,
     /** Digests of the product. */
@@ -92,7 +93,9 @@ const MetricsLine = Fields(
     /** Whether the tasks or the inventory changed. */
     books_changed: Flag,
     verify: Optional(VerifyOutcome),
+    /** The audit was full, and left no task open that keeps the run from closing. */
     clean_audit: Optional(Flag),
+    /** How many rows the sweep reported on, as swept or as unreachable. */
     rows_swept: Optional(Count),
     failed_attempts: Optional(Count),
     /** The attempt broke the verify command and was reverted, and the task gets one more. */
@@ -107,6 +110,7 @@ const MetricsLine = Fields(
     unmet: Optional(Texts),
     /** A close that no evaluator stands behind. */
     unevaluated: Optional(Flag),
+    /** This and the cost are what the agents of this iteration reported. */
     tokens: Optional(Count),
     cost_usd: Optional(Amount),
     /** By the run, up to and with this iteration. */

@@ -45,6 +45,7 @@ export type PersistOptions = Static<typeof Options>;
 const Seat = Fields({ name: ReviewerName, reviewer: ReviewerName, standpoint: Text });
 export type Seat = Static<typeof Seat>;
 
+/** `tier` is 1 if three different reviewers hold the seats, 2 if two do, and 3 if one does. */
 const VerifierPanel = Fields({ tier: PositiveCount, seats: List(Seat) });
 export type VerifierPanel = Static<typeof VerifierPanel>;
 
@@ -227,22 +228,26 @@ const PersistReport = Fields(
     criteria: List(Criterion),
     /** Null unless a final round has voted on the head. */
     score: Nullable(Count),
+    /** How often final verification has sent work back. */
     returns: Count,
     changed_files: Texts,
     verify: Fields({
       command: Nullable(Text),
+      /** `untested` if there is no command, and `not-run` if it has not run on the head yet. */
       outcome: OneOf([...CHECK_OUTCOMES, "not-run"]),
       exit_code: Optional(Count),
     }),
     deslop: Optional(Fields(deslopFields)),
     ...spending,
     limits: Optional(Limits),
+    /** Null until the criteria are accepted. */
     gate: Nullable(Fields({ state: OneOf(GATE_STATES), reasons: Texts, notes: Texts, file: Text })),
     open_findings: List(OpenFinding),
     vote_defects: Optional(
       List(
         Fields({
           ...OpenFinding.properties,
+          /** `advisory` is below `block_on` or no defect. `recorded` means that a round has one like it, not yet fixed. */
           status: OneOf([...VOTE_DEFECT_STATUSES, "advisory"]),
           settled_in: Optional(Text),
         }),

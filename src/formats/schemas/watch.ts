@@ -57,6 +57,7 @@ export type LoggedRemark = Static<typeof LoggedRemark>;
 const ItemNews = Fields({ item: Text, standing: OneOf(["done", "advanced", "open", "unsupported"]), reason: Text });
 export type ItemNews = Static<typeof ItemNews>;
 
+/** `items` are those whose standing has changed. `complete` is the suggestion to stop. */
 const PlanNews = Fields({ ticked: Count, total: Count, items: List(ItemNews), complete: Flag });
 export type PlanNews = Static<typeof PlanNews>;
 
@@ -68,15 +69,18 @@ const TickOutput = Fields(
     action: OneOf(["reviewed", "deferred", "quiet", "failed"]),
     trigger: Nullable(Trigger),
     next_wake_seconds: Count,
+    /** `debounce` if deferred, `backoff` if failed, `active` after a review, in warm-up or with a dirty tree, else `idle`. */
     interval: Interval,
     findings: List(Remark),
     /** Findings below the threshold, or made before about the same code. */
     withheld: Count,
     /** Why a review waits, which reviewer failed, or why the tick was skipped. */
     notes: Texts,
+    /** The user has spoken to their agent within `debounce`. */
     chatting: Flag,
     plan: Optional(PlanNews),
     mirror: Optional(Authorship),
+    /** Only with the actions `reviewed` and `failed`. */
     spent_today: Optional(Spending),
     /** Files that keep changing, and are left out of reviews until they rest. */
     set_aside: Optional(Texts),

@@ -39,6 +39,7 @@ export async function findMove(repo: Repo, expected: Position): Promise<string |
   return `HEAD has moved to ${shortId(head ?? "")}, a commit that the run did not make. With --isolate you can work beside a run.`;
 }
 
+/** It goes by the mark that the loop gives its implementer. A chat has none, and without reflogs none is recorded. */
 async function isMovedByImplementer(repo: Repo, from: string | undefined): Promise<boolean> {
   const moves = await listHeadMoves(repo);
   const count = from === undefined ? moves.length : moves.findIndex(({ to }) => to === from);

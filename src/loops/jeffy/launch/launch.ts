@@ -71,6 +71,7 @@ export async function launch(project: Project, request: LaunchRequest, host: Hos
   if (repo) reserveWorkingTree(repo, path.join(root, LOOP_STATE));
   const { command } = loadPlan(root);
   if (command) rememberCommand(project, command);
+  // The keys that `parseLoopState` does not read are for other readers of the original jeffy-loop's format.
   const stateFile = formatFrontMatter({
     session_id: isHookDriven ? host.env.CLAUDE_CODE_SESSION_ID : `jeffy-${identifyProcess()}`,
     run_id: memory.run_id,

@@ -9,9 +9,11 @@ const MAX_FIELD = 1000;
 export interface Entry {
   /** A task's id, or a word such as AUDIT. */
   item: string;
+  /** `blocked` is also that of a failed attempt, and of a run that stops short. */
   status: "done" | "blocked" | "audit" | "converged" | "hunted" | "salvage" | "rotation";
   task: string;
   changed?: string;
+  /** The entry is part of that commit, so it names it by its subject and its parent. */
   checkpoint?: string;
   verification?: string;
   learnings?: string;
