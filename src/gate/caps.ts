@@ -12,6 +12,7 @@ export interface CapUse {
   counted: number;
 }
 
+/** Caps keep an agent from reviewing and fixing for ever. A round counts even after a later chain has replaced it. */
 export function capUse(series: Pick<Series, "rounds" | "extensions">, stage: CapGroup, caps: Policy["caps"]): CapUse {
   const cap = caps[stage === "plan-delta" ? "plan_delta" : stage];
   const extensions = sum(series.extensions.filter((extension) => extension.stage === stage).map(({ by }) => by));

@@ -27,6 +27,7 @@ interface Ref {
 
 type Refs = ReadonlyMap<string, Ref>;
 
+/** The branch that the remote's HEAD names, or else the first of the usual names that exists. */
 export async function findDefaultBranch(repo: Repo): Promise<TargetBranch | undefined> {
   const refs = await listRefs(repo);
   const remote = await chooseRemote(repo, refs);

@@ -88,7 +88,10 @@ function stillPresent(line: LedgerLine, recheck: LaterRecheck | undefined): Over
   return recheck && { kind: "still-present", line, recheck };
 }
 
-/** The user's words always count. The author's alone do so as far as appeals and the policy let them. */
+/**
+ * The user's words always count. The author's alone do so as far as appeals and the policy let them. A later `present`
+ * reopens a rejection only if its appeal was won as `fixed`. Otherwise the gate just notes it.
+ */
 function judgeRejection(
   finding: Finding & Pick<FindingState, "disputes">,
   line: LedgerLine,

@@ -39,6 +39,7 @@ export function withRechecks(rounds: readonly RecordedRound[]): RecordedRound[] 
   });
 }
 
+/** A reword or a clean rebase leaves the same code, so a `present` speaks against the commits of those rounds too. */
 function listSeenCommits(round: Round, rounds: readonly RecordedRound[]): string[] {
   return rounds.flatMap(({ round: other }) => (sawSameCode(round, other) && other.rechecked_commits) || []);
 }

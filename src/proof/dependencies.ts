@@ -14,7 +14,10 @@ const INSTALLED = /^(node_modules|vendor|\.?venv|\.yarn|\.bundle|deps)$/;
 const SETTINGS = /^\.(env|pnp)(\.|$)/;
 const MAX_OTHER_BYTES = 500 * MEGABYTE;
 
-/** The ignored paths that a check may need, relative to the root. `keepOut` are folders that are never among them. */
+/**
+ * The ignored paths that a check may need, relative to the root. `keepOut` are folders that are never among them. Both
+ * runs get what is installed now, so a fix that changes its dependencies has to install them in its command.
+ */
 export async function findDependencies(repo: Repo, keepOut: readonly string[], host: Host): Promise<string[]> {
   const found: string[] = [];
   for (const name of await listIgnored(repo)) {

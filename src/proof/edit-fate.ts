@@ -19,7 +19,12 @@ export interface FileStory {
   hunks: readonly string[][];
 }
 
-/** What has become of one edit of a fix. Only changes at its own place count. */
+/**
+ * What has become of one edit of a fix. Only changes at its own place count. Two losses go unnoticed. One is an
+ * ordinary commit that puts two swapped lines back in their old order and also edits one of them. The other is a
+ * conflict that brings a deleted line back with few of its words, after the other side has rewritten it in several
+ * commits.
+ */
 export function traceEdit(edit: Edit, { old, fixed, current, sinceOld, sinceFixed, hunks }: FileStory): Trace {
   const { oldStart, oldCount } = edit;
   const nearby = touching(sinceFixed, newSpan(edit));

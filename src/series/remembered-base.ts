@@ -15,7 +15,8 @@ export async function findUsualFork(repo: Repo, rounds: readonly RecordedRound[]
 
 /**
  * The start on the branch that an earlier --base named, as long as that is nearer than the one on the default branch.
- * It is not once a stacked parent has been merged, or is gone.
+ * It is not once a stacked parent has been merged, or is gone. The gate's verdict never rests on this memory, or a
+ * branch could choose how little of it has to be reviewed.
  */
 export async function findRememberedFork(
   repo: Repo,

@@ -18,7 +18,7 @@ export interface WaiveRequest {
   userQuote?: string;
 }
 
-/** Records the user's decision to go on without a required reviewer, for one round. */
+/** Records the user's decision to go on without a required reviewer, for one round. A rerun needs its own. */
 export async function waiveReviewer(request: WaiveRequest, host: Host): Promise<RecordedRound> {
   const userQuote = requireUserQuote(request.userQuote);
   const updated = await updateRound(await locateRound(request.round, host), host, (recorded, series) => {

@@ -6,6 +6,7 @@ import { reportedFields } from "./result.ts";
 export const Finding = Fields({
   ...reportedFields,
   reviewer: ReviewerName,
+  /** The id that the reviewer gave it. `id` is `<reviewer>-F<n>`, in the order of reporting. */
   reviewer_id: Text,
   /** The part of the packet whose review reported it. */
   part: Optional(PositiveCount),
@@ -17,6 +18,7 @@ export const Finding = Fields({
   location_unreadable: Optional(Flag),
   /** As the reviewer wrote it, if `location` is another spelling. */
   claimed_location: Optional(Text),
+  /** The link as it was reported. `link_kind` is `none` if it could not be confirmed. */
   claimed_link_kind: Text,
   claimed_link: Text,
 });

@@ -24,6 +24,7 @@ const GateRound = Fields({
   counted: Flag,
   exempt: Optional(Text),
   carried_from: Optional(Text),
+  /** It lies outside the chain, so only its findings and its share of the cap still count. */
   superseded: Optional(Flag),
 });
 export type GateRound = Static<typeof GateRound>;
@@ -37,19 +38,24 @@ export const Gate = Fields(
     expect_head: Text,
     last_reviewed_head: Text,
     carried_from: Optional(Text),
+    /** The sha256 of the file that this one replaced. */
     previous_gate_digest: Nullable(Text),
     rounds: List(GateRound),
     open: Fields({ defect: Count, "requirement-question": Count }),
     open_findings: List(
       Fields({ round: Text, id: Text, class: OneOf(CLASSES), severity: Optional(OneOf(SEVERITIES)) }),
     ),
+    /** The value that was applied. Absent for `minor`. */
     block_on: Optional(OneOf(SEVERITIES)),
     advisory_findings: Optional(
       List(Fields({ ...findingFields, severity: OneOf(SEVERITIES), reason: Text, location: Text, claim: Text })),
     ),
+    /** The number of hardening findings that spar deferred itself, which are not listed. */
     auto_deferred: Count,
     deferred_findings: List(Fields({ ...findingFields, to: Text })),
+    /** Findings of any class that have no disposition in force. */
     unhandled_findings: List(Fields(findingFields)),
+    /** Also defects and questions that were closed as the duplicate of a finding in another group. */
     rejected_findings: Optional(
       List(
         Fields({
@@ -64,17 +70,23 @@ export const Gate = Fields(
     ),
     demoted_findings: Optional(List(Fields({ ...findingFields, reason: Text, location: Text, claim: Text }))),
     lost_fixes: Optional(List(Fields({ ...findingFields, commit: Text }))),
+    /** Completed reviews that left an angle unchecked. */
     partial_reviews: Optional(
       List(Fields({ round: Text, reviewer: Text, angles_unchecked: Texts, limits: Optional(Text) })),
     ),
+    /** What reviewers were told that the user has settled. */
     decisions: Optional(List(Fields({ settles: Text, user_quote: Text }))),
+    /** What a list of rounds leaves out of the change. */
     not_covered: Optional(Text),
     fixes: Optional(Fields({ proved: Count, attested: Count, rechecked: Optional(Count) })),
     not_reviewed: Optional(List(Fields(omissionFields))),
+    /** Each restart, with the number of findings that it left open. */
     restarts: Optional(List(Fields({ rounds: Texts, open_findings: Count, user_quote: Text, recorded_at: Timestamp }))),
+    /** Standpoints whose reviewer completed no round of that packet. */
     uncovered_standpoints: Optional(
       List(Fields({ reviewer: Text, text: Text, rounds: List(Fields({ series: Text, round: Text })) })),
     ),
+    /** The lines that `fixes` rounds added. `over_hardening` means more inside the check paths than outside. */
     growth: Fields({
       added_lines: AddedLines,
       over_hardening: Flag,

@@ -7,6 +7,7 @@ const YesNo = OneOf(["yes", "no", "unknown"]);
 export const reportedFields = {
   id: Text,
   proposed_class: OneOf(CLASSES),
+  /** The schema that a reviewer is handed demands it, but a result without it is valid. */
   severity: Optional(OneOf(SEVERITIES)),
   angle: OneOf(ANGLES),
   location: Text,
@@ -19,6 +20,7 @@ export const reportedFields = {
   regression: YesNo,
   check_impact: OneOf(["false_pass", "meaning_inverted", "contract_violation", "none"]),
   confidence: OneOf(["high", "medium", "low"]),
+  /** Words, not a patch. No rule reads it. */
   smallest_fix: Optional(Text),
 };
 

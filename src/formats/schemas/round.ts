@@ -27,6 +27,7 @@ export const Usage = Fields({
   input_tokens: Count,
   cached_input_tokens: Count,
   output_tokens: Count,
+  /** A list price, where the CLI gives one. */
   cost_usd: Optional(Amount),
 });
 export type Usage = Static<typeof Usage>;
@@ -84,6 +85,7 @@ export const ReviewerRecord = Fields({
   timeout_seconds: Count,
   attempts: List(Attempt),
   usage: Optional(Usage),
+  /** Null unless the review completed, so that a failure never reads as no findings. */
   findings: Nullable(Count),
   verdict: Optional(Text),
   angles_checked: Texts,
@@ -94,6 +96,7 @@ export const ReviewerRecord = Fields({
   criteria_verdicts: Optional(List(CriterionVerdict)),
   rechecks: Optional(List(Recheck)),
   parts: Optional(List(PartRecord)),
+  /** Among them, each slip in its answer that was repaired. */
   warnings: Texts,
   agent: Optional(Text),
   recorded_from: Optional(Text),
@@ -101,6 +104,7 @@ export const ReviewerRecord = Fields({
 });
 export type ReviewerRecord = Static<typeof ReviewerRecord>;
 
+/** `name` is the repository path, or the file name if it lies outside. `source` is a path, `built-in` or `found`. */
 const DocumentRecord = Fields({ name: Text, source: Text, sha256: Text });
 export type DocumentRecord = Static<typeof DocumentRecord>;
 
@@ -121,6 +125,7 @@ export type Omission = Static<typeof Omission>;
 export const AddedLines = Fields({ check: Count, other: Count });
 export type AddedLines = Static<typeof AddedLines>;
 
+/** The criterion ids and rule documents that findings may link to. */
 const Links = Fields({ criteria_ids: Texts, rules: List(Fields({ names: Texts, file_name: Text, lines: Count })) });
 export type Links = Static<typeof Links>;
 
@@ -179,19 +184,24 @@ const Round = Fields(
     base_branch: Optional(Text),
     change: Optional(CoveredChange),
     carried_from: Optional(CarriedFrom),
+    /** The digest of the diff as the packet shows it. */
     diff_sha256: Text,
     added_lines: Optional(AddedLines),
     omitted: Optional(List(Omission)),
     // Only in a fixes round: what its whole chain has left out so far.
     not_reviewed: Optional(List(Omission)),
     criteria: List(DocumentRecord),
+    /** The sha256 of `name NUL sha256 NUL` for each criteria document. */
     criteria_digest: Text,
     rules: List(DocumentRecord),
+    /** The documents under review, such as a plan. */
     subjects: List(DocumentRecord),
     questions: Texts,
     decisions: Optional(List(Decision)),
     standpoints: Optional(List(Standpoint)),
+    /** The reviewers with a standpoint that had not completed. */
     standpoints_uncovered: Optional(Texts),
+    /** The ids on which a loop asked for a verdict. */
     verdicts_on: Optional(Texts),
     rechecks_on: Optional(List(RecheckTarget)),
     /** The commits in the head that could be named as fixes of those. A clone that judges may no longer have them. */
@@ -200,17 +210,22 @@ const Round = Fields(
     /** The merge base, where rule documents and lessons were looked for, and those of them that could not be shown. */
     guidance_from: Optional(ObjectId),
     guidance_left_out: Optional(Texts),
+    /** The commit that --policy-from named. */
     policy_from: Optional(ObjectId),
+    /** Those that --check-path added to the project's. */
     extra_check_paths: Optional(Texts),
+    /** The rounds that the earlier findings came from. */
     prior: Texts,
     /** The commits of earlier fixes of which this head has lost something. */
     lost_fixes: Optional(List(ObjectId)),
+    /** Taken without the purpose. Rounds with the same stage, commits and digest reviewed the same packet. */
     packet_sha256: Text,
     config: AppliedConfig,
     links: Links,
     requested_reviewers: Texts,
     required_reviewers: Texts,
     dry_run: Flag,
+    /** It reviewed uncommitted work. */
     scratch: Optional(Flag),
     counted: Flag,
     /** Why a round that is no rerun is not counted. */

@@ -5,7 +5,11 @@ import { buildProfiles, type Groupable } from "./profiles.ts";
 /** The least similarity of a group. `npm run bench -- grouping` shows how it holds on projects left out. */
 const THRESHOLD = 0.14;
 
-/** For each finding, in order, the id of its group's first member (its own id if alone). */
+/**
+ * For each finding, in order, the id of its group's first member (its own id if alone). Findings become weighted sets
+ * of word stems, are compared by cosine and by place, and are joined by average similarity. Terse duplicates can be
+ * missed and two bugs on one line can merge, so a group changes no class and closes nothing.
+ */
 export function groupFindings(findings: readonly Groupable[]): string[] {
   return groupAtThreshold(findings, THRESHOLD);
 }

@@ -25,7 +25,10 @@ interface Rejection {
   line: LedgerLine;
   /** The findings that are said to be the same defect. */
   related: FindingState[];
-  /** Once a later round has said `present`, what is in dispute is the newest code that was rechecked. */
+  /**
+   * Once a later round has said `present`, what is in dispute is the newest code that was rechecked. So a defect that
+   * the base has fixed can be appealed as fixed only after a rebase and a new round.
+   */
   dispute?: LaterRecheck;
 }
 

@@ -12,7 +12,10 @@ import { seriesNameOf } from "../../ledger/series-name.ts";
 import type { Host } from "../../support/host.ts";
 import { type MoveOptions, moveFolder, moveSeries } from "./move-series.ts";
 
-/** Gives one branch's series to another, in every working tree and in the backup. */
+/**
+ * Gives one branch's series to another, in every working tree and in the backup. It moves whole, so if two branches
+ * were reviewed under one name, the receiver can block on the other's defect until a restart.
+ */
 export async function handOver(
   repo: Repo,
   { from, to }: { from: string; to: string },
