@@ -12,7 +12,14 @@ interface Comment {
   user: { login: string; type: string };
 }
 
-type Reply = [status: number, body: unknown, headers?: Record<string, string>];
+export type Reply = [status: number, body: unknown, headers?: Record<string, string>];
+
+export interface Request {
+  /** What the groups of the route's pattern matched. */
+  matched: string[];
+  query: URLSearchParams;
+  body: Record<string, unknown>;
+}
 
 /** The issue comments of pull request 7 of acme/shop, as GitHub's REST documentation describes them. */
 export class GitHubStandIn {
@@ -24,6 +31,7 @@ export class GitHubStandIn {
   user = BOT;
   /** Sent in place of the next answers. Undefined lets one through. */
   interruptions: (Reply | undefined)[] = [];
+  private routes: [RegExp, (request: Request) => Reply][] = [];
 
   static async start(): Promise<GitHubStandIn> {
     const github = new GitHubStandIn();
@@ -45,14 +53,24 @@ export class GitHubStandIn {
     return comment;
   }
 
+  /** Answers one more route, such as `GET /repos/acme/shop/pulls/(\\d+)`. The latest one that matches wins. */
+  on(pattern: string, handler: (request: Request) => Reply): void {
+    this.routes.unshift([new RegExp(`^${pattern}$`), handler]);
+  }
+
   private answer({ method, url = "", headers }: http.IncomingMessage, sent: string): Reply {
     const { pathname, searchParams } = new URL(url, this.url);
     const route = `${method} ${pathname.replace("/api/v3", "").replace("/repos/acme/shop/issues", "")}`;
     const denied: Reply = [403, { message: "Resource not accessible by integration" }];
     if (headers.authorization !== `Bearer ${TOKEN}`) return [401, { message: "Bad credentials" }];
     if (route === "GET /user") return this.user === BOT ? denied : [200, this.user];
-    if (route === "GET /7/comments") return this.list(searchParams);
-    if (this.isReadOnly) return denied;
+    if (route === "GET /7/comments") return this.page(this.comments, searchParams);
+    if (this.isReadOnly && method !== "GET") return denied;
+    for (const [pattern, handler] of this.routes) {
+      const [whole, ...matched] = pattern.exec(`${method} ${pathname.replace(/^\/api(\/v3)?/, "")}`) ?? [];
+      if (whole) return handler({ matched, query: searchParams, body: JSON.parse(sent || "{}") });
+    }
+    if (method === "GET") return [404, { message: "Not Found" }];
     const { body } = JSON.parse(sent);
     if ([...body].length > 65_536) return [422, { message: "Validation Failed" }];
     if (route === "POST /7/comments") return [201, this.add(body, this.user)];
@@ -60,11 +78,11 @@ export class GitHubStandIn {
     return comment ? [200, Object.assign(comment, { body })] : [404, { message: "Not Found" }];
   }
 
-  private list(query: URLSearchParams): Reply {
+  page(items: readonly unknown[], query: URLSearchParams): Reply {
     const size = Math.min(Number(query.get("per_page") ?? 30), 100);
     const page = Number(query.get("page") ?? 1);
     const link = `<${this.url}/repositories/1/issues/7/comments?per_page=${size}&page=${page + 1}>; rel="next"`;
-    const hasMore = page * size < this.comments.length;
-    return [200, this.comments.slice((page - 1) * size, page * size), hasMore ? { link } : {}];
+    const hasMore = page * size < items.length;
+    return [200, items.slice((page - 1) * size, page * size), hasMore ? { link } : {}];
   }
 }

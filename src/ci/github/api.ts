@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { asObject, asText, parseJson } from "../../support/json.ts";
+import { asArray, asObject, asText, type JsonObject, parseJson } from "../../support/json.ts";
 import { VERSION } from "../../support/version.ts";
 import { truncate } from "../../support/wording.ts";
 
@@ -9,6 +9,7 @@ const TIMEOUT_MS = 30_000;
 const ATTEMPTS = 3;
 // What GitHub asks for when it names no time, and the longest that a comment is worth holding up a job.
 const MAX_WAIT_SECONDS = 60;
+const MAX_PAGES = 100;
 
 export interface GitHub {
   apiUrl: string;
@@ -49,6 +50,26 @@ export async function callGitHub(github: GitHub, call: ApiCall, { signal, notify
     notify(`GitHub's rate limit is reached. Trying again in ${wait}s.`);
     await sleep(wait * 1000, undefined, { signal });
   }
+}
+
+/** Every item of a list. It counts pages itself, so that the token goes to no address that an answer names. */
+export async function listAll(github: GitHub, path: string, host: Host): Promise<JsonObject[]> {
+  const items: JsonObject[] = [];
+  for (let page = 1; page <= MAX_PAGES; page++) {
+    const call: ApiCall = { method: "GET", path: `${path}?per_page=100&page=${page}` };
+    const { data, hasNextPage } = await callGitHub(github, call, host);
+    items.push(...asArray(data).map(asObject));
+    if (!hasNextPage) break;
+  }
+  return items;
+}
+
+/** For `catch`: these kinds of refusal give undefined. */
+export function unless(...kinds: GitHubError["kind"][]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof GitHubError && kinds.includes(error.kind)) return undefined;
+    throw error;
+  };
 }
 
 async function send(github: GitHub, { method, path, body }: ApiCall, signal: AbortSignal) {
