@@ -6,7 +6,7 @@ branding:
 
 inputs:
   mode:
-    description: verify checks pushed records, review also runs reviewers, collect joins the jobs of a matrix
+    description: verify checks pushed records, review also runs reviewers, collect joins the jobs of a matrix, respond obeys /spar comments
     default: verify
   reviewers:
     description: "review: the reviewers to run, separated by commas"
@@ -24,8 +24,14 @@ inputs:
   comment:
     description: Keep one comment on the pull request up to date
     default: "true"
+  threads:
+    description: How many findings at most get a review thread on their lines. 0 turns threads off
+    default: "10"
+  workflow:
+    description: "respond: the file name of the workflow whose check is run again"
+    default: spar.yml
   token:
-    description: The token for the comment
+    description: The token for GitHub's API
     default: ${{ github.token }}
 
 outputs:
@@ -54,4 +60,6 @@ runs:
         SPAR_INPUT_ALLOW_DEGRADED: ${{ inputs.allow-degraded }}
         SPAR_INPUT_ALLOWED_SIGNERS: ${{ inputs.allowed-signers }}
         SPAR_INPUT_COMMENT: ${{ inputs.comment }}
+        SPAR_INPUT_THREADS: ${{ inputs.threads }}
+        SPAR_INPUT_WORKFLOW: ${{ inputs.workflow }}
         SPAR_INPUT_TOKEN: ${{ inputs.token }}
