@@ -10,6 +10,13 @@ const ATTEMPTS = 3;
 // What GitHub asks for when it names no time, and the longest that a comment is worth holding up a job.
 const MAX_WAIT_SECONDS = 60;
 const MAX_PAGES = 100;
+const KINDS: Record<number | string, GitHubError["kind"]> = {
+  403: "forbidden",
+  404: "missing",
+  422: "invalid",
+  FORBIDDEN: "forbidden",
+  NOT_FOUND: "missing",
+};
 
 export interface GitHub {
   apiUrl: string;
@@ -23,7 +30,7 @@ export interface Answer {
 
 /** Its message never holds the token. */
 export class GitHubError extends Error {
-  readonly kind: "forbidden" | "missing" | "other";
+  readonly kind: "forbidden" | "missing" | "invalid" | "other";
 
   constructor({ token }: GitHub, message: string, kind: GitHubError["kind"] = "other") {
     super(truncate(message.replaceAll(token, "***"), 300));
@@ -44,12 +51,25 @@ export async function callGitHub(github: GitHub, call: ApiCall, { signal, notify
     if (ok) return { data, hasNextPage: /rel="next"/.test(headers.get("link") ?? "") };
     const message = `GitHub answered ${status}: ${asText(asObject(data).message) || "no reason given"}`;
     const wait = rateLimitWait(status, headers, message);
-    if (wait === undefined)
-      throw new GitHubError(github, message, status === 403 ? "forbidden" : status === 404 ? "missing" : "other");
+    if (wait === undefined) throw new GitHubError(github, message, KINDS[status]);
     if (wait > MAX_WAIT_SECONDS || attempt === ATTEMPTS) throw new GitHubError(github, message);
     notify(`GitHub's rate limit is reached. Trying again in ${wait}s.`);
     await sleep(wait * 1000, undefined, { signal });
   }
+}
+
+/** Gives the answer's `data`. GraphQL reports a refusal with status 200, and it is thrown like any other. */
+export async function callGraphQl(github: GitHub, query: string, variables: object, host: Host): Promise<JsonObject> {
+  const apiUrl = host.env.GITHUB_GRAPHQL_URL?.trim() || `${github.apiUrl.replace(/\/v3$/, "")}/graphql`;
+  const answer = await callGitHub(
+    { ...github, apiUrl },
+    { method: "POST", path: "", body: { query, variables } },
+    host,
+  );
+  const { data, errors } = asObject(answer.data);
+  const [error] = asArray(errors).map(asObject);
+  if (error) throw new GitHubError(github, `GitHub answered: ${asText(error.message)}`, KINDS[asText(error.type)]);
+  return asObject(data);
 }
 
 /** Every item of a list. It counts pages itself, so that the token goes to no address that an answer names. */
