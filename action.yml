@@ -50,7 +50,7 @@ runs:
     - name: Run spar
       id: spar
       shell: bash
-      run: node "$GITHUB_ACTION_PATH/scripts/action.mjs"
+      run: node "$GITHUB_ACTION_PATH/bin/spar.cjs" action
       env:
         SPAR_INPUT_MODE: ${{ inputs.mode }}
         SPAR_INPUT_REVIEWERS: ${{ inputs.reviewers }}

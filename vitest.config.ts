@@ -1,13 +1,14 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const vendors = "test/vendors/**/*.test.ts";
-const testsVendors = process.env.SPAR_TEST_VENDORS === "1";
+// These need programs that their own scripts install, so `npm test` leaves them out.
+const SUITES = { SPAR_TEST_VENDORS: "test/vendors/**/*.test.ts", SPAR_TEST_GITEA: "test/forge/**/*.test.ts" };
+const chosen = Object.entries(SUITES).find(([variable]) => process.env[variable])?.[1];
 
 export default defineConfig({
   test: {
-    include: [testsVendors ? vendors : "test/**/*.test.ts"],
-    exclude: ["**/node_modules/**", ...(testsVendors ? [] : [vendors])],
+    include: [chosen ?? "test/**/*.test.ts"],
+    exclude: ["**/node_modules/**", ...(chosen ? [] : Object.values(SUITES))],
     globalSetup: "test/helpers/global-setup.ts",
     setupFiles: "test/helpers/setup.ts",
     // Most tests wait for child processes and share no module state, so workers can be many and reused.

@@ -99,7 +99,7 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
   };
 }
 
-async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {
+export async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {
   const base = (await resolveCommit(repo, baseName, "--base")).id;
   const head = (await resolveCommit(repo, headName, "--head")).id;
   const mergeBase = await findMergeBase(repo, head, [base]);

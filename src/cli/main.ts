@@ -35,10 +35,13 @@ const DISK_HINTS: Record<string, string> = {
 /** Runs one of the executables, and sets its exit code. */
 export async function main(program: Program): Promise<void> {
   const context = createContext();
-  const exitCode = await dispatch(program, context).catch(
-    (error) => interruptionCode(context.host) ?? reportError(error, context),
-  );
+  const exitCode = await runProgram(program, context);
   process.exitCode = interruptionCode(context.host) ?? exitCode;
+}
+
+/** Runs the context's command line. An error is printed, and becomes the exit code. */
+export function runProgram(program: Program, context: Context): Promise<number> {
+  return dispatch(program, context).catch((error) => interruptionCode(context.host) ?? reportError(error, context));
 }
 
 async function dispatch({ name, description, commands, epilogue = "" }: Program, context: Context): Promise<number> {

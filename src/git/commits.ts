@@ -70,6 +70,21 @@ export async function listSubjects(repo: Repo, { base, head }: Range): Promise<{
   return [...output.matchAll(/^(\w+) ?(.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject }));
 }
 
+export interface LineCommit extends Commit {
+  parents: string[];
+  subject: string;
+}
+
+/** The commits of the head's own line that the base lacks, the oldest first. */
+export async function listFirstParents(repo: Repo, { base, head }: Range): Promise<LineCommit[]> {
+  const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%T%x00%P%x00%s"];
+  const output = await git(repo, ["rev-list", "--first-parent", "--reverse", ...format, head, `^${base}`, "--"]);
+  return (output ? output.split("\n") : []).map((line) => {
+    const [id = "", tree = "", parents = "", subject = ""] = line.split("\0");
+    return { id, tree, parents: parents.split(" ").filter(Boolean), subject };
+  });
+}
+
 /** The nearest commit that `head` shares with any of the others. */
 export async function findMergeBase(repo: Repo, head: string, others: readonly string[]): Promise<string | undefined> {
   return askGit(repo, ["merge-base", head, ...others]);

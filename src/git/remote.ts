@@ -18,6 +18,9 @@ export const FETCH_NOTHING_ELSE = [
   "--refmap=",
 ];
 
+// A pre-push hook checks code, and records hold none.
+const PUSH = ["push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+
 export async function listRemotes(repo: Repo): Promise<string[]> {
   return (await git(repo, ["remote"])).split("\n").filter(Boolean);
 }
@@ -53,13 +56,18 @@ export async function pushCommit(
   tip: string | undefined,
 ): Promise<boolean> {
   const refspec = `${commit}:${target.ref}`;
-  // A pre-push hook checks code, and this commit holds none.
-  const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
-  const args = ["push", ...flags, "--", target.remote, refspec];
+  const args = [...PUSH, "--", target.remote, refspec];
   const result = await tryGit(repo, args);
   if (result.exitCode === 0) return true;
   if (/\.lock': File exists/.test(result.stderr) || (await findTip(repo, target)) !== tip) return false;
   throw gitFailure(args, result);
+}
+
+/** What git says if the remote lets us push nothing at all. `commit` is any that exists here, and is not sent. */
+export async function findPushProblem(repo: Repo, remote: string, commit: string): Promise<string | undefined> {
+  const args = [...PUSH, "--dry-run", "--", remote, `${commit}:refs/spar-probe/${commit}`];
+  const result = await tryGit(withoutPrompts(repo), args);
+  return result.exitCode === 0 ? undefined : gitFailure(args, result).message;
 }
 
 /** The rest of the name of each of the remote's refs that starts with `prefix`. */

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
 import type { Finished } from "../helpers/executable.ts";
 import type { Project } from "../helpers/project.ts";
-import { type GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
+import { TOKEN } from "../report/github-stand-in.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -15,15 +15,21 @@ interface Action {
 }
 
 export interface Job {
-  github: GitHubStandIn;
+  /** Where the API is. */
+  github: { url: string };
   event: object;
   inputs?: Record<string, string>;
+  /** More of the runner's variables. */
+  env?: Record<string, string>;
 }
 
-/** The event of a pull request into main, from the author's head. */
-export function pullRequestOf(author: Project, { ref = "feature", from = "acme/shop" } = {}) {
+/** The event of a pull request, from the author's head. */
+export function pullRequestOf(
+  author: Project,
+  { ref = "feature", from = "acme/shop", into = "main", number = 7 } = {},
+) {
   const head = { sha: author.git("rev-parse", "HEAD"), ref, repo: { full_name: from } };
-  return { number: 7, pull_request: { number: 7, head, base: { ref: "main", repo: { full_name: "acme/shop" } } } };
+  return { number, pull_request: { number, head, base: { ref: into, repo: { full_name: "acme/shop" } } } };
 }
 
 export function readYaml<T>(file: string): T {
@@ -43,7 +49,7 @@ export function runScript(checkout: Project, script: string, variables: Record<s
 }
 
 /** Runs the steps of action.yml in a checkout, with the variables and files that GitHub's runner provides. */
-export async function runAction(checkout: Project, { github, event, inputs = {} }: Job) {
+export async function runAction(checkout: Project, { github, event, inputs = {}, env: more }: Job) {
   const action = readYaml<Action>("action.yml");
   const temp = fs.mkdtempSync(checkout.outside("runner-"));
   const [eventFile = "", output = "", summary = ""] = ["event", "output", "summary"].map((name) =>
@@ -61,6 +67,7 @@ export async function runAction(checkout: Project, { github, event, inputs = {} 
     GITHUB_STEP_SUMMARY: summary,
     GITHUB_WORKSPACE: checkout.root,
     RUNNER_TEMP: temp,
+    ...more,
   };
   const expand = (text: string): string =>
     text.replace(/\$\{\{ (.*?) \}\}/g, (_, expression: string) => {

@@ -2,6 +2,7 @@ import { defineCommandGroup } from "../command.ts";
 import { watchCommand } from "../jarvis/watch.ts";
 import { JEFFY_SUMMARY, jeffyCommands } from "../jeffy/commands.ts";
 import { main } from "../main.ts";
+import { actionCommand } from "../spar/action/command.ts";
 import { appealCommand } from "../spar/appeal.ts";
 import { capReportCommand } from "../spar/cap-report.ts";
 import { collectCommand } from "../spar/collect.ts";
@@ -52,5 +53,6 @@ void main({
     defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands(process.argv.slice(3))),
     installCommand,
     uninstallCommand,
+    actionCommand,
   ],
 });

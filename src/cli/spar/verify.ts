@@ -1,6 +1,4 @@
-import { verifySeries } from "../../ci/verify.ts";
-import type { NextStep } from "../../formats/schemas/command-output.ts";
-import type { VerifyOutput } from "../../formats/schemas/sharing.ts";
+import { type VerifyResult, verifySeries } from "../../ci/verify.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
@@ -40,14 +38,15 @@ export const verifyCommand = defineCommand({
       allowDegraded: args["allow-degraded"],
       allowedSigners: args["allowed-signers"],
     };
-    const { next, series, ...result } = await verifySeries(request, context.host);
+    const verified = await verifySeries(request, context.host);
+    const { next: _next, series: _series, ...result } = verified;
     if (args.json) context.stdout.json(result);
-    else printVerification(result, wordSteps(next, { series: displayPath(context.host.cwd, series) }), context);
+    else printVerification(verified, context);
     return result.passed ? EXIT_CODES.ok : EXIT_CODES[result.state];
   },
 });
 
-function printVerification(result: VerifyOutput, next: readonly NextStep[], { stdout, stderr }: Context): void {
+export function printVerification(result: VerifyResult, { stdout, stderr, host }: Context): void {
   printGateState(stdout, result.state, result.reasons);
   printNotes(stdout, [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...result.notes]);
   if (result.state === "degraded" && result.passed) stderr.line("It passes, because of --allow-degraded.");
@@ -57,5 +56,5 @@ function printVerification(result: VerifyOutput, next: readonly NextStep[], { st
       ? 'There are no records for this head. On the branch, run "spar run" and "spar push"; here, "spar pull".'
       : 'On the branch, run "spar pull" and "spar status", do what is left, run "spar push", and check again.',
   );
-  printNextSteps(stderr, next);
+  printNextSteps(stderr, wordSteps(result.next, { series: displayPath(host.cwd, result.series) }));
 }

@@ -13,7 +13,7 @@ import { quote, truncate } from "../../support/wording.ts";
 import { requireText } from "../user-text.ts";
 import type { RunRequest } from "./request.ts";
 
-const MAX_PURPOSE_BYTES = 20_000;
+export const MAX_PURPOSE_BYTES = 20_000;
 // A wording that no round has recorded, because it came when nothing was left to review.
 const NEXT_PURPOSE = ".spar-purpose";
 

@@ -1,0 +1,44 @@
+import { findPushProblem } from "../../git/remote.ts";
+import { openExchange } from "../../series/exchange.ts";
+import type { Environment, Host } from "../../support/host.ts";
+import { shellLine } from "../../support/safe-text.ts";
+import { secretVariables } from "../../support/secrets.ts";
+import { type CheckedPull, revisionsOf } from "./read-pull.ts";
+
+const RUNNER_VARIABLE = /^(GITHUB|GH|ACTIONS)_/;
+
+/** Why this job must start no reviewer, with the next step. `willPush` is false for a job that hands its round on. */
+export async function findReviewObstacle(
+  pull: CheckedPull,
+  willPush: boolean,
+  host: Host,
+): Promise<string | undefined> {
+  if (pull.isFork) return `A fork's job gets no keys. ${reviewByHand(pull)}`;
+  if (isDependabot(host.env) && !hasSecrets(host.env))
+    return `Dependabot's job gets none of the repository's secrets. ${reviewByHand(pull)}`;
+  if (!willPush) return undefined;
+  const exchange = await openExchange({ series: revisionsOf(pull).series }, host);
+  const problem = await findPushProblem(exchange.repo, exchange.remote, pull.head);
+  if (problem === undefined) return undefined;
+  host.notify(problem);
+  return `This job cannot push records, so it started no reviewer. Give it "contents: write". If its token has to be read-only: ${reviewByHand(pull)}`;
+}
+
+export function isDependabot(env: Environment): boolean {
+  return env.GITHUB_ACTOR === "dependabot[bot]";
+}
+
+export function reviewByHand({ number, branch, target, isFork }: CheckedPull): string {
+  const commands = [
+    ["git", "fetch", "origin", ...(isFork ? [`pull/${number}/head:${branch}`] : [])],
+    ["git", "switch", branch],
+    ["spar", "run", "--policy-from", `origin/${target}`],
+    ["spar", "push"],
+  ];
+  return `A maintainer reviews it, then runs this check again: ${commands.map(shellLine).join(" && ")}`;
+}
+
+/** A team can give Dependabot secrets of its own. */
+function hasSecrets(env: Environment): boolean {
+  return secretVariables(env).some(([name]) => !RUNNER_VARIABLE.test(name));
+}

@@ -1,0 +1,85 @@
+import fs from "node:fs";
+import path from "node:path";
+import { purposeOf } from "../../../ci/action/purpose.ts";
+import { type CheckedPull, revisionsOf } from "../../../ci/action/read-pull.ts";
+import { findReviewObstacle, isDependabot, reviewByHand } from "../../../ci/action/review-obstacle.ts";
+import { collectRounds } from "../../../ci/collect.ts";
+import { pushSeries } from "../../../ci/push.ts";
+import { resolveRange } from "../../../ci/verify.ts";
+import { ROUND_FILES } from "../../../formats/round-files.ts";
+import { openRepository } from "../../../git/repository.ts";
+import type { RunRequest } from "../../../series/run/request.ts";
+import { checkRun, runRound } from "../../../series/run/run-round.ts";
+import { UserError } from "../../../support/errors.ts";
+import { listFolder } from "../../../support/files.ts";
+import type { Host } from "../../../support/host.ts";
+import { formatJson } from "../../../support/json.ts";
+import { withTempFolder } from "../../../support/temp-folder.ts";
+import { withProgress } from "../../progress.ts";
+import { isMatrixJob } from "./inputs.ts";
+import { type ActionJob, withVariables } from "./job.ts";
+import { orRefusal } from "./verdict.ts";
+
+const HANDED_ON = [ROUND_FILES.round, ROUND_FILES.findings, ROUND_FILES.ledger];
+
+/** Adds to the records what the mode asks for. If this job is in no position to, it returns why, with the next step. */
+export async function recordReview(pull: CheckedPull, job: ActionJob): Promise<string | undefined> {
+  const { inputs, host } = job;
+  if (inputs.mode === "collect") return collect(pull, job);
+  if (inputs.mode !== "review") return pull.isFork || isDependabot(host.env) ? reviewByHand(pull) : undefined;
+  const obstacle = await findReviewObstacle(pull, !isMatrixJob(inputs), host);
+  if (!obstacle) await review(pull, job);
+  return obstacle;
+}
+
+async function review(pull: CheckedPull, { inputs, host, stderr }: ActionJob): Promise<void> {
+  const reviewers = inputs.reviewers ? inputs.reviewers.split(",").map((name) => name.trim()) : undefined;
+  const request = { ...(await runRequestOf(pull, host)), reviewers, purpose: await purposeOf(pull, host.env) };
+  const { recorded } = await withDefaultReviewers(reviewers, host, (host) =>
+    withProgress(stderr, (onEvent) => runRound(request, host, onEvent)),
+  );
+  if (!inputs.rounds) return void (await pushSeries({ series: request.series }, host));
+  const copy = path.resolve(host.cwd, inputs.rounds, encodeURIComponent(`round-${inputs.reviewers}`));
+  fs.mkdirSync(copy, { recursive: true });
+  for (const file of HANDED_ON) fs.copyFileSync(path.join(recorded.folder, file), path.join(copy, file));
+}
+
+async function collect(pull: CheckedPull, { inputs, host }: ActionJob): Promise<string | undefined> {
+  const { series } = revisionsOf(pull);
+  const { require = [] } = inputs.demands;
+  const folder = path.resolve(host.cwd, inputs.rounds);
+  const hasRounds = listFolder(folder).length > 0;
+  if (pull.isFork || (!hasRounds && isDependabot(host.env))) return reviewByHand(pull);
+  if (!hasRounds) await repeatRefusalOfJobs(pull, require, host);
+  await collectRounds({ folders: [folder], series, require }, host);
+  await pushSeries({ series }, host);
+  return undefined;
+}
+
+/** Jobs that were refused a round, as when the cap is spent, hand nothing on and cannot comment. */
+async function repeatRefusalOfJobs(pull: CheckedPull, reviewers: readonly string[], host: Host): Promise<void> {
+  const request = await runRequestOf(pull, host);
+  const refusal = await orRefusal(withDefaultReviewers(reviewers, host, (host) => checkRun(request, host)));
+  // One without a command is about this job's own set-up, which need not know the reviewers.
+  if (refusal instanceof UserError && refusal.command) throw refusal;
+}
+
+async function runRequestOf(pull: CheckedPull, host: Host): Promise<RunRequest> {
+  const { series, base, head } = revisionsOf(pull);
+  const { mergeBase } = await resolveRange(await openRepository(host), { base, head });
+  return { series, head, base: mergeBase, policyFrom: base };
+}
+
+/** Puts them in the last place in which spar looks for reviewers. Without that, the gate would require the three default ones. */
+function withDefaultReviewers<T>(
+  reviewers: readonly string[] | undefined,
+  host: Host,
+  use: (host: Host) => Promise<T>,
+) {
+  if (!reviewers) return use(host);
+  return withTempFolder((folder) => {
+    const file = path.join(folder, "reviewers.json");
+    fs.writeFileSync(file, formatJson({ reviewers }));
+    return use(withVariables(host, { CLEAN_REVIEW_CONFIG: file }));
+  });
+}
