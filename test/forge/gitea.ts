@@ -11,7 +11,7 @@ import { asObject, type JsonObject, parseJson } from "../../src/support/json.ts"
 import { makeMachine } from "../helpers/machine.ts";
 
 const BINARY = process.env.SPAR_TEST_GITEA ?? "";
-const PATIENCE = { timeout: 120_000, interval: 200 };
+export const PATIENCE = { timeout: 60_000, interval: 200 };
 
 export interface Account {
   login: string;
@@ -44,7 +44,8 @@ export async function startGitea(): Promise<Gitea> {
   const config = path.join(folder, "app.ini");
   fs.writeFileSync(config, configOf(folder, port));
   const place = ["--config", config, "--work-path", folder];
-  const options = { cwd: folder, env };
+  // Its git hooks are shell scripts, which skip their work without the usual tools.
+  const options = { cwd: folder, env: { ...env, PATH: `${env.PATH}:/usr/bin:/bin` } };
   const server = spawn(BINARY, ["web", ...place], { ...options, stdio: ["ignore", "ignore", "inherit"] });
   const ended = once(server, "exit");
   onTestFinished(async () => {

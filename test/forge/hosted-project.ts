@@ -1,8 +1,9 @@
 import fs from "node:fs";
+import { vi } from "vitest";
 import { asObject } from "../../src/support/json.ts";
 import { runAction } from "../ci/runner.ts";
 import { Project } from "../helpers/project.ts";
-import { type Account, type Delivery, startGitea } from "./gitea.ts";
+import { type Account, type Delivery, PATIENCE, startGitea } from "./gitea.ts";
 
 export const REPO = "/repos/acme/shop";
 
@@ -31,6 +32,8 @@ export async function hostProject(author: Project) {
   author.git("remote", "add", "origin", cloneUrl);
   author.git("config", "http.extraHeader", headerOf(maintainer));
   author.git("push", "--quiet", "origin", "main", "feature");
+  // Gitea takes a push in after it has answered it.
+  await vi.waitUntil(async () => !(await gitea.call(owner, `GET ${REPO}`)).empty, PATIENCE);
 
   let jobs = 0;
   /** Runs action.yml in a new checkout: of the head for a pull request's event, else of the default branch. */
