@@ -41,7 +41,11 @@ export function listFindings({ rounds, lostFixes }: Judgment) {
       ),
     ),
     auto_deferred: all.filter(({ line }) => line?.auto).length,
-    deferred_findings: closedBy("defer").map(({ entry, line }) => ({ ...entry, to: line.to ?? "" })),
+    deferred_findings: closedBy("defer").map(({ entry, line }) => ({
+      ...entry,
+      to: line.to ?? "",
+      quote_source: line.quote_source,
+    })),
     unhandled_findings: all.filter(({ line }) => !line).map(({ entry }) => entry),
     rejected_findings: closedBy("reject", "duplicate")
       .filter((finding) => isRejection(finding, finding.line, finding.round.findings))
@@ -54,6 +58,7 @@ export function listFindings({ rounds, lostFixes }: Judgment) {
           ...entry,
           evidence,
           user_quote: line.user_quote,
+          quote_source: line.quote_source,
           duplicate_of: of,
           appeal: findRuling(appeals, line),
           lost_appeals: lostAppeals(appeals).length || undefined,

@@ -51,14 +51,17 @@ export function describeGate(
 }
 
 function describeRound({ folder, round, attendance, isSuperseded }: JudgedRound): GateRound {
-  const waived = attendance.waived.map(({ reviewer, preset, status, reason, user_quote, recorded_at }) => ({
-    name: reviewer,
-    preset,
-    status,
-    reason,
-    user_quote,
-    recorded_at,
-  }));
+  const waived = attendance.waived.map(
+    ({ reviewer, preset, status, reason, user_quote, quote_source, recorded_at }) => ({
+      name: reviewer,
+      preset,
+      status,
+      reason,
+      user_quote,
+      quote_source,
+      recorded_at,
+    }),
+  );
   return {
     path: folder,
     stage: round.stage,

@@ -2,7 +2,14 @@ import type { Gate } from "../formats/schemas/gate.ts";
 import { UNREAD_WARNING } from "../formats/vocabulary.ts";
 import { lostAppeals } from "../ledger/appeals.ts";
 import { isRejection } from "../ledger/disposition-rules.ts";
-import { describeAppeal, describeLimits, describeOutcome, describeStandpointReport } from "../ledger/wording.ts";
+import {
+  describeAppeal,
+  describeLimits,
+  describeOutcome,
+  describeQuote,
+  describeStandpointReport,
+  withQuoteSource,
+} from "../ledger/wording.ts";
 import { isOneOf, unique } from "../support/collections.ts";
 import { countOf, shortId } from "../support/wording.ts";
 import { listLimitedReviews } from "./attendance.ts";
@@ -21,7 +28,7 @@ export function describeGateNotes(
         ? `${name}: the review of ${countOf(from.files.length, "file")} is carried from ${shortId(from.head)}`
         : [],
     ),
-    ...describeUserDecisions(gate),
+    ...describeUserDecisions(gate, rounds),
     ...describeSetAside(gate),
     ...rounds.flatMap(describeDissent),
     ...listLimitedReviews(rounds).map((review) => `${review.round}: ${review.reviewer} ${describeLimits(review)}`),
@@ -37,18 +44,23 @@ export function describeGateNotes(
   ];
 }
 
-function describeUserDecisions({ restarts = [], rounds, decisions = [] }: Gate): string[] {
+function describeUserDecisions(
+  { restarts = [], rounds, decisions = [] }: Gate,
+  judged: readonly JudgedRound[],
+): string[] {
+  const states = judged.flatMap((round) => round.states);
   return [
     ...restarts.map(
       ({ rounds: left, open_findings: open, user_quote }) =>
         `restarted, leaving ${countOf(left.length, "round")} and ${countOf(open, "open finding")} behind: "${user_quote}"`,
     ),
     ...rounds.flatMap(({ sequence, waived_reviewers: waived = [] }) =>
-      waived.map(({ name, user_quote }) => `${name} was waived in round ${sequence}: "${user_quote}"`),
+      waived.map((waiver) => `${waiver.name} was waived in round ${sequence}: ${describeQuote(waiver)}`),
     ),
-    ...decisions.map(
-      ({ settles, user_quote }) => `the reviewers were told of the decision "${settles}": "${user_quote}"`,
-    ),
+    ...decisions.map(({ settles, user_quote }) => {
+      const answered = states.find(({ claim, line }) => claim === settles && line?.user_quote === user_quote);
+      return `the reviewers were told of the decision "${settles}": ${describeQuote(answered?.line ?? { user_quote })}`;
+    }),
   ];
 }
 
@@ -62,9 +74,9 @@ function describeSetAside(gate: Gate): string[] {
       ({ round, id, severity, reason, location, claim }) =>
         `${round}: ${severity} defect ${id} is advisory (${reason}). At ${location}: ${claim}`,
     ),
-    ...rejected.map(({ evidence, appeal, user_quote, lost_appeals: lost, ...finding }) => {
+    ...rejected.map(({ evidence, appeal, lost_appeals: lost, ...finding }) => {
       const backing = [
-        user_quote && `the user's words: "${user_quote}"`,
+        finding.user_quote && `the user's words: ${describeQuote(finding)}`,
         appeal && describeAppeal(appeal),
         lost && `after ${countOf(lost, "lost appeal")}`,
       ].filter(Boolean);
@@ -74,7 +86,9 @@ function describeSetAside(gate: Gate): string[] {
       ({ round, id, reason, location, claim, ...finding }) =>
         `${round}: ${id} was reported as a defect, and is classed as ${finding.class} (${reason}). At ${location}: ${claim}`,
     ),
-    ...gate.deferred_findings.map((finding) => `${name(finding)} was deferred to ${finding.to}`),
+    ...gate.deferred_findings.map((finding) =>
+      withQuoteSource(`${name(finding)} was deferred to ${finding.to}`, finding),
+    ),
     ...lost.map(
       (finding) =>
         `${name(finding)} was fixed in ${shortId(finding.commit)}, but that change was not found whole in the reviewed head`,

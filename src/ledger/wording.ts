@@ -1,5 +1,5 @@
 import type { Finding } from "../formats/schemas/findings.ts";
-import type { Appeal, LedgerLine } from "../formats/schemas/ledger.ts";
+import type { Appeal, LedgerLine, QuoteSource } from "../formats/schemas/ledger.ts";
 import type { ReviewerRecord, Usage } from "../formats/schemas/round.ts";
 import { sum } from "../support/collections.ts";
 import { countOf, formatSeconds, isBlank, shortId } from "../support/wording.ts";
@@ -112,7 +112,20 @@ export function describeCaveats(record: ReviewerRecord): string[] {
   return [describeLimits(record), ...record.warnings.map((warning) => `warning: ${warning}`)].filter(Boolean);
 }
 
+/** A record's text, followed by the comment that its user's words came from, if they came from one. */
+export function withQuoteSource(text: string, { quote_source: source }: { quote_source?: QuoteSource } = {}): string {
+  return source ? `${text} (${source.login} in ${source.url})` : text;
+}
+
+export function describeQuote(record: { user_quote?: string; quote_source?: QuoteSource }): string {
+  return withQuoteSource(`"${record.user_quote}"`, record);
+}
+
 export function describeDisposition(line: LedgerLine): string {
+  return withQuoteSource(describeClosure(line), line);
+}
+
+function describeClosure(line: LedgerLine): string {
   switch (line.disposition) {
     case "fix":
       return `fixed in ${shortId(line.commit ?? "")} (${fixKind(line)})`;

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { SERIES_FILES } from "../formats/round-files.ts";
-import type { Extension } from "../formats/schemas/ledger.ts";
+import type { Extension, QuoteSource } from "../formats/schemas/ledger.ts";
 import { EXTENSION_CAUSES } from "../formats/vocabulary.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import { UsageError } from "../support/errors.ts";
@@ -14,6 +14,7 @@ import { requireText, requireUserQuote } from "./user-text.ts";
 export interface ExtendRequest extends Pick<Extension, "stage" | "by" | "cause" | "reason"> {
   series: string;
   userQuote?: string;
+  quoteSource?: QuoteSource;
 }
 
 /** Records the user's decision to allow more rounds. Returns the folder of the series. */
@@ -37,7 +38,15 @@ export async function extendSeries(request: ExtendRequest, host: Host): Promise<
   return updateSeries({ ...place, amends: true }, host, (series) => () => {
     if (series.rounds.length === 0)
       host.notify(`${series.folder} has no round yet. Check that it is the series you mean.`);
-    const extension = { stage, by, cause, reason, user_quote: userQuote, recorded_at: timestamp() };
+    const extension = {
+      stage,
+      by,
+      cause,
+      reason,
+      user_quote: userQuote,
+      quote_source: request.quoteSource,
+      recorded_at: timestamp(),
+    };
     appendJsonLines(path.join(series.folder, SERIES_FILES.extensions), [extension]);
     return series.folder;
   });

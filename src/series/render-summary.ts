@@ -9,6 +9,7 @@ import {
   describeLink,
   describeModel,
   describeOutcome,
+  describeQuote,
   describeRechecks,
   describeStandpointReport,
   describeState,
@@ -30,7 +31,7 @@ export function renderSummary(recorded: RecordedRound): string {
     bulletList(describeRound(round, states)),
     section("Purpose", round.purpose ? fenced(visible(round.purpose.text)) : ""),
     section("Reviewers", bulletList(Object.values(round.reviewers).map(describeReviewer))),
-    section("Waivers", bulletList(waivers.map(({ reviewer, user_quote }) => `${reviewer}: "${user_quote}"`))),
+    section("Waivers", bulletList(waivers.map((waiver) => `${waiver.reviewer}: ${describeQuote(waiver)}`))),
     section("Standpoints", bulletList(describeStandpoints(round))),
     section("Findings", groups.length > 0 ? findingsTable(groups) : explainNoFindings(Object.values(round.reviewers))),
     section(

@@ -30,13 +30,17 @@ import { refuseUnusableText, requireText } from "./user-text.ts";
 
 const TEXT_FIELDS = ["commit", "failed_before", "passed_after", "evidence", "of", "to", "user_quote", "note"] as const;
 
-export interface TriageRequest extends FindingName, Pick<LedgerLine, "disposition" | (typeof TEXT_FIELDS)[number]> {
+export interface TriageRequest
+  extends FindingName,
+    Pick<LedgerLine, "disposition" | "quote_source" | (typeof TEXT_FIELDS)[number]> {
   /** Also records the rest of its group, of the same class, as its duplicates. */
   group?: boolean;
   /** Proves a fix, in place of `failed_before` and `passed_after`. */
   check?: FixCheck;
   /** Also adds a rejection to the project's lessons. */
   remember?: boolean;
+  /** The commit whose policy applies, in place of the working tree's. */
+  policyFrom?: string;
 }
 
 export interface TriageResult {
@@ -62,7 +66,7 @@ export async function draftTriage(request: TriageRequest, host: Host) {
   refuseClashingFlags(request);
   const { recorded: before, id } = await locateFinding(request, host);
   const repo = await repositoryOf(before, host);
-  const { policy } = await loadProject(repo);
+  const { policy } = await loadProject(repo, request.policyFrom);
   const finding = stateOf(underPolicy(before, policy), id);
   const remember = request.remember ? prepareLesson(repo, finding, request, host) : undefined;
   const draft = await draftLine(request, underPolicy(before, policy), finding, { repo, policy }, host);
@@ -132,6 +136,7 @@ async function draftLine(
     refuseUnusableText(request[field] ?? "", flagOf(field));
     if (!isBlank(request[field])) line[field] = request[field];
   }
+  if (request.quote_source) line.quote_source = request.quote_source;
   const { check } = request;
   // The runs will fill these in. Everything else is checked first, as they may take minutes.
   if (check) line.failed_before = line.passed_after = requireText(check.command, "--check", "Give it a command.");

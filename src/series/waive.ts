@@ -1,6 +1,6 @@
 import path from "node:path";
 import { ROUND_FILES } from "../formats/round-files.ts";
-import type { Waiver } from "../formats/schemas/ledger.ts";
+import type { QuoteSource, Waiver } from "../formats/schemas/ledger.ts";
 import { recordIn, takeAttendance } from "../gate/attendance.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import type { RecordedRound, Series } from "../ledger/series.ts";
@@ -16,6 +16,7 @@ export interface WaiveRequest {
   round: string;
   reviewer: string;
   userQuote?: string;
+  quoteSource?: QuoteSource;
 }
 
 /** Records the user's decision to go on without a required reviewer, for one round. */
@@ -31,6 +32,7 @@ export async function waiveReviewer(request: WaiveRequest, host: Host): Promise<
       status,
       reason,
       user_quote: userQuote,
+      quote_source: request.quoteSource,
       recorded_at: timestamp(),
     };
     return () => appendJsonLines(path.join(recorded.folder, ROUND_FILES.waivers), [waiver]);

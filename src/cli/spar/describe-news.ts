@@ -1,6 +1,6 @@
 import type { Tally } from "../../formats/schemas/sharing.ts";
 import type { News } from "../../ledger/sharing/news.ts";
-import { describeAppeal, describeDisposition, describeOutcome } from "../../ledger/wording.ts";
+import { describeAppeal, describeDisposition, describeOutcome, describeQuote } from "../../ledger/wording.ts";
 import { countOf, shortId } from "../../support/wording.ts";
 
 /** Undefined if there is nothing to tell. */
@@ -20,8 +20,8 @@ export function describeNews({ rounds, ledger, waivers, extensions, restarts }: 
       ({ round, line }) =>
         `${round}: ${line.finding} ${line.appeal ? describeAppeal(line.appeal) : describeDisposition(line)}`,
     ),
-    ...waivers.map(({ round, line }) => `${round}: ${line.reviewer} waived: "${line.user_quote}"`),
-    ...extensions.map(({ stage, by, user_quote }) => `the ${stage} cap extended by ${by}: "${user_quote}"`),
+    ...waivers.map(({ round, line }) => `${round}: ${line.reviewer} waived: ${describeQuote(line)}`),
+    ...extensions.map((line) => `the ${line.stage} cap extended by ${line.by}: ${describeQuote(line)}`),
     ...restarts.map(
       (restart) => `a restart that leaves ${countOf(restart.rounds.length, "round")} behind: "${restart.user_quote}"`,
     ),

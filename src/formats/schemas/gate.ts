@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { CLASSES, GATE_STATES, SEVERITIES, STAGES } from "../vocabulary.ts";
-import { Appeal, waiverFields } from "./ledger.ts";
+import { Appeal, QuoteSource, waiverFields } from "./ledger.ts";
 import { Count, Fields, Flag, List, Literal, Nullable, OneOf, Optional, Text, Texts, Timestamp } from "./parts.ts";
 import { AddedLines, omissionFields } from "./round.ts";
 
@@ -48,7 +48,7 @@ export const Gate = Fields(
       List(Fields({ ...findingFields, severity: OneOf(SEVERITIES), reason: Text, location: Text, claim: Text })),
     ),
     auto_deferred: Count,
-    deferred_findings: List(Fields({ ...findingFields, to: Text })),
+    deferred_findings: List(Fields({ ...findingFields, to: Text, quote_source: Optional(QuoteSource) })),
     unhandled_findings: List(Fields(findingFields)),
     rejected_findings: Optional(
       List(
@@ -56,6 +56,7 @@ export const Gate = Fields(
           ...findingFields,
           evidence: Text,
           user_quote: Optional(Text),
+          quote_source: Optional(QuoteSource),
           duplicate_of: Optional(Text),
           appeal: Optional(Appeal),
           lost_appeals: Optional(Count),

@@ -39,6 +39,10 @@ export const Appeal = Fields({
 });
 export type Appeal = Static<typeof Appeal>;
 
+/** The comment that a `user_quote` was taken from. Like the rest of a record, it is the claim of whoever pushed it. */
+export const QuoteSource = Fields({ login: Text, url: Text });
+export type QuoteSource = Static<typeof QuoteSource>;
+
 export const LedgerLine = Fields(
   {
     finding: Text,
@@ -61,6 +65,7 @@ export const LedgerLine = Fields(
     reason: Optional(Text),
     to: Optional(Text),
     user_quote: Optional(Text),
+    quote_source: Optional(QuoteSource),
     note: Optional(Text),
     recorded_at: Timestamp,
   },
@@ -73,6 +78,7 @@ export const waiverFields = {
   status: OneOf(REVIEWER_STATUSES),
   reason: Optional(Text),
   user_quote: NonBlankText,
+  quote_source: Optional(QuoteSource),
   recorded_at: Timestamp,
 };
 const Waiver = Fields({ round: Text, reviewer: Text, ...waiverFields }, { title: "A line of waivers.jsonl" });
@@ -85,6 +91,7 @@ const Extension = Fields(
     cause: Optional(OneOf(EXTENSION_CAUSES)),
     reason: Optional(Text),
     user_quote: NonBlankText,
+    quote_source: Optional(QuoteSource),
     recorded_at: Timestamp,
   },
   { title: "A line of extensions.jsonl" },

@@ -1,5 +1,5 @@
 import type { ReportFinding } from "../../formats/schemas/report.ts";
-import { describeAppeal } from "../../ledger/wording.ts";
+import { describeAppeal, withQuoteSource } from "../../ledger/wording.ts";
 import { shortId } from "../../support/wording.ts";
 import { describeDetails } from "../phrases.ts";
 import { html, type Markup, prose } from "./markup.ts";
@@ -40,7 +40,7 @@ function describeHistory({ ledger_line: line, appeals, rechecks, state }: Report
     ),
     ["Failed before", checks?.failed_before],
     ["Passed after", checks?.passed_after],
-    ["The user", line?.user_quote],
+    ["The user", line?.user_quote && withQuoteSource(line.user_quote, line)],
     ["Note", line?.note],
   ];
   const isToldAlready = rows.some(([, text]) => state === `open, ${text}`);

@@ -1,0 +1,87 @@
+import type { Extension } from "../../../formats/schemas/ledger.ts";
+import { EXTENSION_CAUSES } from "../../../formats/vocabulary.ts";
+import { isOneOf } from "../../../support/collections.ts";
+import { Refusal } from "../../../support/errors.ts";
+import type { FoundCommand } from "./find-command.ts";
+
+const VERBS = ["reject", "defer", "answer", "waive", "extend"] as const;
+type Verb = (typeof VERBS)[number];
+
+const ARGUMENTS: Record<Verb, string> = {
+  reject: "FINDING REASON",
+  defer: "FINDING WHERE REASON",
+  answer: "FINDING TEXT",
+  waive: "REVIEWER [REASON]",
+  extend: "[N] [CAUSE] REASON",
+};
+
+/** `quote` is what the record keeps as the user's words. */
+export type Command = { quote: string } & (
+  | { verb: "reject" | "defer" | "answer"; finding?: string; to?: string }
+  | { verb: "waive"; reviewer: string }
+  | ({ verb: "extend" } & Pick<Extension, "by" | "cause" | "reason">)
+);
+
+export interface Setting {
+  /** The comment is in a finding's thread, so it need not name one. */
+  isInThread: boolean;
+  isFinding(word: string): boolean;
+}
+
+/** How a command is written. */
+export function usageOf(verb: Verb, isInThread: boolean): string {
+  return `/spar ${verb} ${isInThread ? ARGUMENTS[verb].replace("FINDING ", "") : ARGUMENTS[verb]}`;
+}
+
+export function parseCommand({ text, standsAlone }: FoundCommand, setting: Setting): Command {
+  if (!standsAlone)
+    throw new Refusal("A comment holds one command, at its start.", { hint: "Post each in a comment of its own." });
+  const [word, rest] = takeWord(takeWord(text)[1]);
+  const verb = word.toLowerCase();
+  if (!isOneOf(VERBS, verb)) {
+    throw new Refusal("spar has no such command.", {
+      hint: `Write one of: ${VERBS.map((each) => usageOf(each, setting.isInThread)).join(" · ")}`,
+    });
+  }
+  const command =
+    verb === "waive"
+      ? parseWaive(rest, text)
+      : verb === "extend"
+        ? parseExtend(rest, text)
+        : parseTriage(verb, rest, setting);
+  if (command) return command;
+  throw new Refusal("The command is incomplete.", { hint: `Write: ${usageOf(verb, setting.isInThread)}` });
+}
+
+function parseTriage(verb: "reject" | "defer" | "answer", text: string, setting: Setting): Command | undefined {
+  const [first, afterFirst] = takeWord(text);
+  const finding = !setting.isInThread || setting.isFinding(first) ? first : undefined;
+  const words = finding === undefined ? text : afterFirst;
+  const [to, quote] = verb === "defer" ? takeWord(words.replace(/^to\s+/i, "")) : [undefined, words];
+  return quote ? { verb, finding, to, quote } : undefined;
+}
+
+function parseWaive(text: string, quote: string): Command | undefined {
+  const [reviewer] = takeWord(text);
+  return reviewer ? { verb: "waive", reviewer, quote } : undefined;
+}
+
+function parseExtend(text: string, quote: string): Command | undefined {
+  const [count, afterCount] = takeWord(text);
+  const hasCount = /^[+-]?\d[\d.,]*$/.test(count);
+  if (hasCount && !/^\+?[1-9]\d?$/.test(count))
+    throw new Refusal(`${count} is not a number of rounds.`, { hint: "Give a whole number from 1 to 99." });
+  const words = hasCount ? afterCount : text;
+  const [first, afterFirst] = takeWord(words);
+  const cause = EXTENSION_CAUSES.find((each) => each === first.toLowerCase());
+  const reason = (cause ? afterFirst : words) || undefined;
+  return words
+    ? { verb: "extend", by: hasCount ? Number(count) : 1, cause: cause ?? "other", reason, quote }
+    : undefined;
+}
+
+/** The first word, without the backticks or punctuation that come with copying and typing, and the rest. */
+function takeWord(text: string): [word: string, rest: string] {
+  const [word = ""] = text.split(/\s/, 1);
+  return [word.replace(/[:,.]$/, "").replace(/^`(.+)`$/, "$1"), text.slice(word.length).trim()];
+}
