@@ -2,7 +2,15 @@ import type { ExcerptLine, Report, ReportGroup } from "../formats/schemas/report
 import { describeKind } from "../ledger/severity.ts";
 import { describeModel, describeOutcome, describeUsage } from "../ledger/wording.ts";
 import { bulletList, joinBlocks, section } from "../support/markdown.ts";
-import { fenced, markdownTable, markdownText, oneLine, suggestedCommand, visible } from "../support/safe-text.ts";
+import {
+  fenced,
+  markdownLink,
+  markdownTable,
+  markdownText,
+  oneLine,
+  suggestedCommand,
+  visible,
+} from "../support/safe-text.ts";
 import { countOf, shortId, truncate } from "../support/wording.ts";
 import { DIFF_SIGNS } from "./excerpt.ts";
 import {
@@ -20,19 +28,31 @@ import {
 const CUT = { items: 20, characters: 500 };
 const ROOM_FOR_OMISSION = 200;
 
+/** What a pull request adds to a report that is posted on it. The texts are Markdown. */
+export interface Discussion {
+  /** A group is told briefly only if its thread holds all of it. */
+  threads: Map<ReportGroup, { url: string; holds: "all" | "some" | "similar" }>;
+  renderAnswers(group: ReportGroup): string;
+  decisions: string;
+}
+
 /** If it has to be shorter than `maxBytes`, whole blocks are left out, and it says how many. The state never is. */
-export function renderMarkdownReport(report: Report, maxBytes = Number.POSITIVE_INFINITY): string {
-  const groups = report.groups.map(renderGroup);
+export function renderMarkdownReport(
+  report: Report,
+  maxBytes = Number.POSITIVE_INFINITY,
+  discussion?: Discussion,
+): string {
+  const groups = report.groups.map((group) => renderGroup(group, discussion));
   const reasons = listReasons(report);
   const whole = joinBlocks([
-    ...renderHead(report, reasons),
+    ...renderHead(report, reasons, discussion),
     ...groups,
     renderNotes(report.notes),
     ...renderRecord(report),
   ]);
   if (Buffer.byteLength(whole) <= maxBytes) return whole;
 
-  const head = renderHead(report, cutList(reasons));
+  const head = renderHead(report, cutList(reasons), discussion);
   let room = maxBytes - Buffer.byteLength(joinBlocks(head)) - ROOM_FOR_OMISSION;
   const fits = (block: string, reserve = 0) => {
     const size = Buffer.byteLength(block) + 2;
@@ -73,32 +93,43 @@ function cutItem(item: string): string {
   return truncate(oneLine(item), CUT.characters);
 }
 
-function renderHead(report: Report, reasons: readonly string[]): string[] {
+function renderHead(report: Report, reasons: readonly string[], discussion?: Discussion): string[] {
   const subject = `${report.series} at ${shortId(report.head)}.`;
   return [
     `# spar: ${report.state}`,
     markdownText(`${subject} ${describeVerdict(report)}`),
     bulletList(reasons),
+    discussion?.decisions ?? "",
     `## Findings${report.round ? ` of ${markdownText(report.round)}` : ""}`,
     report.groups.length === 0 ? explainNoGroups(report) : "",
   ];
 }
 
-function renderGroup(group: ReportGroup): string {
+function renderGroup(group: ReportGroup, discussion?: Discussion): string {
   const isClosed = group.status === "closed";
-  const findings = group.findings.flatMap((finding) => [
-    `- **${markdownText(finding.id)}** (${markdownText(finding.state)}): ${markdownText(finding.claim)}`,
-    ...(isClosed ? [] : describeDetails(finding)).map(([label, text]) => `  - ${label}: ${markdownText(text)}`),
-  ]);
-  const commands = group.triage.map(({ argv }) => oneLine(suggestedCommand(argv)));
+  const thread = discussion?.threads.get(group);
+  const isBrief = isClosed || thread?.holds === "all";
+  const link =
+    thread && markdownLink(thread.holds === "similar" ? "a similar finding's thread" : "its thread", thread.url);
+  const commands = isBrief ? [] : group.triage.map(({ argv }) => oneLine(suggestedCommand(argv)));
   return joinBlocks([
     `### ${markdownText(`${group.status} ${describeKind(group)}: ${describePlace(group)}`)}`,
-    markdownText(`${group.round}; ${describeAgreement(group)}`),
-    findings.join("\n"),
-    !isClosed && group.excerpt.length > 0 ? fenced(group.excerpt.map(diffLine).join("\n"), "diff") : "",
-    isClosed ? "" : describeCut(group),
+    markdownText(`${group.round}; ${describeAgreement(group)}`) + (link ? `; see ${link}` : ""),
+    renderFindings(group, { withDetails: !isBrief }),
+    !isBrief && group.excerpt.length > 0 ? fenced(group.excerpt.map(diffLine).join("\n"), "diff") : "",
+    isBrief ? "" : describeCut(group),
     commands.length > 0 ? fenced(commands.join("\n"), "sh") : "",
+    discussion && !isClosed ? `To answer, comment ${discussion.renderAnswers(group)}.` : "",
   ]).trimEnd();
+}
+
+export function renderFindings({ findings }: ReportGroup, { withDetails }: { withDetails: boolean }): string {
+  return findings
+    .flatMap((finding) => [
+      `- **${markdownText(finding.id)}** (${markdownText(finding.state)}): ${markdownText(finding.claim)}`,
+      ...(withDetails ? describeDetails(finding) : []).map(([label, text]) => `  - ${label}: ${markdownText(text)}`),
+    ])
+    .join("\n");
 }
 
 function diffLine({ kind, base, head, text }: ExcerptLine): string {

@@ -31,6 +31,16 @@ export function markdownText(text: string): string {
   );
 }
 
+/** Only the text, if the address is not plainly one of the web. */
+export function markdownLink(text: string, url: string): string {
+  return /^https?:\/\/[\w#%&+./:=?@~-]+$/.test(url) ? `[${markdownText(text)}](${url})` : markdownText(text);
+}
+
+/** Code within a line. A backtick in it would end it, and so becomes an apostrophe. */
+export function codeSpan(text: string): string {
+  return `\`${oneLine(text).replaceAll("`", "'")}\``;
+}
+
 export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
   return [header, header.map(() => "---"), ...rows.map((row) => row.map(markdownText))]
     .map((cells) => `| ${cells.join(" | ")} |`)

@@ -1,5 +1,5 @@
 import type { Report } from "../../formats/schemas/report.ts";
-import { renderMarkdownReport } from "../../report/markdown-report.ts";
+import { type Discussion, renderMarkdownReport } from "../../report/markdown-report.ts";
 import type { Host } from "../../support/host.ts";
 import { asNumber, asText } from "../../support/json.ts";
 import { callGitHub, listAll, unless } from "./api.ts";
@@ -12,8 +12,13 @@ const MARKER = "<!-- spar-report -->\n";
 const MAX_BODY_BYTES = 65_536;
 
 /** Keeps the report in one comment of the pull request. It throws a `GitHubError` if GitHub will not have it. */
-export async function postComment(pull: PullRequest, report: Report, host: Host): Promise<"created" | "updated"> {
-  const body = { body: MARKER + renderMarkdownReport(report, MAX_BODY_BYTES - MARKER.length) };
+export async function postComment(
+  pull: PullRequest,
+  report: Report,
+  host: Host,
+  discussion?: Discussion,
+): Promise<"created" | "updated"> {
+  const body = { body: MARKER + renderMarkdownReport(report, MAX_BODY_BYTES - MARKER.length, discussion) };
   const issues = `/repos/${pull.repository}/issues`;
   const comments = await listAll(pull, `${issues}/${pull.number}/comments`, host);
   const marked = comments.filter(({ body }) => asText(body).startsWith(MARKER.trim()));

@@ -116,6 +116,10 @@ const Report = Fields(
     groups: List(ReportGroup),
     /** Left out if records are damaged, because it would read as "no signals". */
     cap_report: Optional(CapReport),
+    /** The missing reviewers that the user could go on without. */
+    waivable: Optional(List(Fields({ round: Text, reviewer: Text }))),
+    /** By how much the user has to extend the code cap before the gate can pass. */
+    rounds_lacking: Optional(PositiveCount),
   },
   { title: "spar report --format json (spar-report/v1)" },
 );

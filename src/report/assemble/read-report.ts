@@ -12,6 +12,7 @@ import { unique } from "../../support/collections.ts";
 import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { mapTexts } from "../../support/json.ts";
 import { VERSION } from "../../support/version.ts";
+import { listOpenDecisions } from "./decisions.ts";
 import { describeGroups, groupSettingOf } from "./groups.ts";
 import type { ReportTarget } from "./target.ts";
 
@@ -51,6 +52,7 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
     rounds,
     groups,
     cap_report: series.damage.length === 0 ? { ...(await capReportOf(repo, series)), series: series.name } : undefined,
+    ...listOpenDecisions(view, series),
   };
   const scanner = await loadCredentialScanner();
   return mapTexts(report, (text) => scanner.mask(text));

@@ -15,6 +15,7 @@ import { choice, flag, positional, REPO_OPTION, text } from "../../options.ts";
 import type { Output } from "../../terminal.ts";
 import { appendStepSummary, comment } from "./github.ts";
 import { openPage } from "./open-page.ts";
+import { discuss, parseThreadLimit } from "./threads.ts";
 
 const FORMATS = ["html", "md", "json", "sarif", "rdjson", "github"] as const;
 type ReportFormat = (typeof FORMATS)[number];
@@ -51,6 +52,7 @@ export const reportCommand = defineCommand({
       out: text("Write to this file, not to standard output"),
       open: flag("html: open it in a browser"),
       comment: flag("github: also keep one comment on the pull request up to date"),
+      threads: text("With --comment: also a thread on each finding's lines, for up to this many"),
       "expect-head": text("The commit that has to be reviewed; by default HEAD"),
       base: text("The branch that the change goes into; by default the default branch"),
       verdict: text('A file from "spar verify --json", whose state and reasons are shown too'),
@@ -59,6 +61,7 @@ export const reportCommand = defineCommand({
   async run(args, context) {
     const { host } = context;
     const format = chooseFormat(args);
+    const limit = parseThreadLimit(args);
     const pull = args.comment ? findPullRequest(host.env) : undefined;
     const target = await locateReportTarget({ ...args, mayBeMissing: format === "github" }, host);
     const verdict = args.verdict === undefined ? undefined : readVerdict(args.verdict, host);
@@ -72,7 +75,7 @@ export const reportCommand = defineCommand({
       if (args.open) await openPage(file, host);
     }
     if (format === "github") appendStepSummary(report, host);
-    if (args.comment) await comment(pull, report, context);
+    if (args.comment) await comment(pull, report, context, await discuss(pull, report, limit, context));
   },
 });
 

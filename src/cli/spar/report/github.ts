@@ -4,7 +4,7 @@ import { postComment } from "../../../ci/github/comment.ts";
 import type { PullRequest } from "../../../ci/github/pull-request.ts";
 import type { Report } from "../../../formats/schemas/report.ts";
 import { workflowCommand } from "../../../report/annotations.ts";
-import { renderMarkdownReport } from "../../../report/markdown-report.ts";
+import { type Discussion, renderMarkdownReport } from "../../../report/markdown-report.ts";
 import { statIfExists } from "../../../support/files.ts";
 import type { Host } from "../../../support/host.ts";
 import type { Context } from "../../context.ts";
@@ -23,10 +23,15 @@ export function appendStepSummary(report: Report, { env, notify }: Host): void {
 }
 
 /** The comment is a courtesy and the gate is another step, so nothing that GitHub answers fails this one. */
-export async function comment(pull: PullRequest | undefined, report: Report, { host, stdout }: Context): Promise<void> {
+export async function comment(
+  pull: PullRequest | undefined,
+  report: Report,
+  { host, stdout }: Context,
+  discussion?: Discussion,
+): Promise<void> {
   if (!pull) return host.notify("This event is about no pull request, so there is no comment.");
   try {
-    host.notify(`The comment on pull request ${pull.number} is ${await postComment(pull, report, host)}.`);
+    host.notify(`The comment on pull request ${pull.number} is ${await postComment(pull, report, host, discussion)}.`);
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error;
     const advice =

@@ -1,0 +1,70 @@
+import { parsePatch } from "diff";
+import type { ReportGroup } from "../../../formats/schemas/report.ts";
+import type { LineRange } from "../../../ledger/reference.ts";
+
+/** A file of the pull request, as the forge lists it. A binary or huge one has an empty patch. */
+export interface ChangedFile {
+  path: string;
+  /** The same as `path`, unless it was renamed. */
+  oldPath: string;
+  patch: string;
+}
+
+/** Lines inside one hunk. LEFT counts in the merge base and RIGHT in the head. The path is the new one on both sides. */
+export interface Anchor extends LineRange {
+  path: string;
+  side: "LEFT" | "RIGHT";
+}
+
+/** Where a group's thread can stand. It goes by the forge's own patches, because the forge accepts only their lines. */
+export function findAnchor(group: ReportGroup, files: readonly ChangedFile[]): Anchor | undefined {
+  return anchorOnDeleted(group, files) ?? anchorInHead(group, files);
+}
+
+function anchorInHead({ in_head: place }: ReportGroup, files: readonly ChangedFile[]): Anchor | undefined {
+  const file = files.find(({ path }) => path === place?.path);
+  const cited = place?.lines;
+  if (!file || !cited) return undefined;
+  const overlaps = hunksOf(file).map(({ newStart, newLines }) => ({
+    from: Math.max(cited.from, newStart),
+    to: Math.min(cited.to, newStart + newLines - 1),
+  }));
+  const lines = overlaps.find(({ from, to }) => from <= to);
+  return lines && { path: file.path, side: "RIGHT", ...lines };
+}
+
+/** A round's base need not be the pull request's, so deleted lines are found by their text. Their number breaks a tie. */
+function anchorOnDeleted(
+  { excerpt, findings: [lead] }: ReportGroup,
+  files: readonly ChangedFile[],
+): Anchor | undefined {
+  const cited = excerpt.filter((line) => line.cited && line.kind === "removed");
+  const file = files.find(({ oldPath }) => oldPath === lead?.path);
+  const first = cited[0]?.base;
+  if (!file || !first) return undefined;
+  const run = cited.filter(({ base }, index) => base === first + index);
+  const deleted = deletedLinesOf(file);
+  const [from] = [...deleted.keys()]
+    .filter((start) => run.every(({ text }, index) => deleted.get(start + index) === text))
+    .sort((a, b) => Math.abs(a - first) - Math.abs(b - first));
+  return from ? { path: file.path, side: "LEFT", from, to: from + run.length - 1 } : undefined;
+}
+
+/** By their number in the merge base. */
+function deletedLinesOf(file: ChangedFile): Map<number, string> {
+  const deleted = new Map<number, string>();
+  for (const { oldStart, lines } of hunksOf(file)) {
+    for (const [index, line] of lines.filter((each) => /^[ -]/.test(each)).entries())
+      if (line.startsWith("-")) deleted.set(oldStart + index, line.slice(1).replace(/\r$/, ""));
+  }
+  return deleted;
+}
+
+function hunksOf({ patch }: ChangedFile) {
+  try {
+    return parsePatch(patch).flatMap(({ hunks }) => hunks);
+  } catch {
+    // A patch that was cut short cannot say which lines the forge accepts.
+    return [];
+  }
+}

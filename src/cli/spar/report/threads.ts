@@ -1,0 +1,31 @@
+import type { PullRequest } from "../../../ci/github/pull-request.ts";
+import type { Report } from "../../../formats/schemas/report.ts";
+import { workflowCommand } from "../../../report/annotations.ts";
+import type { Discussion } from "../../../report/markdown-report.ts";
+import { UsageError } from "../../../support/errors.ts";
+import type { Context } from "../../context.ts";
+import { parseCount } from "../../options.ts";
+
+export function parseThreadLimit({ threads, comment }: { threads?: string; comment?: boolean }): number | undefined {
+  if (threads === undefined) return undefined;
+  if (!comment)
+    throw new UsageError("--threads needs --comment.", { hint: "The comment holds the findings that get no thread." });
+  return threads === "0" ? 0 : parseCount(threads, "--threads");
+}
+
+/** Updates the threads, and gives what the summary comment needs to know of them. */
+export async function discuss(
+  pull: PullRequest | undefined,
+  report: Report,
+  limit: number | undefined,
+  { host, stdout }: Context,
+): Promise<Discussion | undefined> {
+  if (!pull || limit === undefined) return undefined;
+  const { updateThreads } = await import("../../../ci/github/threads/update.ts");
+  const { discussion, problem } = await updateThreads(pull, report, limit, host);
+  if (problem) {
+    const message = `${problem.message}\nWhat the threads lack is in the summary, and the next run tries again.`;
+    stdout.raw(workflowCommand("warning", message, { title: "spar: the threads are not up to date" }));
+  }
+  return discussion;
+}
