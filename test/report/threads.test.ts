@@ -44,8 +44,8 @@ test("the command posts one review, links it from the summary, and posts nothing
   await project.ok("report", "--comment", "--threads", "3");
   expect(places()).toEqual(["tax.js RIGHT 5", "새 폴더/a,b.js RIGHT 1", "gone.js LEFT 1"]);
   expect([routes.reviews, routes.comments.length, github.comments.length]).toEqual([1, 3, 1]);
-  expect(routes.threads[0]?.body).toMatchInlineSnapshot(`
-    "<!-- spar-thread 04e0ccdd66748306 -->
+  expect(routes.threads[0]?.body.replace(/[0-9a-f]{16}/, "HASH")).toMatchInlineSnapshot(`
+    "<!-- spar-thread HASH -->
 
     **open defect** at tax.js:5 (01-candidate; a, b agree)
 
@@ -200,7 +200,7 @@ test("threads stand on the lines of the forge's own diff", async () => {
 test("the summary offers a waiver and an extension only when they would help", async () => {
   const project = makeProject({
     base: { ".jaekit/spar.toml": "[caps]\ncode = 1\n" },
-    reviewers: [reviewer("a"), reviewer("b", { exitCode: 1 })],
+    reviewers: [reviewer("a"), reviewer("b", { print: "No result." })],
   });
   const { update } = await openPullRequest(project);
   const offered = async () => (await update()).summary.match(/\/spar [^`]+/g);
