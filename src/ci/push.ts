@@ -13,6 +13,7 @@ import {
   type ExchangeRequest,
   fetchRecords,
   mergeInto,
+  NOTHING,
   openExchange,
   takeIn,
 } from "../series/exchange.ts";
@@ -27,6 +28,8 @@ const MAX_TRIES = 10;
 export interface PushRequest extends ExchangeRequest {
   /** Asks for a signature. It is shown what this clone has not signed before, and says whether to go on. */
   vouch?(news: News): Promise<boolean>;
+  /** Is shown what the ref holds before each try. If it says yes, nothing is sent or taken in. */
+  isNeedless?(shared: Records): boolean;
 }
 
 /** Adds the local records to the ref. Once that has worked, the local series takes in what the ref had. */
@@ -52,11 +55,13 @@ export async function pushSeries(request: PushRequest, host: Host): Promise<Sync
 async function tryPush(
   series: Series,
   exchange: Exchange,
-  { vouch }: PushRequest,
+  { vouch, isNeedless }: PushRequest,
   host: Host,
 ): Promise<SyncOutput | undefined> {
   const { repo, ref } = exchange;
   const { tip: parent, records } = await fetchRecords(exchange);
+  if (parent && isNeedless?.(records))
+    return { series: series.folder, ref, tip: parent, received: NOTHING, sent: NOTHING };
   const merge = await mergeInto(series, records, exchange, host);
   const sent = tallyNews(findNews(records, merge.shared));
   const signedRef = ref.replace("refs/spar/", "refs/spar-signed/");

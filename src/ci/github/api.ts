@@ -39,7 +39,7 @@ export class GitHubError extends Error {
 }
 
 export interface ApiCall {
-  method: "GET" | "POST" | "PATCH";
+  method: "GET" | "POST" | "PATCH" | "DELETE";
   path: string;
   body?: object;
 }

@@ -17,6 +17,7 @@ import { pullCommand } from "../spar/pull.ts";
 import { pushCommand } from "../spar/push.ts";
 import { recordCommand } from "../spar/record.ts";
 import { reportCommand } from "../spar/report/command.ts";
+import { respondCommand } from "../spar/respond.ts";
 import { restartCommand } from "../spar/restart.ts";
 import { runCommand } from "../spar/run/command.ts";
 import { statusCommand } from "../spar/status.ts";
@@ -47,6 +48,7 @@ void main({
     pullCommand,
     verifyCommand,
     collectCommand,
+    respondCommand,
     watchCommand,
     persistCommand,
     defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands(process.argv.slice(3))),

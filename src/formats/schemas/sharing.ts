@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { Gate } from "./gate.ts";
-import { Count, Fields, Flag, Literal, Nullable, ObjectId, Optional, Text, Texts } from "./parts.ts";
+import { Count, Fields, Flag, Literal, Nullable, ObjectId, OneOf, Optional, Text, Texts } from "./parts.ts";
 
 const SharedRef = Fields({ schema: Literal("spar-shared-ref/v1") }, { title: "format.json (spar-shared-ref/v1)" });
 export type SharedRef = Static<typeof SharedRef>;
@@ -29,4 +29,25 @@ const VerifyOutput = Fields(
 );
 export type VerifyOutput = Static<typeof VerifyOutput>;
 
-export const SCHEMAS = { "shared-ref": SharedRef, "sync-output": SyncOutput, "verify-output": VerifyOutput };
+const RerunOutcome = OneOf(["started", "busy", "no-run", "needs-approval", "unavailable", "forbidden", "failed"]);
+export type RerunOutcome = Static<typeof RerunOutcome>;
+
+const RespondOutput = Fields(
+  {
+    outcome: OneOf(["ignored", "refused", "recorded", "failed"]),
+    rerun: Optional(RerunOutcome),
+    messages: Texts,
+    answered: Flag,
+    /** False if running the job again could get further. */
+    finished: Flag,
+  },
+  { title: "spar respond --json" },
+);
+export type RespondOutput = Static<typeof RespondOutput>;
+
+export const SCHEMAS = {
+  "respond-output": RespondOutput,
+  "shared-ref": SharedRef,
+  "sync-output": SyncOutput,
+  "verify-output": VerifyOutput,
+};

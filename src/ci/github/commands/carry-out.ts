@@ -1,0 +1,91 @@
+import path from "node:path";
+import type { QuoteSource } from "../../../formats/schemas/ledger.ts";
+import type { Report } from "../../../formats/schemas/report.ts";
+import { takeAttendance } from "../../../gate/attendance.ts";
+import { findingStates } from "../../../ledger/finding-states.ts";
+import { readSeries } from "../../../ledger/read-series.ts";
+import { extendSeries } from "../../../series/extend.ts";
+import { triageFinding } from "../../../series/triage.ts";
+import { waiveReviewer } from "../../../series/waive.ts";
+import { Refusal } from "../../../support/errors.ts";
+import type { Host } from "../../../support/host.ts";
+import type { Branches } from "./branches.ts";
+import type { FoundCommand } from "./find-command.ts";
+import { findNamed, findTarget, isSameName } from "./find-target.ts";
+import { type Command, parseCommand } from "./grammar.ts";
+import type { PullCase } from "./open-case.ts";
+import { refuseForeignRound } from "./other-pulls.ts";
+
+export interface Order extends PullCase {
+  report: Report;
+  source: QuoteSource;
+  /** Set if the comment is in one of our threads. */
+  threadMark?: string;
+  /** The other pull requests of the series. */
+  others: readonly Branches[];
+}
+
+/** Writes what a command decides into the job's copy of the records, or refuses it. */
+export async function carryOut(found: FoundCommand, order: Order, host: Host): Promise<void> {
+  const { report, threadMark } = order;
+  const isFinding = (word: string) => findNamed(report, word).length > 0;
+  const command = parseCommand(found, { isInThread: threadMark !== undefined, isFinding });
+  if (report.rounds.length === 0)
+    throw new Refusal("No review of this pull request has been pushed.", {
+      hint: "Post the command once there is one.",
+    });
+  if (command.verb === "waive") return waive(command, order, host);
+  if (command.verb !== "extend") return triage(command, order, host);
+  const { by, cause, reason, quote } = command;
+  await extendSeries(
+    { series: order.folder, stage: "code", by, cause, reason, userQuote: quote, quoteSource: order.source },
+    host,
+  );
+}
+
+async function triage(command: Extract<Command, { finding?: string }>, order: Order, host: Host): Promise<void> {
+  const { verb, to, quote } = command;
+  const { group, finding } = findTarget(order.report, command, order.threadMark);
+  await refuseForeignRound(group.round, order, order.others);
+  const request = {
+    round: path.join(order.folder, group.round),
+    disposition: verb,
+    evidence: verb === "reject" ? quote : undefined,
+    to,
+    user_quote: quote,
+    quote_source: order.source,
+    group: true,
+    policyFrom: order.base,
+  };
+  let { recorded } = await triageFinding({ ...request, finding: finding.id }, host);
+  // `group` passes over a finding whose rejection waits for the user's words, which these are.
+  for (const { id } of group.findings.filter((each) => each.open && each.class === finding.class)) {
+    const state = findingStates(recorded).find((each) => each.id === id);
+    if (!state?.line?.quote_source && state?.line?.disposition !== "duplicate")
+      ({ recorded } = await triageFinding({ ...request, finding: id }, host));
+  }
+}
+
+/** In every round that counts and lacks the reviewer, since the gate needs all of them. */
+async function waive(command: Extract<Command, { verb: "waive" }>, order: Order, host: Host): Promise<void> {
+  const { rounds } = readSeries(order.folder);
+  const attendanceOf = takeAttendance(rounds);
+  const candidates = rounds
+    .filter(({ name }) => order.report.rounds.some(({ round, superseded }) => round === name && !superseded))
+    .map((recorded) => {
+      const { required, missing } = attendanceOf(recorded);
+      const reviewer = required.find(({ name }) => isSameName(name, command.reviewer))?.name ?? command.reviewer;
+      return { recorded, reviewer, isMissing: missing.some(({ name }) => name === reviewer) };
+    });
+  if (candidates.length === 0)
+    throw new Refusal("No round counts for this head.", { hint: "Post the command once it has been reviewed." });
+  const lacking = candidates.filter(({ isMissing }) => isMissing);
+  // If none lacks the reviewer, the last round's refusal says why.
+  for (const { recorded, reviewer } of lacking.length > 0 ? lacking : candidates.slice(-1)) {
+    await refuseForeignRound(recorded.name, order, order.others);
+    await waiveReviewer(
+      { round: recorded.folder, reviewer, userQuote: command.quote, quoteSource: order.source },
+      host,
+    );
+  }
+}

@@ -1,0 +1,57 @@
+import { findingReference } from "../../../formats/round-files.ts";
+import type { Report, ReportFinding, ReportGroup } from "../../../formats/schemas/report.ts";
+import { Refusal } from "../../../support/errors.ts";
+import { quote } from "../../../support/wording.ts";
+import { threadMarkOf } from "../thread-mark.ts";
+
+export interface Target {
+  group: ReportGroup;
+  finding: ReportFinding;
+}
+
+/** The findings that a word can mean. It is only ever compared with names, and never becomes a path. */
+export function findNamed({ groups }: Report, word: string): Target[] {
+  return groups.flatMap((group) =>
+    group.findings
+      .filter(({ id }) => [id, findingReference(group.round, id)].some((name) => isSameName(name, word)))
+      .map((finding) => ({ group, finding })),
+  );
+}
+
+/** A phone may have changed the case. */
+export function isSameName(name: string, word: string): boolean {
+  return name.toLowerCase() === word.toLowerCase();
+}
+
+/** The finding that a command names, or else the one that leads the group of its thread. */
+export function findTarget(
+  report: Report,
+  { verb, finding: word }: { verb: string; finding?: string },
+  threadMark?: string,
+): Target {
+  if (threadMark === undefined) return requireOne(findNamed(report, word ?? ""), word ?? "");
+  const group = report.groups.find((each) => threadMarkOf(report, each) === threadMark);
+  const named = word === undefined ? undefined : findNamed(report, word).map(({ finding }) => finding);
+  const members = group?.findings.filter((finding) => named?.includes(finding) ?? true) ?? [];
+  const finding = members.find((each) => verb === "answer" && each.class === "requirement-question") ?? members[0];
+  if (group && finding) return { group, finding };
+  throw new Refusal(
+    group ? `This thread is not about ${word}.` : "This thread's finding is not in this pull request's records.",
+    {
+      hint: "Name the finding in a comment in the conversation.",
+    },
+  );
+}
+
+function requireOne(targets: readonly Target[], word: string): Target {
+  const [target, ...others] = targets;
+  if (!target) {
+    throw new Refusal(`This pull request has no finding ${quote(word)}.`, {
+      hint: "Reply in the finding's thread, or put its id from spar's report first.",
+    });
+  }
+  if (others.length === 0) return target;
+  throw new Refusal(`${quote(word)} can mean several findings.`, {
+    hint: `Name one of: ${targets.map(({ group, finding }) => findingReference(group.round, finding.id)).join(", ")}`,
+  });
+}
