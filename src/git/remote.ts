@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
 import { findRefIn, readRef } from "./refs.ts";
@@ -63,11 +64,14 @@ export async function pushCommit(
   throw gitFailure(args, result);
 }
 
-/** What git says if the remote lets us push nothing at all. `commit` is any that exists here, and is not sent. */
-export async function findPushProblem(repo: Repo, remote: string, commit: string): Promise<string | undefined> {
-  const args = [...PUSH, "--dry-run", "--", remote, `${commit}:refs/spar-probe/${commit}`];
-  const result = await tryGit(withoutPrompts(repo), args);
-  return result.exitCode === 0 ? undefined : gitFailure(args, result).message;
+/** What git says if the remote lets us push nothing at all. It asks by deleting a ref that does not exist. */
+export async function findPushProblem(repo: Repo, remote: string): Promise<string | undefined> {
+  const target = ["--", remote, `:refs/spar-probe/${randomUUID()}`];
+  const handshake = await tryGit(withoutPrompts(repo), [...PUSH, "--dry-run", ...target]);
+  if (handshake.exitCode !== 0) return handshake.stderr;
+  // Gitea refuses a reader only in its hooks, which a dry run does not reach. Any other objection is to the deletion.
+  const { exitCode, stderr } = await tryGit(withoutPrompts(repo), [...PUSH, ...target]);
+  return exitCode !== 0 && /permission denied/i.test(stderr) ? stderr : undefined;
 }
 
 /** The rest of the name of each of the remote's refs that starts with `prefix`. */

@@ -31,7 +31,7 @@ export async function hostProject(author: Project) {
   const cloneUrl = `${gitea.url}/acme/shop.git`;
   author.git("remote", "add", "origin", cloneUrl);
   author.git("config", "http.extraHeader", headerOf(maintainer));
-  author.git("push", "--quiet", "origin", "main", "feature");
+  author.git("push", "--quiet", "--all", "origin");
   // Gitea takes a push in after it has answered it.
   await vi.waitUntil(async () => !(await gitea.call(owner, `GET ${REPO}`)).empty, PATIENCE);
 

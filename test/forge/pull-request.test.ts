@@ -10,7 +10,11 @@ const RESPOND = { mode: "respond" };
 test("on a real Gitea, a pull request goes from blocked, through a maintainer's comment, to complete", {
   timeout: 600_000,
 }, async () => {
-  const author = makeProject({ change: BUGGY });
+  const author = makeProject({ change: null });
+  author.git("branch", "release");
+  author.commit({ "cart.js": "export {};\n" });
+  author.git("switch", "--quiet", "--create", "feature");
+  author.commit(BUGGY);
   const starts = author.outside("starts");
   author.configure({ reviewers: [reviewer("a", { log: starts })] });
   const { gitea, ci, maintainer, reader, stranger, runJob, takePullEvent, comment, commentsBy, recordsTip } =
@@ -31,5 +35,38 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
   expect(others).toEqual([]);
   const reviewed = recordsTip();
   expect(reviewed).toContain("refs/spar/feature");
-  if (process.env.SPAR_TEST_GITEA) return;
+
+  for (const account of [stranger, reader]) {
+    const ignored = await runJob(await comment(account, "/spar reject a-F1 trust me"), RESPOND);
+    console.log(ignored.log);
+    expect(recordsTip(), ignored.log).toBe(reviewed);
+  }
+  expect(await runJob(opened, {}, { attempt: 2 })).toMatchObject({ exitCode: 4 });
+
+  const command = await comment(maintainer, "/spar reject a-F1 the cart adds negative amounts");
+  const obeyed = await runJob(command, RESPOND);
+  console.log(obeyed.log, await commentsBy(ci));
+  expect(obeyed, obeyed.log).toMatchObject({ exitCode: 0 });
+  await pull(author);
+  const { rounds } = seriesOf(author);
+  console.log(rounds[0].ledger);
+  expect(rounds.map(({ round }) => round.purpose?.text)).toEqual(["Add add\n\nFor the cart."]);
+  expect(rounds[0]?.ledger.at(-1)).toMatchObject({ disposition: "reject", user_quote: "the cart adds negative amounts" });
+  const [answered, rejected] = [await commentsBy(ci), recordsTip()];
+  expect(answered.at(-1)?.body).toMatch(/a-F1/);
+
+  expect(await runJob(command, RESPOND)).toMatchObject({ exitCode: 0 });
+  expect([await commentsBy(ci), recordsTip()]).toEqual([answered, rejected]);
+
+  const passed = await runJob(opened, REVIEW, { attempt: 3 });
+  console.log(passed.log);
+  expect(passed, passed.log).toMatchObject({ exitCode: 0, output: "state=complete\n" });
+  const updated = { id: summary?.id, body: expect.stringContaining("spar: complete") };
+  expect(await commentsBy(ci)).toMatchObject([updated, ...answered.slice(1)]);
+  expect(author.read(starts).trim().split("\n")).toHaveLength(1);
+
+  // The same head brings more into a branch that lacks main's last commit, and nobody has reviewed that.
+  await gitea.call(maintainer, `PATCH ${REPO}/pulls/1`, { base: "release" });
+  for (const event of [await takePullEvent("edited"), opened])
+    expect(await runJob(event, {}, { attempt: 4 })).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
 });

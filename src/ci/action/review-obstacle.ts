@@ -18,7 +18,7 @@ export async function findReviewObstacle(
     return `Dependabot's job gets none of the repository's secrets. ${reviewByHand(pull)}`;
   if (!willPush) return undefined;
   const exchange = await openExchange({ series: revisionsOf(pull).series }, host);
-  const problem = await findPushProblem(exchange.repo, exchange.remote, pull.head);
+  const problem = await findPushProblem(exchange.repo, exchange.remote);
   if (problem === undefined) return undefined;
   host.notify(problem);
   return `This job cannot push records, so it started no reviewer. Give it "contents: write". If its token has to be read-only: ${reviewByHand(pull)}`;

@@ -4,10 +4,11 @@ import { UsageError, UserError } from "../../../support/errors.ts";
 import { filterEnvironment } from "../../../support/host.ts";
 import { isPlainObject } from "../../../support/json.ts";
 import { defineCommand } from "../../command.ts";
+import { respondCommand } from "../respond.ts";
 import { checkPull } from "./check-pull.ts";
 import { checkQueue } from "./check-queue.ts";
 import { readInputs } from "./inputs.ts";
-import { type ActionJob, annotate } from "./job.ts";
+import { type ActionJob, annotate, runWithToken } from "./job.ts";
 import { describeRefusal } from "./verdict.ts";
 
 /** The step of action.yml, and nothing for people to type. The event and the inputs pass through no shell. */
@@ -28,6 +29,8 @@ export const actionCommand = defineCommand({
 });
 
 function runJob(job: ActionJob): Promise<number> {
+  const { mode, workflow } = job.inputs;
+  if (mode === "respond") return runWithToken(respondCommand, workflow ? [`--workflow=${workflow}`] : [], job);
   const { pull_request: pull, merge_group: group } = readEvent(job.host.env);
   if (isPlainObject(pull)) return checkPull(readPull(pull), job);
   if (isPlainObject(group)) return checkQueue(group, job);

@@ -52,7 +52,8 @@ export function setState(state: GateState, { host }: ActionJob): void {
 
 export async function reportVerdict(pull: CheckedPull, verdict: JobVerdict, job: ActionJob, { comment = false }) {
   const { series, base, head } = revisionsOf(pull);
-  const posting = comment ? ["--comment"] : [];
+  const { threads } = job.inputs;
+  const posting = comment ? ["--comment", ...(threads > 0 ? [`--threads=${threads}`] : [])] : [];
   const exitCode = await withTempFolder((folder) => {
     const file = path.join(folder, "verdict.json");
     fs.writeFileSync(file, formatJson(verdict));
