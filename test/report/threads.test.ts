@@ -138,6 +138,22 @@ test("a later candidate that reports the same adds no thread, and a restart with
   expect(routes.repliesTo(routes.threads[0])).toEqual([expect.stringContaining("Withdrawn")]);
 });
 
+test("a partial review after a rebase posts only what is new", async () => {
+  const project = makeProject({ change: { ...BUGGY, "rest.js": numbered(40) } });
+  await runRound({}, project.host);
+  const { update, places } = await openPullRequest(project);
+  await update();
+  project.git("switch", "--quiet", "main");
+  project.commit({ "other.js": "export {};\n" });
+  project.git("rebase", "--quiet", "main", "feature");
+  project.commit({ "more.js": "// BUG: the cache never expires\n" });
+  await runRound({}, project.host);
+  expect(project.round((await reportOf(project)).rounds[1]?.round ?? "").carried_from).toBeDefined();
+
+  await update();
+  expect(places()).toEqual(["app.js RIGHT 1", "more.js RIGHT 1"]);
+});
+
 test("whatever keeps a thread from being posted, the summary has its finding in full", async () => {
   const project = await makeReviewedProject();
   const { github, routes, update, places } = await openPullRequest(project);

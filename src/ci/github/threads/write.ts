@@ -1,6 +1,6 @@
 import type { Host } from "../../../support/host.ts";
 import { countOf } from "../../../support/wording.ts";
-import { callGitHub, unless } from "../api.ts";
+import { callGitHub, GitHubError, unless } from "../api.ts";
 import type { PullRequest } from "../pull-request.ts";
 import type { Anchor } from "./anchor.ts";
 import type { ThreadPlan } from "./plan.ts";
@@ -35,8 +35,9 @@ export async function replyInThreads(pull: PullRequest, { replies }: ThreadPlan,
   if (replies.length === 0) return;
   const wanted = new Map(replies.map(({ thread, news }) => [thread.url, news.isSettled]));
   await setResolved(pull, wanted, host).catch((error) => {
-    unless("forbidden", "missing")(error);
-    host.notify('Threads are not resolved or unresolved, because that needs a token with "contents: write".');
+    // The reason matters more, and a person can resolve the thread.
+    if (!(error instanceof GitHubError)) throw error;
+    host.notify(`Threads are not resolved or unresolved, which needs "contents: write". ${error.message}`);
   });
   for (const { thread, news } of replies) {
     const path = `${pathOf(pull)}/comments/${thread.id}/replies`;
