@@ -17,7 +17,8 @@ export async function hostProject(author: Project) {
   const stranger = await gitea.addAccount("stranger");
   await gitea.call(owner, "POST /user/repos", { name: "shop", default_branch: "main" });
   for (const [{ login }, permission] of [
-    [ci, "write"],
+    // Gitea tells only an admin what another user may do.
+    [ci, "admin"],
     [maintainer, "write"],
     [reader, "read"],
   ] as const)

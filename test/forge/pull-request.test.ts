@@ -29,7 +29,6 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
 
   const blocked = await runJob(opened, REVIEW);
   expect(blocked, blocked.log).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
-  console.log(blocked.log);
   const [summary, ...others] = await commentsBy(ci);
   expect(summary?.body).toMatch(/blocked.*add subtracts/s);
   expect(others).toEqual([]);
@@ -45,7 +44,7 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
 
   const command = await comment(maintainer, "/spar reject a-F1 the cart adds negative amounts");
   const obeyed = await runJob(command, RESPOND);
-  console.log(obeyed.log, await commentsBy(ci));
+  console.log(obeyed.log);
   expect(obeyed, obeyed.log).toMatchObject({ exitCode: 0 });
   await pull(author);
   const { rounds } = seriesOf(author);
