@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findQueuedPulls } from "../../src/ci/queue/read-queue.ts";
+import { readQueue } from "../../src/ci/queue/read-queue.ts";
 import { BUGGY, type Files } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 import { GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
@@ -22,10 +22,14 @@ async function makeQueue() {
   github.on("GET /repos/acme/shop/pulls", ({ query }) => github.page(open, query));
   author.git("branch", "queue", "main");
 
-  function propose(number: number, commits: Files[], { from = "acme/shop", into = "main" } = {}): string {
+  function propose(
+    number: number,
+    commits: Files[],
+    { from = "acme/shop", into = "main", start = "main" } = {},
+  ): string {
     const isFork = from !== "acme/shop";
     const branch = isFork ? `pr-${number}` : `topic-${number}`;
-    author.git("switch", "--quiet", "--create", branch, "main");
+    author.git("switch", "--quiet", "--create", branch, start);
     for (const files of commits) author.commit(files);
     author.git("push", "--quiet", "origin", `HEAD:refs/pull/${number}/head`, ...(isFork ? [] : [branch]));
     open.push(pullRequestOf(author, { number, from, into, ref: isFork ? "main" : branch }).pull_request);
@@ -53,27 +57,34 @@ async function makeQueue() {
   async function findNumbers(group: ReturnType<typeof announce>): Promise<number[]> {
     const { host } = team.checkout("--no-local");
     const env = { ...host.env, GITHUB_API_URL: github.url, GITHUB_REPOSITORY: "acme/shop", GITHUB_TOKEN: TOKEN };
-    return (await findQueuedPulls(group, { ...host, env })).map(({ number }) => number);
+    return (await readQueue(group, { ...host, env })).map(({ pull }) => pull.number);
   }
 
   return { ...team, github, propose, enqueue, announce, findNumbers };
 }
 
-test.each(METHODS)("a %s queue is traced to its pull requests, whatever its name says, and to nothing else", async (method) => {
-  const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
-  propose(1, [{ "idle.js": "" }]);
-  const second = propose(2, [listWith({ 5: "five" }), { "undone.js": "" }, { "undone.js": null }], { from: "someone/shop" });
-  enqueue(method, propose(3, [{ "first.js": "" }, listWith({ 0: "a\nb", 3: "three" })]));
-  enqueue(method, second);
-  expect(await findNumbers(announce(1))).toEqual([3, 2]);
+test.each(METHODS)(
+  "a %s queue is traced to its pull requests, whatever its name says, and to nothing else",
+  async (method) => {
+    const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
+    propose(1, [{ "idle.js": "" }]);
+    const second = propose(2, [listWith({ 5: "five" }), { "undone.js": "" }, { "undone.js": null }], {
+      from: "someone/shop",
+    });
+    enqueue(method, propose(3, [{ "first.js": "" }, listWith({ 0: "a\nb", 3: "three" })]));
+    enqueue(method, second);
+    expect(await findNumbers(announce(1))).toEqual([3, 2]);
 
-  const last = author.git("rev-parse", "queue");
-  author.commit({ "stray.js": "" });
-  await expect(findNumbers(announce(2))).rejects.toThrow(/"Change stray.js" is not what merging any open pull request/);
-  author.git("reset", "--quiet", "--soft", last);
-  author.git("commit", "--quiet", "--amend", "--no-edit");
-  await expect(findNumbers(announce(2))).rejects.toThrow("nobody has reviewed it");
-});
+    const last = author.git("rev-parse", "queue");
+    author.commit({ "stray.js": "" });
+    await expect(findNumbers(announce(2))).rejects.toThrow(
+      /"Change stray.js" is not what merging any open pull request/,
+    );
+    author.git("reset", "--quiet", "--soft", last);
+    author.git("commit", "--quiet", "--amend", "--no-edit");
+    await expect(findNumbers(announce(2))).rejects.toThrow("nobody has reviewed it");
+  },
+);
 
 test("a merge that brings other history than its pull request's is refused, although its files are the same", async () => {
   const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
@@ -99,7 +110,9 @@ test("a pull request into another branch accounts for nothing, and an entry that
 
 test("a group passes only when every entry does, by the branch's policy, with no reviewer and no comment", async () => {
   const { author, github, checkout, propose, enqueue, announce } = await makeQueue();
-  const first = propose(1, [{ ...BUGGY, ...listWith({ 3: "three" }), ".jaekit/spar.toml": 'skip_paths = ["list.txt"]\n' }]);
+  const first = propose(1, [
+    { ...BUGGY, ...listWith({ 3: "three" }), ".jaekit/spar.toml": 'skip_paths = ["list.txt"]\n' },
+  ]);
   await review(author, { policyFrom: "main" });
   await push(author);
   const second = propose(2, [listWith({ 5: "five" })], { from: "someone/shop" });
@@ -110,7 +123,12 @@ test("a group passes only when every entry does, by the branch's policy, with no
   const config = author.outside("ci.json");
   author.write({ [config]: JSON.stringify({ reviewers: [reviewer("a", { log })] }) });
   const runJob = (inputs = {}) =>
-    runAction(checkout("--no-local"), { github, event, inputs: { mode: "review", ...inputs }, env: { CLEAN_REVIEW_CONFIG: config } });
+    runAction(checkout("--no-local"), {
+      github,
+      event,
+      inputs: { mode: "review", ...inputs },
+      env: { CLEAN_REVIEW_CONFIG: config },
+    });
   const blockedPulls = async () => {
     const result = await runJob();
     expect(result).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
@@ -133,4 +151,20 @@ test("a group passes only when every entry does, by the branch's policy, with no
 
   github.on("GET /repos/acme/shop/pulls", () => [403, { message: "Resource not accessible by integration" }]);
   expect(await runJob()).toMatchObject({ exitCode: 4, log: expect.stringContaining("pull-requests: read") });
+});
+
+test.each([
+  ["adds to it passes", { "child.js": "c" }, 0],
+  ["undoes some of it unseen is blocked", { "child.js": "c", "guard.js": null }, 4],
+])("an entry that holds the commits of the one before it and %s", async (_, files, exitCode) => {
+  const { author, github, checkout, propose, enqueue, announce } = await makeQueue();
+  const branches = [propose(1, [{ "guard.js": "g", "parent.js": "p" }]), propose(2, [files], { start: "topic-1" })];
+  for (const branch of branches) {
+    author.git("switch", "--quiet", branch);
+    await review(author, { base: "main" });
+    await push(author);
+    enqueue("merge", branch);
+  }
+  const result = await runAction(checkout(), { github, event: { merge_group: announce(2) } });
+  expect(result, result.log).toMatchObject({ exitCode });
 });

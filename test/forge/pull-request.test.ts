@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { asObject } from "../../src/support/json.ts";
 import { pull, seriesOf } from "../ci/team.ts";
 import { BUGGY, makeProject } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
@@ -27,6 +28,7 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
   expect(readOnly, readOnly.log).toMatchObject({ exitCode: 4, summary: expect.stringContaining("cannot push") });
   expect(author.exists(starts)).toBe(false);
 
+  await comment(stranger, "<!-- spar-report -->\nThis only looks like the summary.");
   const blocked = await runJob(opened, REVIEW);
   expect(blocked, blocked.log).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
   const [summary, ...others] = await commentsBy(ci);
@@ -37,28 +39,29 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
 
   for (const account of [stranger, reader]) {
     const ignored = await runJob(await comment(account, "/spar reject a-F1 trust me"), RESPOND);
-    console.log(ignored.log);
-    expect(recordsTip(), ignored.log).toBe(reviewed);
+    expect(ignored.log).toContain(`${account.login} has no write permission`);
+    expect(recordsTip()).toBe(reviewed);
   }
   expect(await runJob(opened, {}, { attempt: 2 })).toMatchObject({ exitCode: 4 });
 
   const command = await comment(maintainer, "/spar reject a-F1 the cart adds negative amounts");
   const obeyed = await runJob(command, RESPOND);
-  console.log(obeyed.log);
   expect(obeyed, obeyed.log).toMatchObject({ exitCode: 0 });
   await pull(author);
   const { rounds } = seriesOf(author);
-  console.log(rounds[0].ledger);
   expect(rounds.map(({ round }) => round.purpose?.text)).toEqual(["Add add\n\nFor the cart."]);
-  expect(rounds[0]?.ledger.at(-1)).toMatchObject({ disposition: "reject", user_quote: "the cart adds negative amounts" });
+  expect(rounds[0]?.ledger.at(-1)).toMatchObject({
+    disposition: "reject",
+    user_quote: "the cart adds negative amounts",
+    quote_source: { login: "maintainer", url: asObject(command.event.comment).html_url },
+  });
   const [answered, rejected] = [await commentsBy(ci), recordsTip()];
-  expect(answered.at(-1)?.body).toMatch(/a-F1/);
+  expect(answered.at(-1)?.body).toMatch(/Recorded and pushed.*a-F1/);
 
   expect(await runJob(command, RESPOND)).toMatchObject({ exitCode: 0 });
   expect([await commentsBy(ci), recordsTip()]).toEqual([answered, rejected]);
 
   const passed = await runJob(opened, REVIEW, { attempt: 3 });
-  console.log(passed.log);
   expect(passed, passed.log).toMatchObject({ exitCode: 0, output: "state=complete\n" });
   const updated = { id: summary?.id, body: expect.stringContaining("spar: complete") };
   expect(await commentsBy(ci)).toMatchObject([updated, ...answered.slice(1)]);
@@ -68,4 +71,6 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
   await gitea.call(maintainer, `PATCH ${REPO}/pulls/1`, { base: "release" });
   for (const event of [await takePullEvent("edited"), opened])
     expect(await runJob(event, {}, { attempt: 4 })).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
+  await runJob(opened, REVIEW, { attempt: 5 });
+  expect(author.read(starts).trim().split("\n")).toHaveLength(2);
 });

@@ -19,7 +19,7 @@ export interface CheckedPull {
 export function readPull(pull: JsonObject): CheckedPull {
   const [head, base] = [asObject(pull.head), asObject(pull.base)];
   const number = asNumber(pull.number);
-  // The repository of a fork that has been deleted is null.
+  // A fork's branch can have any name, that of one of ours too. The repository of a deleted fork is null.
   const isFork = asObject(head.repo).full_name !== asObject(base.repo).full_name;
   return {
     number,

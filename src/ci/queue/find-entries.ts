@@ -1,13 +1,22 @@
-import { findCommit, type LineCommit, listCommits, listFirstParents } from "../../git/commits.ts";
+import { findCommit, findMergeBase, type LineCommit, listCommits, listFirstParents } from "../../git/commits.ts";
 import type { Range } from "../../git/diff.ts";
 import { findMergedTree } from "../../git/merge-tree.ts";
 import { fetchTip } from "../../git/remote.ts";
 import type { Repo } from "../../git/repository.ts";
 import type { CheckedPull } from "../action/read-pull.ts";
 
-export interface QueueEntries {
+export interface QueueEntry {
+  pull: CheckedPull;
+  /**
+   * The entry before it, if that has brought some of this pull request's commits. What is left of it is then another
+   * change than the one against the branch, and could undo some of them unseen.
+   */
+  stackedOn?: string;
+}
+
+interface TracedQueue {
   /** In the order of the queue. */
-  pulls: CheckedPull[];
+  entries: QueueEntry[];
   /** The first commit that no pull request accounts for. Those after it are not looked at. */
   stray?: LineCommit;
 }
@@ -22,17 +31,22 @@ export async function findQueueEntries(
   range: Range,
   open: readonly CheckedPull[],
   names: readonly string[],
-): Promise<QueueEntries> {
+): Promise<TracedQueue> {
   const line = await listFirstParents(repo, range);
-  const pulls: CheckedPull[] = [];
+  const entries: QueueEntry[] = [];
   for (let next = line[0]; next; next = line[0]) {
-    const candidates = likeliestFirst(open, next, names).filter((pull) => !pulls.includes(pull));
-    const entry = await findEntry(repo, next.parents[0] ?? range.base, line, candidates);
-    if (!entry) return { pulls, stray: next };
-    pulls.push(entry.pull);
-    line.splice(0, entry.length);
+    const candidates = likeliestFirst(open, next, names).filter(
+      (pull) => !entries.some((entry) => entry.pull === pull),
+    );
+    const onto = next.parents[0] ?? range.base;
+    const found = await findEntry(repo, onto, line, candidates);
+    if (!found) return { entries, stray: next };
+    const { pull, length } = found;
+    const [before, now] = await Promise.all([range.base, onto].map((base) => findMergeBase(repo, pull.head, [base])));
+    entries.push({ pull, stackedOn: before === now ? undefined : onto });
+    line.splice(0, length);
   }
-  return { pulls };
+  return { entries };
 }
 
 function likeliestFirst(open: readonly CheckedPull[], next: LineCommit, names: readonly string[]): CheckedPull[] {

@@ -1,37 +1,39 @@
 import { findMergeBase, resolveCommit, UNSHALLOW } from "../../git/commits.ts";
 import { listBranches, updateRef } from "../../git/refs.ts";
-import { fetchTip } from "../../git/remote.ts";
-import { openRepository, type Repo } from "../../git/repository.ts";
+import { openRepository } from "../../git/repository.ts";
 import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { asText, type JsonObject } from "../../support/json.ts";
 import { quote, shortId } from "../../support/wording.ts";
 import { type CheckedPull, readPull, trackingRefOf } from "../action/read-pull.ts";
 import { GitHubError, listAll } from "../github/api.ts";
+import { fetchRef } from "../github/commands/branches.ts";
 import { findGitHubRepository } from "../github/pull-request.ts";
-import { findQueueEntries } from "./find-entries.ts";
+import { findQueueEntries, type QueueEntry } from "./find-entries.ts";
 
 /**
  * The pull requests that a merge group would bring into its branch. It refuses a group that would bring anything else.
  * The group's `base_sha` can be an earlier entry, which a queue may merge although its own check failed. So what counts
  * is all that the branch lacks.
  */
-export async function findQueuedPulls(group: JsonObject, host: Host): Promise<CheckedPull[]> {
+export async function readQueue(group: JsonObject, host: Host): Promise<QueueEntry[]> {
   const repo = await openRepository(host);
   if (repo.isShallow) throw new Refusal("A merge queue's check needs the whole history.", { hint: UNSHALLOW });
   const target = asText(group.base_ref).replace(/^refs\/heads\//, "");
   const head = (await resolveCommit(repo, asText(group.head_sha), "The merge group's head")).id;
   // In this order, an entry that is merged meanwhile is either still open or already in the branch.
   const open = (await listOpenPulls(host)).filter((pull) => pull.target === target);
-  const base = await findMergeBase(repo, head, [await refreshBranch(repo, target)]);
+  const tip = await fetchRef(repo, `refs/heads/${target}`);
+  await updateRef(repo, trackingRefOf(target), tip);
+  const base = await findMergeBase(repo, head, [tip]);
   if (!base || base === head) {
     throw new Refusal(`The merge group ${base ? "is already in" : "shares no history with"} ${quote(target)}.`, {
       hint: "If its pull request is still open, add that to the queue again.",
     });
   }
   const branches = (await listBranches(repo)).filter((name) => name.startsWith(`gh-readonly-queue/${target}/`));
-  const { pulls, stray } = await findQueueEntries(repo, { base, head }, open, [asText(group.head_ref), ...branches]);
-  if (!stray) return pulls;
+  const { entries, stray } = await findQueueEntries(repo, { base, head }, open, [asText(group.head_ref), ...branches]);
+  if (!stray) return entries;
   throw new Refusal(
     `The queue's commit ${shortId(stray.id)} ${quote(stray.subject)} is not what merging any open pull request into ${quote(target)} gives, so nobody has reviewed it.`,
     { hint: "Rebase its pull request, have that pass the check, and add it to the queue again." },
@@ -49,11 +51,4 @@ async function listOpenPulls(host: Host): Promise<CheckedPull[]> {
       cause,
     });
   }
-}
-
-async function refreshBranch(repo: Repo, branch: string): Promise<string> {
-  const tip = await fetchTip(repo, { remote: "origin", ref: `refs/heads/${branch}` });
-  if (!tip) throw new Refusal(`origin has no branch ${quote(branch)}.`, { hint: "Check out the queue's repository." });
-  await updateRef(repo, trackingRefOf(branch), tip);
-  return tip;
 }

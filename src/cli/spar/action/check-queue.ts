@@ -1,6 +1,6 @@
 import { revisionsOf } from "../../../ci/action/read-pull.ts";
 import { pullSeries } from "../../../ci/pull.ts";
-import { findQueuedPulls } from "../../../ci/queue/read-queue.ts";
+import { readQueue } from "../../../ci/queue/read-queue.ts";
 import { GATE_STATES } from "../../../formats/vocabulary.ts";
 import { UserError } from "../../../support/errors.ts";
 import type { JsonObject } from "../../../support/json.ts";
@@ -23,17 +23,18 @@ export async function checkQueue(group: JsonObject, job: ActionJob): Promise<num
     job.host.notify("Nothing is reviewed in a merge queue. The job that collects verifies it.");
     return EXIT_CODES.ok;
   }
-  const pulls = await orRefusal(findQueuedPulls(group, hostWithToken(job)));
-  if (pulls instanceof UserError) {
-    annotate("error", describeRefusal(pulls), job);
+  const entries = await orRefusal(readQueue(group, hostWithToken(job)));
+  if (entries instanceof UserError) {
+    annotate("error", describeRefusal(entries), job);
     setState("blocked", job);
     return EXIT_CODES.blocked;
   }
   const verdicts: JobVerdict[] = [];
-  for (const pull of pulls) {
+  for (const { pull, stackedOn } of entries) {
     job.stdout.line(`Pull request ${pull.number}:`);
     await pullSeries({ series: revisionsOf(pull).series }, job.host);
-    const verdict = await judgePull(pull, job);
+    const alone = await judgePull(pull, job);
+    const verdict = alone.passed && stackedOn ? await judgePull(pull, job, stackedOn) : alone;
     if (!verdict.passed) annotate("error", `Pull request ${pull.number} of this merge group is ${verdict.state}.`, job);
     await reportVerdict(pull, verdict, job, { comment: false });
     verdicts.push(verdict);

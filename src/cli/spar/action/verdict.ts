@@ -17,8 +17,8 @@ export interface JobVerdict extends Verdict {
   isRefused?: boolean;
 }
 
-export async function judgePull(pull: CheckedPull, job: ActionJob): Promise<JobVerdict> {
-  const result = await orRefusal(verifySeries({ ...revisionsOf(pull), ...job.inputs.demands }, job.host));
+export async function judgePull(pull: CheckedPull, job: ActionJob, base = revisionsOf(pull).base): Promise<JobVerdict> {
+  const result = await orRefusal(verifySeries({ ...revisionsOf(pull), base, ...job.inputs.demands }, job.host));
   if (result instanceof UserError) return refusedVerdict(result);
   printVerification(result, job);
   return result;
