@@ -65,14 +65,15 @@ describe("a maintainer's command", () => {
     });
     const forge = await Forge.start({
       change: { "app.js": "1;\n" },
-      reviewers: [asks, reviewer("b", { exitCode: 1 })],
+      reviewers: [asks, reviewer("b", { print: "No answer." })],
     });
     await expectNoChange(forge, forge.comment("/spar waive a"), "refused", "a has completed this review");
     await expectNoChange(forge, forge.comment("/spar extend 2 churn"), "refused", "needs a reason");
     const commands = ["/spar answer a-F1 Yes", "/spar waive B", "/spar extend 2 churn the API moved"].map((body) =>
       forge.comment(body),
     );
-    for (const command of commands) await forge.deliver(command);
+    for (const command of commands)
+      expect((await forge.deliver(command)).messages[0]).toContain("Recorded and pushed");
 
     const { rounds, extensions } = await forge.sharedSeries();
     const lines = [...rounds.flatMap(({ ledger, waivers }) => [...ledger, ...waivers]), ...extensions];
