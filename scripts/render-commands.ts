@@ -10,7 +10,7 @@ This page is each command's \`--help\`; \`npm run docs\` writes it. Results go t
 | Exit | Meaning |
 | --- | --- |
 | 0 | Success. For \`run\`: some reviewer completed or is pending, whatever was found. For a gate: \`complete\` |
-| 1 | \`run\`, \`record\`: recorded, but no reviewer completed or is pending. \`doctor\`: it found a problem |
+| 1 | \`run\`, \`record\`: recorded, but no reviewer completed or is pending. \`doctor\`: it found a problem. \`respond\`: its work is unfinished |
 | 3, 4 | The gate is \`degraded\`, or \`blocked\`. [persist](persist.md) and [jeffy](jeffy.md) give them their own meanings |
 | 5 | A loop needs the user's answer |
 | 64 | Usage error |

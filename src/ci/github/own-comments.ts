@@ -6,7 +6,8 @@ import { callGitHub, type GitHub, unless } from "./api.ts";
 export async function keepOwn(github: GitHub, marked: readonly JsonObject[], host: Host): Promise<JsonObject[]> {
   const isPersonal = ({ user }: JsonObject) => asObject(user).type === "User";
   // A workflow's own token belongs to no user, and GitHub refuses it this question.
-  const viewer = marked.some(isPersonal)
+  // Gitea's users have no type, so there it is always asked.
+  const viewer = marked.some(({ user }) => asObject(user).type !== "Bot")
     ? await callGitHub(github, { method: "GET", path: "/user" }, host).catch(unless("forbidden", "missing"))
     : undefined;
   const login = asObject(viewer?.data).login;

@@ -39,7 +39,7 @@ export function findGitHubRepository(env: Environment): GitHubRepository {
 function variable(env: Environment, name: string, shape: RegExp): string {
   const value = env[name]?.trim() ?? "";
   if (shape.test(value)) return value;
-  throw new Refusal(`--comment needs ${name}, which is ${value === "" ? "not set" : "malformed"}.`, {
+  throw new Refusal(`A call to GitHub needs ${name}, which is ${value === "" ? "not set" : "malformed"}.`, {
     hint: "Run it in GitHub Actions, and give the step the job's token as GITHUB_TOKEN.",
   });
 }

@@ -43,6 +43,7 @@ test.each([
   "You could write /spar reject no",
   "/sparkle reject no",
   "<!-- spar-report -->\n\n/spar reject no",
+  "-----Original Message-----\n> text\n\n/spar reject no",
   "Thanks\n\n-----Original Message-----\n\n/spar reject no",
 ])("%j holds no command", async (body) => {
   expect(await read(body)).toBeUndefined();

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { collectRounds } from "../../../src/ci/collect.ts";
 import { findCommand } from "../../../src/ci/github/commands/find-command.ts";
 import { BUGGY, SERIES } from "../../helpers/project.ts";
 import { reviewer } from "../../helpers/reviewers.ts";
-import { push, reject, review, verify } from "../team.ts";
+import { push, reject, review, seriesOf, verify } from "../team.ts";
 import { type Delivery, Forge, MAINTAINER } from "./forge.ts";
 
 const REJECT = "/spar reject a-F1 it is meant so";
@@ -39,6 +40,10 @@ describe("a maintainer's command", () => {
     for (const view of [["gate"], ["status"], ["verify", "--base=origin/main"], ["report", "--format=json"]])
       expect((await team.author.ok(...view)).stdout).toContain(`(maintainer in ${sourceOf(rejection).url})`);
     expect(job.git("status", "--porcelain", "--ignored")).toBe("");
+
+    const collector = team.checkout();
+    await collectRounds({ folders: [team.author.path(SERIES)], require: ["a"], series: SERIES }, collector.host);
+    expect(seriesOf(collector).rounds[0]?.ledger[0]?.quote_source).toEqual(sourceOf(rejection));
   });
 
   test("closes the whole group of its thread, also where the base wants the user's words for each", async () => {
@@ -67,13 +72,12 @@ describe("a maintainer's command", () => {
       change: { "app.js": "1;\n" },
       reviewers: [asks, reviewer("b", { print: "No answer." })],
     });
-    await expectNoChange(forge, forge.comment("/spar waive a"), "refused", "a has completed this review");
+    await expectNoChange(forge, forge.comment("/spar waive a"), "refused", "These can be waived: b");
     await expectNoChange(forge, forge.comment("/spar extend 2 churn"), "refused", "needs a reason");
     const commands = ["/spar answer a-F1 Yes", "/spar waive B", "/spar extend 2 churn the API moved"].map((body) =>
       forge.comment(body),
     );
-    for (const command of commands)
-      expect((await forge.deliver(command)).messages[0]).toContain("Recorded and pushed");
+    for (const command of commands) expect((await forge.deliver(command)).messages[0]).toContain("Recorded and pushed");
 
     const { rounds, extensions } = await forge.sharedSeries();
     const lines = [...rounds.flatMap(({ ledger, waivers }) => [...ledger, ...waivers]), ...extensions];
@@ -107,8 +111,11 @@ describe("a maintainer's command", () => {
     forge.github.on("GET .*/runs", () => [404, { message: "not found" }]);
     const delivery = forge.comment(REJECT);
     Object.assign(delivery.event.comment, { user: { id: 1, login: "maintainer" } });
+    forge.github.user = { login: "robot", type: "User" };
+    const forged = forge.github.add(`<!-- spar-answer ${delivery.event.comment.id} final -->`);
+    Object.assign(forged, { user: { id: 2, login: "visitor" } });
     expect(await forge.deliver(delivery)).toMatchObject({ outcome: "recorded", rerun: "unavailable", finished: true });
-    expect(forge.answers).toEqual([expect.stringContaining("Run it again by hand")]);
+    expect(forge.answers).toEqual([forged.body, expect.stringContaining("Run it again by hand")]);
   });
 });
 

@@ -2,7 +2,8 @@ import { fetchTip, findDefaultRemote } from "../../../git/remote.ts";
 import type { Repo } from "../../../git/repository.ts";
 import { seriesNameOf } from "../../../ledger/series-name.ts";
 import { Refusal } from "../../../support/errors.ts";
-import { asNumber, asObject, asText, type JsonObject } from "../../../support/json.ts";
+import { asObject, asText, type JsonObject } from "../../../support/json.ts";
+import { readPull } from "../../action/read-pull.ts";
 
 /** What the API says of a pull request's two sides. */
 export interface Branches {
@@ -21,17 +22,15 @@ export interface Tips {
 }
 
 export function branchesOf(pull: JsonObject): Branches {
-  const [head, base, number] = [asObject(pull.head), asObject(pull.base), asNumber(pull.number)];
-  const repository = asText(asObject(head.repo).full_name);
-  // A fork's branch can have any name, that of one of ours too. The repository of a deleted fork is null.
-  const isFork = repository !== asObject(base.repo).full_name;
+  const { number, branch, head: commit, target } = readPull(pull);
+  const head = asObject(pull.head);
   return {
     number,
     isOpen: pull.state === "open",
-    series: seriesNameOf(isFork ? `pr-${number}` : asText(head.ref)),
-    head: { ref: asText(head.ref), commit: asText(head.sha), repository },
-    baseRef: asText(base.ref),
-    defaultRef: asText(asObject(base.repo).default_branch),
+    series: seriesNameOf(branch),
+    head: { ref: asText(head.ref), commit, repository: asText(asObject(head.repo).full_name) },
+    baseRef: target,
+    defaultRef: asText(asObject(asObject(pull.base).repo).default_branch),
   };
 }
 

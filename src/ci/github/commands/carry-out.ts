@@ -1,12 +1,11 @@
 import path from "node:path";
 import type { QuoteSource } from "../../../formats/schemas/ledger.ts";
 import type { Report } from "../../../formats/schemas/report.ts";
-import { takeAttendance } from "../../../gate/attendance.ts";
 import { findingStates } from "../../../ledger/finding-states.ts";
-import { readSeries } from "../../../ledger/read-series.ts";
 import { extendSeries } from "../../../series/extend.ts";
 import { triageFinding } from "../../../series/triage.ts";
 import { waiveReviewer } from "../../../series/waive.ts";
+import { unique } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
 import type { Branches } from "./branches.ts";
@@ -66,25 +65,26 @@ async function triage(command: Extract<Command, { finding?: string }>, order: Or
   }
 }
 
-/** In every round that counts and lacks the reviewer, since the gate needs all of them. */
-async function waive(command: Extract<Command, { verb: "waive" }>, order: Order, host: Host): Promise<void> {
-  const { rounds } = readSeries(order.folder);
-  const attendanceOf = takeAttendance(rounds);
-  const candidates = rounds
-    .filter(({ name }) => order.report.rounds.some(({ round, superseded }) => round === name && !superseded))
-    .map((recorded) => {
-      const { required, missing } = attendanceOf(recorded);
-      const reviewer = required.find(({ name }) => isSameName(name, command.reviewer))?.name ?? command.reviewer;
-      return { recorded, reviewer, isMissing: missing.some(({ name }) => name === reviewer) };
+/** In every round for which the gate misses the reviewer. */
+async function waive(
+  { reviewer: word, quote }: Extract<Command, { verb: "waive" }>,
+  order: Order,
+  host: Host,
+): Promise<void> {
+  const { waivable = [] } = order.report;
+  const named = waivable.filter(({ reviewer }) => isSameName(reviewer, word));
+  if (named.length === 0) {
+    const names = unique(waivable.map(({ reviewer }) => reviewer)).join(", ");
+    throw new Refusal(`A waiver for ${word} would not help this pull request.`, {
+      hint: names
+        ? `These can be waived: ${names}`
+        : "It is for a required reviewer that is missing where another has completed.",
     });
-  if (candidates.length === 0)
-    throw new Refusal("No round counts for this head.", { hint: "Post the command once it has been reviewed." });
-  const lacking = candidates.filter(({ isMissing }) => isMissing);
-  // If none lacks the reviewer, the last round's refusal says why.
-  for (const { recorded, reviewer } of lacking.length > 0 ? lacking : candidates.slice(-1)) {
-    await refuseForeignRound(recorded.name, order, order.others);
+  }
+  for (const { round, reviewer } of named) {
+    await refuseForeignRound(round, order, order.others);
     await waiveReviewer(
-      { round: recorded.folder, reviewer, userQuote: command.quote, quoteSource: order.source },
+      { round: path.join(order.folder, round), reviewer, userQuote: quote, quoteSource: order.source },
       host,
     );
   }

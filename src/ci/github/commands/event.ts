@@ -1,8 +1,7 @@
 import { Refusal } from "../../../support/errors.ts";
-import { readFileIfExists } from "../../../support/files.ts";
 import type { Environment } from "../../../support/host.ts";
-import { asNumber, asObject, asText, type JsonObject, parseJson } from "../../../support/json.ts";
-import { findPullRequest, type PullRequest } from "../pull-request.ts";
+import { asNumber, asObject, asText, type JsonObject } from "../../../support/json.ts";
+import { findPullRequest, type PullRequest, readEvent } from "../pull-request.ts";
 
 /** A comment as its author posted it. */
 export interface Comment {
@@ -27,7 +26,7 @@ export function readCommentEvent(env: Environment): Comment | string {
   }
   const pull = findPullRequest(env);
   if (!pull) return "The comment is not on a pull request.";
-  const event = asObject(parseJson(readFileIfExists(env.GITHUB_EVENT_PATH ?? "")?.toString() ?? ""));
+  const event = readEvent(env);
   if (event.action !== "created") return "Only a new comment can be a command.";
   const comment = asObject(event.comment);
   if (isAutomated(comment)) return "A bot's or an app's comment is never the user's words.";

@@ -1,11 +1,13 @@
 import type { Token } from "marked";
+import { isBlank } from "../../../support/wording.ts";
 
 const COMMAND = /^\s*\/spar(?!\S)/i;
 // All that spar posts starts so. It repeats reviewers' text, and with a personal token it has a person's name on it.
 const OWN_MARK = /^<!-- spar-/;
-// Where a mail program's own text begins: the line before a quotation, a signature, or the header of the earlier mail.
-const MAIL_TAIL =
-  /^(?:On .*\d.*(?:\n.*)?wrote:\s*\n>|.*<\S+@\S+>.*:\s*\n>|-- ?$|-+ ?Original Message ?-+$|_{10,}\s*\nFrom: |Sent from my )/m;
+// The line with which a mail program introduces a quotation. The bounds keep a long line from taking minutes.
+const ATTRIBUTION =
+  /^(?:On (?=.{0,40}\d).{1,200}(?:\n.{0,200})?wrote|(?! *\/spar).{1,200}<[^\s@]{1,80}@\S{1,80}>.{0,40}):\s*\n(?=>)/im;
+const SIGNATURE_OR_EARLIER_MAIL = /^(?:-- ?$|-+ ?Original Message ?-+$|_{10,}\s*\nFrom: |Sent from my )/m;
 
 export interface FoundCommand {
   /** From `/spar` to the end of what its writer wrote. */
@@ -39,11 +41,9 @@ export async function findCommand(body: string): Promise<FoundCommand | undefine
 
 /** A reply that is written below the quotation has no tail: there only the line that introduces it goes. */
 function withoutMailTail(text: string): string {
-  const at = text.search(MAIL_TAIL);
-  if (at < 0) return text;
-  if (text.slice(0, at).trim() !== "") return text.slice(0, at);
-  const quotation = text.indexOf("\n>", at);
-  return quotation < 0 ? "" : withoutMailTail(text.slice(quotation));
+  const [before = "", after = ""] = text.split(ATTRIBUTION);
+  const [own = ""] = (isBlank(before) ? after : before).split(SIGNATURE_OR_EARLIER_MAIL);
+  return own;
 }
 
 function isHidden({ type, raw }: Token): boolean {

@@ -2,7 +2,7 @@ import { findingReference } from "../../../formats/round-files.ts";
 import type { Report, ReportFinding, ReportGroup } from "../../../formats/schemas/report.ts";
 import { Refusal } from "../../../support/errors.ts";
 import { quote } from "../../../support/wording.ts";
-import { threadMarkOf } from "../thread-mark.ts";
+import { createGroupFinder } from "../threads/thread.ts";
 
 export interface Target {
   group: ReportGroup;
@@ -30,7 +30,7 @@ export function findTarget(
   threadMark?: string,
 ): Target {
   if (threadMark === undefined) return requireOne(findNamed(report, word ?? ""), word ?? "");
-  const group = report.groups.find((each) => threadMarkOf(report, each) === threadMark);
+  const group = createGroupFinder(report)({ body: threadMark });
   const named = word === undefined ? undefined : findNamed(report, word).map(({ finding }) => finding);
   const members = group?.findings.filter((finding) => named?.includes(finding) ?? true) ?? [];
   const finding = members.find((each) => verb === "answer" && each.class === "requirement-question") ?? members[0];

@@ -29,7 +29,7 @@ export interface Setting {
 }
 
 /** How a command is written. */
-function usageOf(verb: Verb, isInThread: boolean): string {
+export function usageOf(verb: Verb, isInThread: boolean): string {
   return `/spar ${verb} ${isInThread ? ARGUMENTS[verb].replace("FINDING ", "") : ARGUMENTS[verb]}`;
 }
 

@@ -12,7 +12,7 @@ export interface Thread {
 }
 
 /** Looks up the group that a thread is about. A review that comes in late can regroup a round, so any member names it. */
-export function createGroupFinder(report: Report): (thread: Thread) => ReportGroup | undefined {
+export function createGroupFinder(report: Report): (thread: Pick<Thread, "body">) => ReportGroup | undefined {
   const groups = new Map(
     report.groups.flatMap((group) =>
       [group, ...group.findings].map(({ id }) => [threadMarkOf(report, { ...group, id }), group]),
