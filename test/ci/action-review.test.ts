@@ -6,6 +6,7 @@ import { readStatedPurpose } from "../../src/series/run/purpose.ts";
 import { BUGGY, makeProject, type ProjectOptions } from "../helpers/project.ts";
 import { reviewer, shellReviewer } from "../helpers/reviewers.ts";
 import { GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
+import { ReviewRoutes } from "../report/review-routes.ts";
 import { type Job, pullRequestOf, runAction } from "./runner.ts";
 import { makeTeam, pull, push, review, seriesOf } from "./team.ts";
 
@@ -144,3 +145,12 @@ test.each(["review", "collect"])(
     expect(github.comments[0]?.body).toMatch(/cap is spent.*\/spar extend/s);
   },
 );
+
+test("a finding gets a thread, unless threads is 0", async () => {
+  const { author, github, runJob } = await makeWorkflow({ change: BUGGY });
+  const routes = new ReviewRoutes(github, author);
+  await runJob({ inputs: { ...REVIEW, threads: "0" } });
+  expect([routes.threads.length, github.comments.length]).toEqual([0, 1]);
+  await runJob();
+  expect(routes.threads).toMatchObject([{ path: "app.js", body: expect.stringContaining("add subtracts") }]);
+});

@@ -74,6 +74,7 @@ test("a wrong input or event fails the step before anything is done", async () =
   const cases: [Record<string, string>, string][] = [
     [{ mode: "verfy" }, "The input mode must be one of"],
     [{ "allow-degraded": "no" }, "The input allow-degraded must be one of"],
+    [{ threads: "many" }, "The input threads"],
     [{ mode: "collect" }, "needs the inputs rounds and require"],
     [{}, "Run it on the event pull_request"],
   ];

@@ -165,6 +165,7 @@ test.each([
     await push(author);
     enqueue("merge", branch);
   }
-  const result = await runAction(checkout(), { github, event: { merge_group: announce(2) } });
-  expect(result, result.log).toMatchObject({ exitCode });
+  const event = { merge_group: announce(2) };
+  const result = await runAction(checkout(), { github, event });
+  expect(result, result.log).toMatchObject({ exitCode, log: expect.stringMatching(/Pull request 2:\s+complete/) });
 });
