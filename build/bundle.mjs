@@ -48,8 +48,8 @@ const { outputFiles, metafile } = await build({
   // bin/run-cached.cjs gives the bundle `require`, and no `import()`.
   supported: { "dynamic-import": false },
   legalComments: "eof",
-  // bin/run-cached.cjs finds these in the package, wherever the bundle lies. The rules are large and seldom needed.
-  external: ["@parcel/watcher", "@secretlint/secretlint-rule-preset-recommend"],
+  // bin/run-cached.cjs finds these in the package, wherever the bundle lies. The last two are large and seldom needed.
+  external: ["@parcel/watcher", "@secretlint/secretlint-rule-preset-recommend", "undici"],
   // yargs reads import.meta.url, which CommonJS lacks.
   define: { "import.meta.url": "importMetaUrl" },
   banner: { js: '"use strict";const importMetaUrl=require("node:url").pathToFileURL(__filename).href;' },

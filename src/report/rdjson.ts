@@ -1,20 +1,21 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { markdownText } from "../support/safe-text.ts";
-import { describeGroup, describeVerdict } from "./phrases.ts";
+import { describeGate, pathOf } from "./diagnostics.ts";
+import { describeGroup } from "./phrases.ts";
 
 /** reviewdog's diagnostic format. It has no way to mark a finding as closed, so those are left out. */
 export function toRdjson(report: Report): object {
-  const { state, reasons, notes, groups } = report;
-  // No diagnostics would read as a pass, also when nobody reviewed.
-  const gate = {
-    message: paragraphs([`The gate is ${state}. ${describeVerdict(report)}`, ...reasons, ...notes]),
-    location: { path: "." },
-    severity: state === "complete" ? "INFO" : "ERROR",
-    code: { value: "gate" },
-  };
-  const findings = groups.filter(({ status }) => status !== "closed").map(toDiagnostic);
-  const hasNothingToAdd = state === "complete" && notes.length === 0;
-  return { source: { name: "spar" }, diagnostics: hasNothingToAdd ? findings : [...findings, gate] };
+  const diagnostics = report.groups.filter(({ status }) => status !== "closed").map(toDiagnostic);
+  const gate = describeGate(report);
+  if (gate) {
+    diagnostics.push({
+      message: paragraphs(gate),
+      location: { path: "." },
+      severity: report.state === "complete" ? "INFO" : "ERROR",
+      code: { value: "gate" },
+    });
+  }
+  return { source: { name: "spar" }, diagnostics };
 }
 
 function toDiagnostic(group: ReportGroup): object {
@@ -22,7 +23,7 @@ function toDiagnostic(group: ReportGroup): object {
   return {
     message: paragraphs(describeGroup(group)),
     location: {
-      path: group.in_head?.path || group.findings[0]?.path || ".",
+      path: pathOf(group),
       range: lines && { start: { line: lines.from }, end: { line: lines.to } },
     },
     severity: group.status === "open" ? "ERROR" : group.findings[0]?.advisory ? "WARNING" : "INFO",

@@ -31,6 +31,17 @@ export function markdownText(text: string): string {
   );
 }
 
+/**
+ * For Markdown whose texts went through `markdownText`. GitLab runs a line such as `/merge` as a command, and outside
+ * code blocks it has more references and markup than GitHub: `%milestone`, `&1`, `~label`, `$1`, `[issue:1]` and `{+ +}`.
+ */
+export function gitLabMarkdown(markdown: string): string {
+  const blockOrSign = /^(`{3,})\w*\n[\s\S]*?^\1$|[%&~$@](?=[\p{L}\p{N}_."?])|(?<=[[*][a-z_]+):(?=[\w"])|\{(?=[+-])/gmu;
+  return markdown
+    .replace(blockOrSign, (found, fence) => (fence ? found : `${found}\u2060`))
+    .replace(/^([^\S\n]*)\//gm, "$1\u2060/");
+}
+
 export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
   return [header, header.map(() => "---"), ...rows.map((row) => row.map(markdownText))]
     .map((cells) => `| ${cells.join(" | ")} |`)

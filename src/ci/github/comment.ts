@@ -1,28 +1,25 @@
 import type { Report } from "../../formats/schemas/report.ts";
 import { renderMarkdownReport } from "../../report/markdown-report.ts";
 import type { Host } from "../../support/host.ts";
-import { asNumber, asText } from "../../support/json.ts";
-import { callGitHub, listAll, unless } from "./api.ts";
+import { asNumber } from "../../support/json.ts";
+import { type Forge, keepSummary, MAX_SUMMARY_BYTES } from "../forge.ts";
+import { callGitHub, listAll } from "./api.ts";
 import { keepOwn } from "./own-comments.ts";
 import type { PullRequest } from "./pull-request.ts";
 
-// Comments that are already posted are found by this, so it never changes.
-const MARKER = "<!-- spar-report -->\n";
-// GitHub counts characters, and no text has fewer bytes than characters.
-const MAX_BODY_BYTES = 65_536;
+/** Keeps the report in one comment of the pull request. */
+export function postComment(pull: PullRequest, report: Report, host: Host): Promise<"created" | "updated"> {
+  return keepSummary(gitHubForge(pull, host), renderMarkdownReport(report, MAX_SUMMARY_BYTES));
+}
 
-/** Keeps the report in one comment of the pull request. It throws a `GitHubError` if GitHub will not have it. */
-export async function postComment(pull: PullRequest, report: Report, host: Host): Promise<"created" | "updated"> {
-  const body = { body: MARKER + renderMarkdownReport(report, MAX_BODY_BYTES - MARKER.length) };
+function gitHubForge(pull: PullRequest, host: Host): Forge {
   const issues = `/repos/${pull.repository}/issues`;
-  const comments = await listAll(pull, `${issues}/${pull.number}/comments`, host);
-  const marked = comments.filter(({ body }) => asText(body).startsWith(MARKER.trim()));
-  const [own] = await keepOwn(pull, marked, host);
-  if (own) {
-    const path = `${issues}/comments/${asNumber(own.id)}`;
-    // Someone may have deleted it since it was listed.
-    if (await callGitHub(pull, { method: "PATCH", path, body }, host).catch(unless("missing"))) return "updated";
-  }
-  await callGitHub(pull, { method: "POST", path: `${issues}/${pull.number}/comments`, body }, host);
-  return "created";
+  const comments = `${issues}/${pull.number}/comments`;
+  return {
+    listComments: () => listAll(pull, comments, host),
+    keepOwn: (marked) => keepOwn(pull, marked, host),
+    createComment: (body) => callGitHub(pull, { method: "POST", path: comments, body: { body } }, host),
+    updateComment: ({ id }, body) =>
+      callGitHub(pull, { method: "PATCH", path: `${issues}/comments/${asNumber(id)}`, body: { body } }, host),
+  };
 }

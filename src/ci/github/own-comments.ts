@@ -2,13 +2,20 @@ import type { Host } from "../../support/host.ts";
 import { asObject, type JsonObject } from "../../support/json.ts";
 import { callGitHub, type GitHub, unless } from "./api.ts";
 
+// Gitea gives its users no type, and writes as this one for a workflow.
+const GITEA_ACTIONS_ID = -2;
+
 /** Anyone can paste one of our marks, and could then edit what we wrote. So a person's comment is ours only if the token is theirs. */
 export async function keepOwn(github: GitHub, marked: readonly JsonObject[], host: Host): Promise<JsonObject[]> {
-  const isPersonal = ({ user }: JsonObject) => asObject(user).type === "User";
   // A workflow's own token belongs to no user, and GitHub refuses it this question.
   const viewer = marked.some(isPersonal)
     ? await callGitHub(github, { method: "GET", path: "/user" }, host).catch(unless("forbidden", "missing"))
     : undefined;
   const login = asObject(viewer?.data).login;
   return marked.filter((comment) => (login ? asObject(comment.user).login === login : !isPersonal(comment)));
+}
+
+function isPersonal({ user }: JsonObject): boolean {
+  const { type, id } = asObject(user);
+  return type !== "Bot" && id !== GITEA_ACTIONS_ID;
 }

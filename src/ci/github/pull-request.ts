@@ -2,6 +2,7 @@ import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists } from "../../support/files.ts";
 import type { Environment } from "../../support/host.ts";
 import { asNumber, asObject, isPlainObject, parseJson } from "../../support/json.ts";
+import { jobVariables } from "../variables.ts";
 import type { GitHub } from "./api.ts";
 
 export interface PullRequest extends GitHub {
@@ -12,7 +13,9 @@ export interface PullRequest extends GitHub {
 
 /** The pull request that a workflow runs for, from the runner's variables. Undefined for another kind of event. */
 export function findPullRequest(env: Environment): PullRequest | undefined {
-  const event = parseJson(readFileIfExists(variable(env, "GITHUB_EVENT_PATH", /./))?.toString() ?? "");
+  const hint = "Run it in GitHub Actions, and give the step the job's token as GITHUB_TOKEN.";
+  const variables = jobVariables(env, "--comment", hint);
+  const event = parseJson(readFileIfExists(variables.text("GITHUB_EVENT_PATH"))?.toString() ?? "");
   if (!isPlainObject(event)) {
     throw new Refusal("GITHUB_EVENT_PATH does not name a JSON file.", { hint: "Leave it as the runner sets it." });
   }
@@ -20,18 +23,9 @@ export function findPullRequest(env: Environment): PullRequest | undefined {
   const number = asNumber(asObject(event.pull_request).number ?? (issue.pull_request && issue.number));
   if (number <= 0) return undefined;
   return {
-    apiUrl: variable(env, "GITHUB_API_URL", /^https?:\/\/\S+$/).replace(/\/+$/, ""),
-    repository: variable(env, "GITHUB_REPOSITORY", /^[\w.-]+\/[\w.-]+$/),
-    token: variable(env, "GITHUB_TOKEN", /^[!-~]+$/),
+    apiUrl: variables.apiUrl("GITHUB_API_URL"),
+    repository: variables.text("GITHUB_REPOSITORY", /^[\w.-]+\/[\w.-]+$/),
+    token: variables.token("GITHUB_TOKEN"),
     number,
   };
-}
-
-/** The refusal never shows the value, which may be a secret. */
-function variable(env: Environment, name: string, shape: RegExp): string {
-  const value = env[name]?.trim() ?? "";
-  if (shape.test(value)) return value;
-  throw new Refusal(`--comment needs ${name}, which is ${value === "" ? "not set" : "malformed"}.`, {
-    hint: "Run it in GitHub Actions, and give the step the job's token as GITHUB_TOKEN.",
-  });
 }

@@ -1,18 +1,27 @@
 import fs from "node:fs";
-import { GitHubError } from "../../../ci/github/api.ts";
 import { postComment } from "../../../ci/github/comment.ts";
-import type { PullRequest } from "../../../ci/github/pull-request.ts";
+import { findPullRequest, type PullRequest } from "../../../ci/github/pull-request.ts";
+import { ForgeError } from "../../../ci/http/forge-error.ts";
 import type { Report } from "../../../formats/schemas/report.ts";
 import { workflowCommand } from "../../../report/annotations.ts";
 import { renderMarkdownReport } from "../../../report/markdown-report.ts";
 import { statIfExists } from "../../../support/files.ts";
 import type { Host } from "../../../support/host.ts";
 import type { Context } from "../../context.ts";
+import type { Publish, PublishOptions } from "./publish.ts";
 
 // The runner drops a step's whole summary if it is larger.
 const MAX_SUMMARY_BYTES = 1024 * 1024;
 
-export function appendStepSummary(report: Report, { env, notify }: Host): void {
+export function prepareGitHub(options: PublishOptions, context: Context): Publish {
+  const pull = options.comment ? findPullRequest(context.host.env) : undefined;
+  return async (report) => {
+    appendStepSummary(report, context.host);
+    if (options.comment) await comment(pull, report, context);
+  };
+}
+
+function appendStepSummary(report: Report, { env, notify }: Host): void {
   const file = env.GITHUB_STEP_SUMMARY;
   if (!file) {
     notify("GITHUB_STEP_SUMMARY is not set, so no step summary is written.");
@@ -22,13 +31,12 @@ export function appendStepSummary(report: Report, { env, notify }: Host): void {
   fs.appendFileSync(file, `${used > 0 ? "\n" : ""}${renderMarkdownReport(report, MAX_SUMMARY_BYTES - used - 1)}`);
 }
 
-/** The comment is a courtesy and the gate is another step, so nothing that GitHub answers fails this one. */
-export async function comment(pull: PullRequest | undefined, report: Report, { host, stdout }: Context): Promise<void> {
+async function comment(pull: PullRequest | undefined, report: Report, { host, stdout }: Context): Promise<void> {
   if (!pull) return host.notify("This event is about no pull request, so there is no comment.");
   try {
     host.notify(`The comment on pull request ${pull.number} is ${await postComment(pull, report, host)}.`);
   } catch (error) {
-    if (!(error instanceof GitHubError)) throw error;
+    if (!(error instanceof ForgeError)) throw error;
     const advice =
       error.kind === "forbidden"
         ? 'The token is read-only, as on a pull request from a fork. Otherwise give the job "pull-requests: write".'
