@@ -2,7 +2,7 @@ import type { Report } from "../../../formats/schemas/report.ts";
 import type { Discussion } from "../../../report/markdown-report.ts";
 import type { Host } from "../../../support/host.ts";
 import { shortId } from "../../../support/wording.ts";
-import { GitHubError, unless } from "../api.ts";
+import { ForgeError, unless } from "../../http/forge-error.ts";
 import type { PullRequest } from "../pull-request.ts";
 import { describeDiscussion } from "./discussion.ts";
 import { planThreads } from "./plan.ts";
@@ -15,10 +15,10 @@ export async function updateThreads(
   report: Report,
   limit: number,
   host: Host,
-): Promise<{ discussion: Discussion; problem?: GitHubError }> {
-  let problem: GitHubError | undefined;
+): Promise<{ discussion: Discussion; problem?: ForgeError }> {
+  let problem: ForgeError | undefined;
   const note = (error: unknown): undefined => {
-    if (!(error instanceof GitHubError)) throw error;
+    if (!(error instanceof ForgeError)) throw error;
     problem ??= error;
   };
   let threads = await readThreads(pull, host).catch(unless("missing")).catch(note);
