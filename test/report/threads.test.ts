@@ -38,6 +38,7 @@ test("the command posts one review, links it from the summary, and posts nothing
     GITHUB_EVENT_PATH: project.outside("event.json"),
   });
   await expectRefusal(project, ["report", "--threads", "3"], 64, "--threads needs --comment");
+  await expectRefusal(project, ["report", "--format=gitlab", "--comment", "--threads=3"], 64, "the format github");
   await expectRefusal(project, ["report", "--comment", "--threads", "many"], 64, "not a whole number");
 
   await project.ok("report", "--comment", "--threads", "3");

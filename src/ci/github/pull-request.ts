@@ -2,6 +2,7 @@ import { Refusal } from "../../support/errors.ts";
 import { readFileIfExists } from "../../support/files.ts";
 import type { Environment } from "../../support/host.ts";
 import { asNumber, asObject, isPlainObject, type JsonObject, parseJson } from "../../support/json.ts";
+import { jobVariables } from "../variables.ts";
 import type { GitHub } from "./api.ts";
 
 export interface GitHubRepository extends GitHub {
@@ -22,24 +23,21 @@ export function findPullRequest(env: Environment): PullRequest | undefined {
 }
 
 export function readEvent(env: Environment): JsonObject {
-  const event = parseJson(readFileIfExists(variable(env, "GITHUB_EVENT_PATH", /./))?.toString() ?? "");
+  const event = parseJson(readFileIfExists(runnerVariables(env).text("GITHUB_EVENT_PATH"))?.toString() ?? "");
   if (isPlainObject(event)) return event;
   throw new Refusal("GITHUB_EVENT_PATH does not name a JSON file.", { hint: "Leave it as the runner sets it." });
 }
 
 export function findGitHubRepository(env: Environment): GitHubRepository {
+  const variables = runnerVariables(env);
   return {
-    apiUrl: variable(env, "GITHUB_API_URL", /^https?:\/\/\S+$/).replace(/\/+$/, ""),
-    repository: variable(env, "GITHUB_REPOSITORY", /^[\w.-]+\/[\w.-]+$/),
-    token: variable(env, "GITHUB_TOKEN", /^[!-~]+$/),
+    apiUrl: variables.apiUrl("GITHUB_API_URL"),
+    repository: variables.text("GITHUB_REPOSITORY", /^[\w.-]+\/[\w.-]+$/),
+    token: variables.token("GITHUB_TOKEN"),
   };
 }
 
-/** The refusal never shows the value, which may be a secret. */
-function variable(env: Environment, name: string, shape: RegExp): string {
-  const value = env[name]?.trim() ?? "";
-  if (shape.test(value)) return value;
-  throw new Refusal(`A call to GitHub needs ${name}, which is ${value === "" ? "not set" : "malformed"}.`, {
-    hint: "Run it in GitHub Actions, and give the step the job's token as GITHUB_TOKEN.",
-  });
+function runnerVariables(env: Environment) {
+  const hint = "Run it in GitHub Actions, and give the step the job's token as GITHUB_TOKEN.";
+  return jobVariables(env, "A call to GitHub", hint);
 }

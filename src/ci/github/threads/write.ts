@@ -1,6 +1,7 @@
 import type { Host } from "../../../support/host.ts";
 import { countOf } from "../../../support/wording.ts";
-import { callGitHub, GitHubError, unless } from "../api.ts";
+import { ForgeError, unless } from "../../http/forge-error.ts";
+import { callGitHub } from "../api.ts";
 import type { PullRequest } from "../pull-request.ts";
 import type { Anchor } from "./anchor.ts";
 import type { ThreadPlan } from "./plan.ts";
@@ -36,7 +37,7 @@ export async function replyInThreads(pull: PullRequest, { replies }: ThreadPlan,
   const wanted = new Map(replies.map(({ thread, news }) => [thread.url, news.isSettled]));
   await setResolved(pull, wanted, host).catch((error) => {
     // The reason matters more, and a person can resolve the thread.
-    if (!(error instanceof GitHubError)) throw error;
+    if (!(error instanceof ForgeError)) throw error;
     host.notify(`Threads are not resolved or unresolved, which needs "contents: write". ${error.message}`);
   });
   for (const { thread, news } of replies) {
