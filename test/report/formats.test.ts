@@ -21,11 +21,18 @@ import { makeReviewedProject, numbered, reportOf } from "./sample.ts";
 
 interface SarifResult {
   locations: { physicalLocation: { artifactLocation: { uri: string }; region?: { startLine: number } } }[];
-  partialFingerprints: object;
+  partialFingerprints: Record<string, string>;
   suppressions: object[];
 }
 
-function checkSarif(text: string): { results: SarifResult[]; invocations: object[] } {
+interface SarifRun {
+  tool: { driver: { rules: object[] } };
+  results: SarifResult[];
+  invocations: object[];
+  properties: { suppressedResults: SarifResult[] };
+}
+
+function checkSarif(text: string): SarifRun {
   // The schema is draft 4, and differs from draft 7 in these two keys only.
   const { $schema, id, ...schema } = sarifSchema;
   const ajv = addFormats(new Ajv({ strict: false, unicodeRegExp: false }));
@@ -66,19 +73,21 @@ test("JSON, SARIF and rdjson are valid, and follow triage and moved lines", asyn
 
   await project.ok("report", "--out", "../new/spar.sarif");
   const before = checkSarif(project.read("../new/spar.sarif"));
-  const others = [".:", `${encodeURI("새 폴더")}/a%2Cb.js:1`, "gone.js:"];
+  const others = [".:1", `${encodeURI("새 폴더")}/a%2Cb.js:1`, "gone.js:1"];
   expect(placesOf(before)).toEqual(["tax.js:30", "tax.js:5", ...others]);
 
   project.commit({ "tax.js": `// two\n// more\n${numbered(40, { 5: "return round(amount);" })}` });
   const rejection = { round: "01-candidate", finding: "b-F1", evidence: "intended", group: true };
   await triageFinding({ ...rejection, disposition: "reject" }, project.host);
   const after = checkSarif(JSON.stringify(toSarif(await reportOf(project))));
-  expect(placesOf(after)).toEqual(["tax.js:32", "tax.js:", ...others]);
-  const fingerprintsOf = ({ results }: typeof after) =>
-    results.map((result) => JSON.stringify(result.partialFingerprints));
-  expect(fingerprintsOf(after)).toEqual(fingerprintsOf(before));
-  expect(new Set(fingerprintsOf(after)).size).toBe(5);
-  expect(after.results.flatMap(({ suppressions }) => suppressions)).toEqual([
+  expect(placesOf(after)).toEqual(["tax.js:32", ...others]);
+  const fingerprintsOf = ({ results, properties }: SarifRun, key: string) =>
+    new Set([...results, ...properties.suppressedResults].map((result) => result.partialFingerprints[key]));
+  expect(fingerprintsOf(after, "primaryLocationLineHash")).toEqual(fingerprintsOf(before, "sparGroup/v1"));
+  expect(fingerprintsOf(after, "sparGroup/v1").size).toBe(5);
+  const text = { text: expect.stringMatching(/\w/) };
+  for (const rule of after.tool.driver.rules) expect(rule).toMatchObject({ fullDescription: text, help: text });
+  expect(after.properties.suppressedResults.flatMap(({ suppressions }) => suppressions)).toEqual([
     { kind: "external", status: "accepted", justification: "rejected: intended" },
   ]);
 

@@ -1,7 +1,7 @@
-import http from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import type http from "node:http";
+import { expect, onTestFinished } from "vitest";
+import { type Reply, serve } from "../helpers/serve.ts";
+import { findMismatches } from "./github-description.ts";
 
 export const TOKEN = "ghs_dummyTokenOfTheStandIn";
 const BOT = { login: "github-actions[bot]", type: "Bot" };
@@ -12,7 +12,7 @@ interface Comment {
   user: { login: string; type: string };
 }
 
-export type Reply = [status: number, body: unknown, headers?: Record<string, string>];
+export type { Reply };
 
 export interface Request {
   /** What the groups of the route's pattern matched. */
@@ -26,6 +26,8 @@ export class GitHubStandIn {
   url = "";
   comments: Comment[] = [];
   requests: string[] = [];
+  /** How requests departed from GitHub's published description. Any that are left fail the test. */
+  mismatches: string[] = [];
   isReadOnly = false;
   /** Whom the token belongs to. */
   user = BOT;
@@ -35,15 +37,16 @@ export class GitHubStandIn {
 
   static async start(): Promise<GitHubStandIn> {
     const github = new GitHubStandIn();
-    const server = http.createServer(async (request, response) => {
-      github.requests.push(`${request.method} ${request.url}`);
-      const sent = await text(request);
-      const [status, body, headers] = github.interruptions.shift() ?? github.answer(request, sent);
-      response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    const { origin } = await serve(async (request, sent) => {
+      const { method = "", url = "" } = request;
+      github.requests.push(`${method} ${url}`);
+      const mismatches = await findMismatches(method, new URL(url, origin), sent);
+      github.mismatches.push(...mismatches);
+      if (mismatches.length > 0) return [400, { message: mismatches.join("; ") }];
+      return github.interruptions.shift() ?? github.answer(request, sent);
     });
-    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-    onTestFinished(() => void server.close().closeAllConnections());
-    github.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/v3`;
+    onTestFinished(() => expect(github.mismatches).toEqual([]));
+    github.url = `${origin}/api/v3`;
     return github;
   }
 

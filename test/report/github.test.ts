@@ -75,7 +75,7 @@ test("a read-only token, or an error that repeats the token, is a warning", asyn
   expect(stdout).toMatch(/^::error title=spar%3A blocked::.*no round is recorded.*\n::warning .*read-only/);
   expect(project.read("../summary.md")).toContain("No reviewer completed, so nothing is known.");
 
-  github.interruptions = [[500, { message: `could not use ${TOKEN}` }]];
+  github.interruptions = Array(3).fill([500, { message: `could not use ${TOKEN}` }, { "retry-after": "0" }]);
   expect((await project.ok(...COMMAND, "docs/reviews/pr-7")).stdout).toContain(
     "GitHub answered 500: could not use ***",
   );
@@ -87,12 +87,13 @@ test("a short rate limit is waited out, and a long or lasting one is not", async
   const { github, post } = await onRunner(project);
   const report = await reportOf(project);
   const message = { message: "API rate limit exceeded" };
+  const secondary = { message: "You have exceeded a secondary rate limit." };
   const resetIn = (seconds: number) => ({
     "x-ratelimit-remaining": "0",
     "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + seconds),
   });
 
-  github.interruptions = [[403, message, resetIn(-1)], undefined, [429, message, { "retry-after": "0" }]];
+  github.interruptions = [[403, message, resetIn(-1)], undefined, [403, secondary, { "retry-after": "0" }]];
   expect(await post(report)).toBe("created");
   expect(github.requests.map((request) => request.split(" ")[0])).toEqual(["GET", "GET", "POST", "POST"]);
 
