@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { describeDiscussion } from "../../src/ci/github/threads/discussion.ts";
-import type { News } from "../../src/ci/github/threads/news.ts";
+import type { ThreadNews } from "../../src/ci/github/threads/news.ts";
 import { planThreads } from "../../src/ci/github/threads/plan.ts";
 import type { Thread } from "../../src/ci/github/threads/thread.ts";
 import type { Report, ReportFinding, ReportGroup } from "../../src/formats/schemas/report.ts";
@@ -88,7 +88,7 @@ test("the closing reply says who decided, and links only to the web", () => {
 
 test("a rejection that lost its appeal reopens the thread, and the next one closes it again", () => {
   const closed = groupAt(1, rejected());
-  const after = (news?: News) => threadsOf(ONE).map((thread) => ({ ...thread, lastNews: news?.mark }));
+  const after = (news?: ThreadNews) => threadsOf(ONE).map((thread) => ({ ...thread, lastNews: news?.mark }));
   const closing = plan([closed], after()).replies[0]?.news;
   const lost = groupAt(1, { state: "open, the rejection lost its appeal to b" });
   const reopening = plan([lost], after(closing)).replies[0]?.news;

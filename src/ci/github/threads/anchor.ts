@@ -3,7 +3,7 @@ import type { ReportGroup } from "../../../formats/schemas/report.ts";
 import type { LineRange } from "../../../ledger/reference.ts";
 
 /** A file of the pull request, as the forge lists it. A binary or huge one has an empty patch. */
-export interface ChangedFile {
+export interface PatchedFile {
   path: string;
   /** The same as `path`, unless it was renamed. */
   oldPath: string;
@@ -17,11 +17,11 @@ export interface Anchor extends LineRange {
 }
 
 /** Where a group's thread can stand. It goes by the forge's own patches, because the forge accepts only their lines. */
-export function findAnchor(group: ReportGroup, files: readonly ChangedFile[]): Anchor | undefined {
+export function findAnchor(group: ReportGroup, files: readonly PatchedFile[]): Anchor | undefined {
   return anchorOnDeleted(group, files) ?? anchorInHead(group, files);
 }
 
-function anchorInHead({ in_head: place }: ReportGroup, files: readonly ChangedFile[]): Anchor | undefined {
+function anchorInHead({ in_head: place }: ReportGroup, files: readonly PatchedFile[]): Anchor | undefined {
   const file = files.find(({ path }) => path === place?.path);
   const cited = place?.lines;
   if (!file || !cited) return undefined;
@@ -36,7 +36,7 @@ function anchorInHead({ in_head: place }: ReportGroup, files: readonly ChangedFi
 /** A round's base need not be the pull request's, so deleted lines are found by their text. Their number breaks a tie. */
 function anchorOnDeleted(
   { excerpt, findings: [lead] }: ReportGroup,
-  files: readonly ChangedFile[],
+  files: readonly PatchedFile[],
 ): Anchor | undefined {
   const cited = excerpt.filter((line) => line.cited && line.kind === "removed");
   const file = files.find(({ oldPath }) => oldPath === lead?.path);
@@ -51,7 +51,7 @@ function anchorOnDeleted(
 }
 
 /** By their number in the merge base. */
-function deletedLinesOf(file: ChangedFile): Map<number, string> {
+function deletedLinesOf(file: PatchedFile): Map<number, string> {
   const deleted = new Map<number, string>();
   for (const { oldStart, lines } of hunksOf(file)) {
     for (const [index, line] of lines.filter((each) => /^[ -]/.test(each)).entries())
@@ -60,7 +60,7 @@ function deletedLinesOf(file: ChangedFile): Map<number, string> {
   return deleted;
 }
 
-function hunksOf({ patch }: ChangedFile) {
+function hunksOf({ patch }: PatchedFile) {
   try {
     return parsePatch(patch).flatMap(({ hunks }) => hunks);
   } catch {

@@ -10,7 +10,7 @@ const MARK = /^<!-- spar-news \w+ -->/;
 const MAX_REASON_CHARACTERS = 4000;
 
 /** A reply about the state of a thread's finding. */
-export interface News {
+export interface ThreadNews {
   /** The reply's first line. It differs when there is something new to say. */
   mark: string;
   text: string;
@@ -19,13 +19,13 @@ export interface News {
 
 export const STANDS = markOf("stands");
 
-export const VANISHED: News = {
+export const VANISHED: ThreadNews = {
   mark: markOf("vanished"),
   text: "**Withdrawn.** The review no longer holds this finding's round, as happens when it is restarted.",
   isSettled: true,
 };
 
-export function describeNews({ group, objections, repeats }: Subject): News {
+export function describeNews({ group, objections, repeats }: Subject): ThreadNews {
   const [lead] = group.findings;
   const state = truncate(lead?.state ?? "", MAX_REASON_CHARACTERS);
   if (group.status !== "closed" || objections.length > 0) {

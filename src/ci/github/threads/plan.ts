@@ -1,5 +1,5 @@
 import type { Anchor } from "./anchor.ts";
-import { describeNews, type News, STANDS, VANISHED } from "./news.ts";
+import { describeNews, STANDS, type ThreadNews, VANISHED } from "./news.ts";
 import { chooseSubjects, type ThreadCase } from "./subjects.ts";
 import { fitsInComment, renderOpening } from "./texts.ts";
 import { createGroupFinder, type Thread } from "./thread.ts";
@@ -9,7 +9,7 @@ export interface ThreadPlan {
   /** An edit notifies nobody, so it is for what has changed about a finding that still stands. */
   edits: { thread: Thread; body: string }[];
   /** A reply says that the finding was closed or reopened, and the thread is resolved or unresolved with it. */
-  replies: { thread: Thread; news: News }[];
+  replies: { thread: Thread; news: ThreadNews }[];
 }
 
 /** What brings the threads in line with the report. Once that is done, the same case gives an empty plan. */

@@ -4,7 +4,7 @@ import { callGitHub, listAll } from "../api.ts";
 import { keepOwn } from "../own-comments.ts";
 import type { PullRequest } from "../pull-request.ts";
 import { readThreadMark } from "../thread-mark.ts";
-import type { ChangedFile } from "./anchor.ts";
+import type { PatchedFile } from "./anchor.ts";
 import { readNewsMark } from "./news.ts";
 import type { Thread } from "./thread.ts";
 
@@ -26,7 +26,7 @@ export async function readThreads(pull: PullRequest, host: Host): Promise<Thread
 }
 
 /** The forge's diff of the pull request. The head is asked for last, so that a push in between shows. */
-export async function readDiff(pull: PullRequest, host: Host): Promise<{ head: string; files: ChangedFile[] }> {
+export async function readDiff(pull: PullRequest, host: Host): Promise<{ head: string; files: PatchedFile[] }> {
   const files = await listAll(pull, `${pathOf(pull)}/files`, host);
   const { data } = await callGitHub(pull, { method: "GET", path: pathOf(pull) }, host);
   return {

@@ -1,7 +1,7 @@
 import type { Report, ReportGroup } from "../../../formats/schemas/report.ts";
 import { compareHarm } from "../../../ledger/groups.ts";
 import { sortReasons } from "../../../report/phrases.ts";
-import { type Anchor, type ChangedFile, findAnchor } from "./anchor.ts";
+import { type Anchor, findAnchor, type PatchedFile } from "./anchor.ts";
 import { createRepeatTest } from "./repeats.ts";
 import { fitsInComment, renderOpening, type Subject } from "./texts.ts";
 import { createGroupFinder, type Thread } from "./thread.ts";
@@ -9,7 +9,7 @@ import { createGroupFinder, type Thread } from "./thread.ts";
 export interface ThreadCase {
   report: Report;
   threads: readonly Thread[];
-  files: readonly ChangedFile[];
+  files: readonly PatchedFile[];
   /** How many threads may stand. Only a finding that is worse than one of them goes past it. */
   limit: number;
 }

@@ -76,7 +76,8 @@ export const reportCommand = defineCommand({
   async run(args, context) {
     const { host } = context;
     const format = chooseFormat(args);
-    const publish = PUBLISHERS[format]?.({ ...args, threads: parseThreadLimit(args, format) }, context);
+    const threads = parseThreadLimit(args, format);
+    const publish = PUBLISHERS[format]?.({ ...args, threads }, context);
     const target = await locateReportTarget({ ...args, mayBeMissing: CI_FORMATS.includes(format) }, host);
     const verdict = args.verdict === undefined ? undefined : readVerdict(args.verdict, host);
     const report = await readReport(target, { base: args.base, expectHead: args["expect-head"], verdict });
