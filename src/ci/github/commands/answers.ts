@@ -7,7 +7,7 @@ import type { Comment } from "./event.ts";
 // Answers that are already posted are found by this, so it never changes.
 const MARK = /^<!-- spar-answer (\d+) (final|unfinished) -->/;
 
-export interface Answer {
+export interface AnswerDraft {
   text: string;
   /** Nothing is left that another job for the same comment could do. */
   isFinal: boolean;
@@ -25,7 +25,7 @@ export async function listAnswers({ pull, kind, id }: Comment, host: Host): Prom
 }
 
 /** Leaves the comment with one answer. An unfinished one is rewritten, and a final one stays. */
-export async function postAnswer(comment: Comment, { text, isFinal }: Answer, host: Host): Promise<void> {
+export async function postAnswer(comment: Comment, { text, isFinal }: AnswerDraft, host: Host): Promise<void> {
   const { pull, kind, thread } = comment;
   const body = { body: `<!-- spar-answer ${comment.id} ${isFinal ? "final" : "unfinished"} -->\n${text}` };
   const root = `/repos/${pull.repository}/${kind}`;

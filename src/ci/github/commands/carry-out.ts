@@ -11,7 +11,7 @@ import type { Host } from "../../../support/host.ts";
 import type { Branches } from "./branches.ts";
 import type { FoundCommand } from "./find-command.ts";
 import { findNamed, findTarget, isSameName } from "./find-target.ts";
-import { type Command, parseCommand } from "./grammar.ts";
+import { type CommentCommand, parseCommand } from "./grammar.ts";
 import type { PullCase } from "./open-case.ts";
 import { refuseForeignRound } from "./other-pulls.ts";
 
@@ -42,7 +42,7 @@ export async function carryOut(found: FoundCommand, order: Order, host: Host): P
   );
 }
 
-async function triage(command: Extract<Command, { finding?: string }>, order: Order, host: Host): Promise<void> {
+async function triage(command: Extract<CommentCommand, { finding?: string }>, order: Order, host: Host): Promise<void> {
   const { verb, to, quote } = command;
   const { group, finding } = findTarget(order.report, command, order.threadMark);
   await refuseForeignRound(group.round, order, order.others);
@@ -67,7 +67,7 @@ async function triage(command: Extract<Command, { finding?: string }>, order: Or
 
 /** In every round for which the gate misses the reviewer. */
 async function waive(
-  { reviewer: word, quote }: Extract<Command, { verb: "waive" }>,
+  { reviewer: word, quote }: Extract<CommentCommand, { verb: "waive" }>,
   order: Order,
   host: Host,
 ): Promise<void> {

@@ -4,13 +4,13 @@ import { Refusal } from "../../../support/errors.ts";
 import { quote } from "../../../support/wording.ts";
 import { createGroupFinder } from "../threads/thread.ts";
 
-export interface Target {
+export interface CommandTarget {
   group: ReportGroup;
   finding: ReportFinding;
 }
 
 /** The findings that a word can mean. It is only ever compared with names, and never becomes a path. */
-export function findNamed({ groups }: Report, word: string): Target[] {
+export function findNamed({ groups }: Report, word: string): CommandTarget[] {
   return groups.flatMap((group) =>
     group.findings
       .filter(({ id }) => [id, findingReference(group.round, id)].some((name) => isSameName(name, word)))
@@ -28,7 +28,7 @@ export function findTarget(
   report: Report,
   { verb, finding: word }: { verb: string; finding?: string },
   threadMark?: string,
-): Target {
+): CommandTarget {
   if (threadMark === undefined) return requireOne(findNamed(report, word ?? ""), word ?? "");
   const group = createGroupFinder(report)({ body: threadMark });
   const named = word === undefined ? undefined : findNamed(report, word).map(({ finding }) => finding);
@@ -43,7 +43,7 @@ export function findTarget(
   );
 }
 
-function requireOne(targets: readonly Target[], word: string): Target {
+function requireOne(targets: readonly CommandTarget[], word: string): CommandTarget {
   const [target, ...others] = targets;
   if (!target) {
     throw new Refusal(`This pull request has no finding ${quote(word)}.`, {

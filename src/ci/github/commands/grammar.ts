@@ -16,13 +16,13 @@ const ARGUMENTS: Record<Verb, string> = {
 };
 
 /** `quote` is what the record keeps as the user's words. */
-export type Command = { quote: string } & (
+export type CommentCommand = { quote: string } & (
   | { verb: "reject" | "defer" | "answer"; finding?: string; to?: string }
   | { verb: "waive"; reviewer: string }
   | ({ verb: "extend" } & Pick<Extension, "by" | "cause" | "reason">)
 );
 
-export interface Setting {
+export interface CommentPlace {
   /** The comment is in a finding's thread, so it need not name one. */
   isInThread: boolean;
   isFinding(word: string): boolean;
@@ -33,14 +33,14 @@ export function usageOf(verb: Verb, isInThread: boolean): string {
   return `/spar ${verb} ${isInThread ? ARGUMENTS[verb].replace("FINDING ", "") : ARGUMENTS[verb]}`;
 }
 
-export function parseCommand({ text, standsAlone }: FoundCommand, setting: Setting): Command {
+export function parseCommand({ text, standsAlone }: FoundCommand, place: CommentPlace): CommentCommand {
   if (!standsAlone)
     throw new Refusal("A comment holds one command, at its start.", { hint: "Post each in a comment of its own." });
   const [word, rest] = takeWord(takeWord(text)[1]);
   const verb = word.toLowerCase();
   if (!isOneOf(VERBS, verb)) {
     throw new Refusal("spar has no such command.", {
-      hint: `Write one of: ${VERBS.map((each) => usageOf(each, setting.isInThread)).join(" · ")}`,
+      hint: `Write one of: ${VERBS.map((each) => usageOf(each, place.isInThread)).join(" · ")}`,
     });
   }
   const command =
@@ -48,25 +48,29 @@ export function parseCommand({ text, standsAlone }: FoundCommand, setting: Setti
       ? parseWaive(rest, text)
       : verb === "extend"
         ? parseExtend(rest, text)
-        : parseTriage(verb, rest, setting);
+        : parseTriage(verb, rest, place);
   if (command) return command;
-  throw new Refusal("The command is incomplete.", { hint: `Write: ${usageOf(verb, setting.isInThread)}` });
+  throw new Refusal("The command is incomplete.", { hint: `Write: ${usageOf(verb, place.isInThread)}` });
 }
 
-function parseTriage(verb: "reject" | "defer" | "answer", text: string, setting: Setting): Command | undefined {
+function parseTriage(
+  verb: "reject" | "defer" | "answer",
+  text: string,
+  place: CommentPlace,
+): CommentCommand | undefined {
   const [first, afterFirst] = takeWord(text);
-  const finding = !setting.isInThread || setting.isFinding(first) ? first : undefined;
+  const finding = !place.isInThread || place.isFinding(first) ? first : undefined;
   const words = finding === undefined ? text : afterFirst;
   const [to, quote] = verb === "defer" ? takeWord(words.replace(/^to\s+/i, "")) : [undefined, words];
   return quote ? { verb, finding, to, quote } : undefined;
 }
 
-function parseWaive(text: string, quote: string): Command | undefined {
+function parseWaive(text: string, quote: string): CommentCommand | undefined {
   const [reviewer] = takeWord(text);
   return reviewer ? { verb: "waive", reviewer, quote } : undefined;
 }
 
-function parseExtend(text: string, quote: string): Command | undefined {
+function parseExtend(text: string, quote: string): CommentCommand | undefined {
   const [count, afterCount] = takeWord(text);
   const hasCount = /^[+-]?\d[\d.,]*$/.test(count);
   if (hasCount && !/^\+?[1-9]\d?$/.test(count))
