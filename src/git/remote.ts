@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
 import { findRefIn, readRef } from "./refs.ts";
@@ -17,6 +18,9 @@ export const FETCH_NOTHING_ELSE = [
   "--no-auto-maintenance",
   "--refmap=",
 ];
+
+// A pre-push hook checks code, and records hold none.
+const PUSH = ["push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
 
 export async function listRemotes(repo: Repo): Promise<string[]> {
   return (await git(repo, ["remote"])).split("\n").filter(Boolean);
@@ -53,13 +57,21 @@ export async function pushCommit(
   tip: string | undefined,
 ): Promise<boolean> {
   const refspec = `${commit}:${target.ref}`;
-  // A pre-push hook checks code, and this commit holds none.
-  const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
-  const args = ["push", ...flags, "--", target.remote, refspec];
+  const args = [...PUSH, "--", target.remote, refspec];
   const result = await tryGit(repo, args);
   if (result.exitCode === 0) return true;
   if (/\.lock': File exists/.test(result.stderr) || (await findTip(repo, target)) !== tip) return false;
   throw gitFailure(args, result);
+}
+
+/** What git says if the remote lets us push nothing at all. It asks by deleting a ref that does not exist. */
+export async function findPushProblem(repo: Repo, remote: string): Promise<string | undefined> {
+  const target = ["--", remote, `:refs/spar-probe/${randomUUID()}`];
+  const handshake = await tryGit(withoutPrompts(repo), [...PUSH, "--dry-run", ...target]);
+  if (handshake.exitCode !== 0) return handshake.stderr;
+  // Gitea refuses a reader only in its hooks, which a dry run does not reach. Any other objection is to the deletion.
+  const { exitCode, stderr } = await tryGit(withoutPrompts(repo), [...PUSH, ...target]);
+  return exitCode !== 0 && /permission denied/i.test(stderr) ? stderr : undefined;
 }
 
 /** The rest of the name of each of the remote's refs that starts with `prefix`. */
