@@ -1,15 +1,24 @@
 # One job per reviewer, each with only its own key and a read-only token. Require the job "spar".
-# Each push spends a code round, so also copy spar.toml to .jaekit/spar.toml.
+# Run "spar init --ci github" first, then put this in place of .github/workflows/spar.yml. For each OWNER/spar@REF,
+# keep what that file had: its "uses" line, and with a tarball the step before it.
 name: spar
-on: pull_request
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
 
 permissions:
   contents: read
 
-concurrency: spar-${{ github.event.pull_request.number }}
+concurrency:
+  group: spar-${{ github.event.pull_request.number || github.ref }}
+  cancel-in-progress: false
 
 jobs:
   review:
+    # A merge queue only verifies.
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
@@ -33,7 +42,7 @@ jobs:
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
-      - uses: OWNER/spar@v0.1.0
+      - uses: OWNER/spar@REF
         with:
           mode: review
           reviewers: ${{ matrix.reviewer }}
@@ -55,7 +64,7 @@ jobs:
     if: always()
     runs-on: ubuntu-24.04
     permissions:
-      contents: write # to push the records to refs/spar/
+      contents: write # to push the records to refs/spar/, and to resolve a closed finding's thread
       pull-requests: write
     steps:
       - uses: actions/setup-node@v6
@@ -63,14 +72,14 @@ jobs:
           node-version: 22
       - uses: actions/checkout@v6
         with:
-          ref: ${{ github.event.pull_request.head.sha }}
+          ref: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
           fetch-depth: 0
       - uses: actions/download-artifact@v7
         with:
           pattern: spar-*
           path: ${{ runner.temp }}/rounds
           merge-multiple: true
-      - uses: OWNER/spar@v0.1.0
+      - uses: OWNER/spar@REF
         with:
           mode: collect
           rounds: ${{ runner.temp }}/rounds

@@ -22,6 +22,11 @@ export function matchGlobs(globs: readonly string[]): (path: string) => boolean 
   return (path) => patterns.some((pattern) => matches(pattern, path.split("/")));
 }
 
+/** The glob that matches just this path. */
+export function literalGlob(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&");
+}
+
 function parseGlob(glob: string): Pattern<string> | undefined {
   const pattern: Pattern<string> = [];
   // As in .gitignore, "tests/" means what the folder holds.

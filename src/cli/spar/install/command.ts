@@ -1,8 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
 import { AGENTS, planInstall, planUninstall } from "../../../setup/install/plan.ts";
 import { defineCommand } from "../../command.ts";
 import { flag } from "../../options.ts";
+import { findPackageRoot } from "../../package-root.ts";
 import { makeChanges } from "./make-changes.ts";
 
 const OPTIONS = {
@@ -22,8 +22,7 @@ export const installCommand = defineCommand({
       .positional("agent", { choices: AGENTS, demandOption: true, describe: "Claude Code, or Codex" })
       .options(OPTIONS),
   async run({ agent, project, "dry-run": isDryRun }, context) {
-    // The bundle may lie in a cache, so only the launcher's path leads to the package.
-    const binFolder = path.dirname(fs.realpathSync(process.argv[1] ?? ""));
+    const binFolder = path.join(findPackageRoot(), "bin");
     const changes = await planInstall({ agent, project, binFolder }, context.host);
     const hasChanged = makeChanges(changes, { isDryRun, ifNone: "Nothing to change: it is installed." }, context);
     if (binFolder.includes("/_npx/"))
