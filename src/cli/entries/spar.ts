@@ -2,6 +2,7 @@ import { defineCommandGroup } from "../command.ts";
 import { watchCommand } from "../jarvis/watch.ts";
 import { JEFFY_SUMMARY, jeffyCommands } from "../jeffy/commands.ts";
 import { main } from "../main.ts";
+import { actionCommand } from "../spar/action/command.ts";
 import { appealCommand } from "../spar/appeal.ts";
 import { capReportCommand } from "../spar/cap-report.ts";
 import { collectCommand } from "../spar/collect.ts";
@@ -17,6 +18,7 @@ import { pullCommand } from "../spar/pull.ts";
 import { pushCommand } from "../spar/push.ts";
 import { recordCommand } from "../spar/record.ts";
 import { reportCommand } from "../spar/report/command.ts";
+import { respondCommand } from "../spar/respond.ts";
 import { restartCommand } from "../spar/restart.ts";
 import { runCommand } from "../spar/run/command.ts";
 import { statusCommand } from "../spar/status.ts";
@@ -47,10 +49,12 @@ void main({
     pullCommand,
     verifyCommand,
     collectCommand,
+    respondCommand,
     watchCommand,
     persistCommand,
     defineCommandGroup("jeffy", JEFFY_SUMMARY, jeffyCommands(process.argv.slice(3))),
     installCommand,
     uninstallCommand,
+    actionCommand,
   ],
 });
