@@ -43,7 +43,7 @@ const { outputFiles, metafile } = await build({
   format: "cjs",
   minifyWhitespace: true,
   minifySyntax: true,
-  loader: { ".md": "text", ".css": "text", ".html": "text", ".toml": "text", ".txt": "text", ".yml": "text" },
+  loader: { ".md": "text", ".css": "text", ".html": "text", ".toml": "text", ".txt": "text" },
   alias: { "string-width": "./build/string-width.mjs" },
   // bin/run-cached.cjs gives the bundle `require`, and no `import()`.
   supported: { "dynamic-import": false },

@@ -89,7 +89,7 @@ git init -qb main && git add . && git -c user.name=Test -c user.email=test@examp
 mkdir dist && echo 'throw "stale"' >dist/spar.cjs
 expect 0 '' npm pack --pack-destination "$work"
 tarball=$(echo "$work"/spar-review-*.tgz) address=git+file://$work/source
-needed='^package/(package\.json|README\.md|LICENSE|action\.yml|scripts/action\.mjs|\.claude-plugin/marketplace\.json|(bin|build|plugin|schemas|src)/.+)$'
+needed='^package/(package\.json|README\.md|LICENSE|action\.yml|\.claude-plugin/marketplace\.json|(bin|build|plugin|schemas|src)/.+)$'
 tar -tf "$tarball" >"$work/packed"
 ! grep -Ev "$needed" "$work/packed" || fail "users do not need the files above"
 ! grep -E '\.(test|bench|d)\.m?ts$|/node_modules/|^package/src/formats/schemas/' "$work/packed" ||

@@ -29,7 +29,12 @@ test.each([
   ["no text", "Add add", "", "Add add"],
   ["nothing", " ", "\n", undefined],
   ["a placeholder", "<title>", "", undefined],
-  ["a template's comments", "Add", "<!-- Say\nwhy -->\nUse `<!--` here.\n<!-- never\nclosed", "Add\n\nUse `<!--` here."],
+  [
+    "a template's comments",
+    "Add",
+    "<!-- Say\nwhy -->\nUse `<!--` here.\n<!-- never\nclosed",
+    "Add\n\nUse `<!--` here.",
+  ],
   ["what is no text", "A\0d\uFFFDd\uD800 🛒", "", "Add 🛒"],
   ["a secret of the job", "Add", "with plain-words-as-key", "Add\n\nwith [VENDOR_API_KEY]"],
   ["a credential", "Add", `with ${CREDENTIAL}`, expect.not.stringContaining(CREDENTIAL.slice(10))],
@@ -126,13 +131,16 @@ test("records that pass but could not be pushed fail the job, and the comment sa
   expect(github.comments[0]?.body).toMatch(/blocked.*git push failed/s);
 });
 
-test.each(["review", "collect"])("%s: a spent cap is told in the comment, with the command that extends it", async (mode) => {
-  const { author, github, runJob } = await makeWorkflow({ base: { ".jaekit/spar.toml": "[caps]\ncode = 1\n" } });
-  await review(author);
-  await push(author);
-  author.commit({ "more.js": "export {};\n" });
-  author.git("push", "--quiet", "origin", "feature");
-  const inputs = mode === "review" ? REVIEW : { mode, rounds: author.outside("none"), require: "a" };
-  expect(await runJob({ inputs })).toMatchObject({ exitCode: 65, output: "state=blocked\n" });
-  expect(github.comments[0]?.body).toMatch(/cap is spent.*\/spar extend/s);
-});
+test.each(["review", "collect"])(
+  "%s: a spent cap is told in the comment, with the command that extends it",
+  async (mode) => {
+    const { author, github, runJob } = await makeWorkflow({ base: { ".jaekit/spar.toml": "[caps]\ncode = 1\n" } });
+    await review(author);
+    await push(author);
+    author.commit({ "more.js": "export {};\n" });
+    author.git("push", "--quiet", "origin", "feature");
+    const inputs = mode === "review" ? REVIEW : { mode, rounds: author.outside("none"), require: "a" };
+    expect(await runJob({ inputs })).toMatchObject({ exitCode: 65, output: "state=blocked\n" });
+    expect(github.comments[0]?.body).toMatch(/cap is spent.*\/spar extend/s);
+  },
+);

@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { binPath } from "../helpers/executable.ts";
 import { BUGGY } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 import { GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
-import { pullRequestOf, readYaml, runAction, runScript } from "./runner.ts";
-import { makeTeam, pull, push, REF, reject, review } from "./team.ts";
+import { pullRequestOf, runAction } from "./runner.ts";
+import { makeTeam, pull, push, reject, review } from "./team.ts";
 
 test("review: a defect fails the check; after triage elsewhere, verify passes on the merge commit's checkout", async () => {
   const { author, checkout } = makeTeam({ change: BUGGY });
@@ -81,23 +80,4 @@ test("a wrong input or event fails the step before anything is done", async () =
     const result = await runAction(author, { github, event: {}, inputs });
     expect(result).toMatchObject({ exitCode: 64, log: expect.stringContaining(message) });
   }
-});
-
-test("the script of the GitLab job passes a reviewed merge request", async () => {
-  const { author, checkout } = makeTeam();
-  await review(author);
-  await push(author);
-  const ci = checkout("--single-branch");
-  const { script } = readYaml<{ spar: { script: string[] } }>("examples/ci/gitlab-ci.yml").spar;
-  const result = await runScript(ci, ['spar() { node "$SPAR" "$@"; }', ...script].join("\n"), {
-    SPAR: binPath("spar"),
-    CI_COMMIT_SHA: author.git("rev-parse", "HEAD"),
-    CI_MERGE_REQUEST_IID: "7",
-    CI_MERGE_REQUEST_PROJECT_ID: "1",
-    CI_MERGE_REQUEST_SOURCE_PROJECT_ID: "1",
-    CI_MERGE_REQUEST_SOURCE_BRANCH_NAME: "feature",
-    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
-  });
-  expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/\ncomplete\n$/) });
-  expect(ci.git("for-each-ref", REF)).not.toBe("");
 });

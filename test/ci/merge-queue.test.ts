@@ -59,21 +59,28 @@ async function makeQueue() {
   return { ...team, github, propose, enqueue, announce, findNumbers };
 }
 
-test.each(METHODS)("a %s queue is traced to its pull requests, whatever its name says, and to nothing else", async (method) => {
-  const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
-  propose(1, [{ "idle.js": "" }]);
-  const second = propose(2, [listWith({ 5: "five" }), { "undone.js": "" }, { "undone.js": null }], { from: "someone/shop" });
-  enqueue(method, propose(3, [{ "first.js": "" }, listWith({ 0: "a\nb", 3: "three" })]));
-  enqueue(method, second);
-  expect(await findNumbers(announce(1))).toEqual([3, 2]);
+test.each(METHODS)(
+  "a %s queue is traced to its pull requests, whatever its name says, and to nothing else",
+  async (method) => {
+    const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
+    propose(1, [{ "idle.js": "" }]);
+    const second = propose(2, [listWith({ 5: "five" }), { "undone.js": "" }, { "undone.js": null }], {
+      from: "someone/shop",
+    });
+    enqueue(method, propose(3, [{ "first.js": "" }, listWith({ 0: "a\nb", 3: "three" })]));
+    enqueue(method, second);
+    expect(await findNumbers(announce(1))).toEqual([3, 2]);
 
-  const last = author.git("rev-parse", "queue");
-  author.commit({ "stray.js": "" });
-  await expect(findNumbers(announce(2))).rejects.toThrow(/"Change stray.js" is not what merging any open pull request/);
-  author.git("reset", "--quiet", "--soft", last);
-  author.git("commit", "--quiet", "--amend", "--no-edit");
-  await expect(findNumbers(announce(2))).rejects.toThrow("nobody has reviewed it");
-});
+    const last = author.git("rev-parse", "queue");
+    author.commit({ "stray.js": "" });
+    await expect(findNumbers(announce(2))).rejects.toThrow(
+      /"Change stray.js" is not what merging any open pull request/,
+    );
+    author.git("reset", "--quiet", "--soft", last);
+    author.git("commit", "--quiet", "--amend", "--no-edit");
+    await expect(findNumbers(announce(2))).rejects.toThrow("nobody has reviewed it");
+  },
+);
 
 test("a merge that brings other history than its pull request's is refused, although its files are the same", async () => {
   const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
@@ -99,7 +106,9 @@ test("a pull request into another branch accounts for nothing, and an entry that
 
 test("a group passes only when every entry does, by the branch's policy, with no reviewer and no comment", async () => {
   const { author, github, checkout, propose, enqueue, announce } = await makeQueue();
-  const first = propose(1, [{ ...BUGGY, ...listWith({ 3: "three" }), ".jaekit/spar.toml": 'skip_paths = ["list.txt"]\n' }]);
+  const first = propose(1, [
+    { ...BUGGY, ...listWith({ 3: "three" }), ".jaekit/spar.toml": 'skip_paths = ["list.txt"]\n' },
+  ]);
   await review(author, { policyFrom: "main" });
   await push(author);
   const second = propose(2, [listWith({ 5: "five" })], { from: "someone/shop" });
@@ -110,7 +119,12 @@ test("a group passes only when every entry does, by the branch's policy, with no
   const config = author.outside("ci.json");
   author.write({ [config]: JSON.stringify({ reviewers: [reviewer("a", { log })] }) });
   const runJob = (inputs = {}) =>
-    runAction(checkout("--no-local"), { github, event, inputs: { mode: "review", ...inputs }, env: { CLEAN_REVIEW_CONFIG: config } });
+    runAction(checkout("--no-local"), {
+      github,
+      event,
+      inputs: { mode: "review", ...inputs },
+      env: { CLEAN_REVIEW_CONFIG: config },
+    });
   const blockedPulls = async () => {
     const result = await runJob();
     expect(result).toMatchObject({ exitCode: 4, output: "state=blocked\n" });

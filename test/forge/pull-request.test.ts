@@ -50,7 +50,10 @@ test("on a real Gitea, a pull request goes from blocked, through a maintainer's 
   const { rounds } = seriesOf(author);
   console.log(rounds[0].ledger);
   expect(rounds.map(({ round }) => round.purpose?.text)).toEqual(["Add add\n\nFor the cart."]);
-  expect(rounds[0]?.ledger.at(-1)).toMatchObject({ disposition: "reject", user_quote: "the cart adds negative amounts" });
+  expect(rounds[0]?.ledger.at(-1)).toMatchObject({
+    disposition: "reject",
+    user_quote: "the cart adds negative amounts",
+  });
   const [answered, rejected] = [await commentsBy(ci), recordsTip()];
   expect(answered.at(-1)?.body).toMatch(/a-F1/);
 

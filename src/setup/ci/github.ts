@@ -5,10 +5,10 @@ import type { CiReviewer } from "./reviewers.ts";
 import { actionOf } from "./source/git-source.ts";
 import type { Source } from "./source/source.ts";
 import { readTarballScript, TARBALL } from "./source/tarball.ts";
-import checkTemplate from "./templates/github-check.yml?raw";
-import commentsTemplate from "./templates/github-comments.yml?raw";
-import reviewersTemplate from "./templates/github-reviewers.yml?raw";
-import tarballTemplate from "./templates/github-tarball.yml?raw";
+import checkTemplate from "./templates/github-check.yml.txt?raw";
+import commentsTemplate from "./templates/github-comments.yml.txt?raw";
+import reviewersTemplate from "./templates/github-reviewers.yml.txt?raw";
+import tarballTemplate from "./templates/github-tarball.yml.txt?raw";
 
 const CHECK_FILE = ".github/workflows/spar.yml";
 const COMMENTS_FILE = ".github/workflows/spar-comments.yml";

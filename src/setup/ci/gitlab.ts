@@ -5,7 +5,7 @@ import type { ForgeSetup, SetupChoices } from "./forge-setup.ts";
 import { npmAddressOf } from "./source/git-source.ts";
 import type { Source } from "./source/source.ts";
 import { readTarballScript, TARBALL } from "./source/tarball.ts";
-import jobTemplate from "./templates/gitlab-job.yml?raw";
+import jobTemplate from "./templates/gitlab-job.yml.txt?raw";
 
 const JOB_FILE = ".gitlab/spar.yml";
 const PIPELINE_FILE = ".gitlab-ci.yml";

@@ -3,14 +3,14 @@ import { Refusal } from "../../../support/errors.ts";
 import { readUserFile } from "../../../support/text-file.ts";
 import { MEGABYTE, quote } from "../../../support/wording.ts";
 import { fillTemplate } from "../fill-template.ts";
-import script from "../templates/read-tarball.txt?raw";
+import script from "../templates/read-tarball.sh.txt?raw";
 import type { TarballSource } from "./source.ts";
 
 /** The repository's copy. Its name has no version, so an upgrade replaces one file and edits no workflow. */
 export const TARBALL = ".jaekit/spar-review.tgz";
 
 const MAX_BYTES = 50 * MEGABYTE;
-const NEEDED_FILES = ["package/bin/spar.cjs", "package/action.yml", "package/scripts/action.mjs"];
+const NEEDED_FILES = ["package/bin/spar.cjs", "package/action.yml"];
 
 export function readTarball(file: string): TarballSource {
   const label = `The tarball ${quote(file)}`;
