@@ -31,7 +31,7 @@ done
 
 # The only folder on PATH, so that neither a model's CLI nor another spar can be found.
 mkdir "$work/tools"
-for tool in node npm npx git sh env cat grep sed; do ln -s "$(command -v $tool)" "$work/tools/$tool"; done
+for tool in node npm npx git sh env cat grep sed ln; do ln -s "$(command -v $tool)" "$work/tools/$tool"; done
 cp "$checkout/test/install/stand-in.mjs" "$checkout/test/fixtures/reviewer.mjs" "$work"
 
 # Makes a home folder with a configuration, and a repository whose branch has a bug.
@@ -102,6 +102,17 @@ expect 0 '' as_user_npm npm install --global "$tarball"
 use
 [ ! -e "$home/.local/share/spar-review/bin" ] || fail "spar linked executables that are on PATH"
 prefix=$home/prefix package=$home/prefix/lib/node_modules/spar-review
+
+step "spar init --ci with only the tarball, and the installing step of its workflow"
+expect 65 '--source' as_user spar init --ci github
+expect 0 'Wrote .jaekit/spar-review.tgz' as_user spar init --ci github --source "$tarball"
+as_user sh -ec 'git add .github .jaekit; git commit -qm CI'
+mkdir "$work/runner"
+install_step=$(cd "$package" && node -p 'require("yaml").parse(fs.readFileSync(0, "utf8")).jobs.spar.steps.at(-2).run' \
+  <"$home/repo/.github/workflows/spar.yml")
+expect 0 '' as_user_npm FROM=HEAD RUNNER_TEMP="$work/runner" sh -ec "$install_step"
+[ -f .git/spar-action/action.yml ] && [ -d .git/spar-action/node_modules ] || fail "the workflow would find no Action"
+expect 0 '^[0-9]+\.' as_user node .git/spar-action/bin/spar.cjs --version
 
 step "an upgrade, by npm and then in place, never runs the bundle before it"
 (cd "$work/source" && npm pkg set version=99.0.0 && expect 0 '' npm pack --pack-destination "$home")
