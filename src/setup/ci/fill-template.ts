@@ -3,7 +3,7 @@ export function fillTemplate(template: string, values: Readonly<Record<string, s
   function slot(name: string): string {
     const value = values[name];
     if (value === undefined) throw new Error(`The template has no value for ${name}.`);
-    return value.trimEnd();
+    return value;
   }
   return template.replace(/^( *)%(\w+)%\r?\n|%(\w+)%/gm, (_, indent: string, block: string, word?: string) =>
     word ? slot(word) : slot(block).replace(/.+\r?\n?/g, (line) => `${indent}${line.trimEnd()}\n`),
