@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findQueuedPulls } from "../../src/ci/queue/read-queue.ts";
+import { readQueue } from "../../src/ci/queue/read-queue.ts";
 import { BUGGY, type Files } from "../helpers/project.ts";
 import { reviewer } from "../helpers/reviewers.ts";
 import { GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
@@ -22,10 +22,14 @@ async function makeQueue() {
   github.on("GET /repos/acme/shop/pulls", ({ query }) => github.page(open, query));
   author.git("branch", "queue", "main");
 
-  function propose(number: number, commits: Files[], { from = "acme/shop", into = "main" } = {}): string {
+  function propose(
+    number: number,
+    commits: Files[],
+    { from = "acme/shop", into = "main", start = "main" } = {},
+  ): string {
     const isFork = from !== "acme/shop";
     const branch = isFork ? `pr-${number}` : `topic-${number}`;
-    author.git("switch", "--quiet", "--create", branch, "main");
+    author.git("switch", "--quiet", "--create", branch, start);
     for (const files of commits) author.commit(files);
     author.git("push", "--quiet", "origin", `HEAD:refs/pull/${number}/head`, ...(isFork ? [] : [branch]));
     open.push(pullRequestOf(author, { number, from, into, ref: isFork ? "main" : branch }).pull_request);
@@ -53,7 +57,7 @@ async function makeQueue() {
   async function findNumbers(group: ReturnType<typeof announce>): Promise<number[]> {
     const { host } = team.checkout("--no-local");
     const env = { ...host.env, GITHUB_API_URL: github.url, GITHUB_REPOSITORY: "acme/shop", GITHUB_TOKEN: TOKEN };
-    return (await findQueuedPulls(group, { ...host, env })).map(({ number }) => number);
+    return (await readQueue(group, { ...host, env })).map(({ pull }) => pull.number);
   }
 
   return { ...team, github, propose, enqueue, announce, findNumbers };
@@ -147,4 +151,21 @@ test("a group passes only when every entry does, by the branch's policy, with no
 
   github.on("GET /repos/acme/shop/pulls", () => [403, { message: "Resource not accessible by integration" }]);
   expect(await runJob()).toMatchObject({ exitCode: 4, log: expect.stringContaining("pull-requests: read") });
+});
+
+test.each([
+  ["adds to it passes", { "child.js": "c" }, 0],
+  ["undoes some of it unseen is blocked", { "child.js": "c", "guard.js": null }, 4],
+])("an entry that holds the commits of the one before it and %s", async (_, files, exitCode) => {
+  const { author, github, checkout, propose, enqueue, announce } = await makeQueue();
+  const branches = [propose(1, [{ "guard.js": "g", "parent.js": "p" }]), propose(2, [files], { start: "topic-1" })];
+  for (const branch of branches) {
+    author.git("switch", "--quiet", branch);
+    await review(author, { base: "main" });
+    await push(author);
+    enqueue("merge", branch);
+  }
+  const event = { merge_group: announce(2) };
+  const result = await runAction(checkout(), { github, event });
+  expect(result, result.log).toMatchObject({ exitCode, log: expect.stringMatching(/Pull request 2:\s+complete/) });
 });
