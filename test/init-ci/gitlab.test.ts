@@ -47,7 +47,7 @@ test("the job fails by verify's exit code, and writes its report whatever that i
 
   await reject(team.author, "a-F1");
   await push(team.author);
-  expect(await runJob(team, job)).toMatchObject({ exitCode: 0, report: [] });
+  expect(await runJob(team, job)).toMatchObject({ exitCode: 0, report: [{ severity: "info" }] });
 });
 
 test("a fork's pipeline is refused; in the parent it goes by pr-<number>, and installs the target's tarball", async () => {
