@@ -6,21 +6,25 @@ import { UsageError } from "../../../support/errors.ts";
 import type { Context } from "../../context.ts";
 import { parseCount } from "../../options.ts";
 
-export function parseThreadLimit({ threads, comment }: { threads?: string; comment?: boolean }): number | undefined {
+export function parseThreadLimit(
+  { threads, comment }: { threads?: string; comment?: boolean },
+  format: string,
+): number | undefined {
   if (threads === undefined) return undefined;
-  if (!comment)
-    throw new UsageError("--threads needs --comment.", { hint: "The comment holds the findings that get no thread." });
+  if (!comment || format !== "github")
+    throw new UsageError("--threads needs --comment and the format github.", {
+      hint: "Add --format github --comment, or leave it out.",
+    });
   return threads === "0" ? 0 : parseCount(threads, "--threads");
 }
 
 /** Updates the threads, and gives what the summary comment needs to know of them. */
 export async function discuss(
-  pull: PullRequest | undefined,
+  pull: PullRequest,
   report: Report,
-  limit: number | undefined,
+  limit: number,
   { host, stdout }: Context,
-): Promise<Discussion | undefined> {
-  if (!pull || limit === undefined) return undefined;
+): Promise<Discussion> {
   const { updateThreads } = await import("../../../ci/github/threads/update.ts");
   const { discussion, problem } = await updateThreads(pull, report, limit, host);
   if (problem) {
