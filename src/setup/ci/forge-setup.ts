@@ -1,14 +1,14 @@
 import type { PlannedFile } from "./files.ts";
 import type { CiReviewer } from "./reviewers.ts";
-import type { Source } from "./source/source.ts";
+import type { SparSource } from "./source/source.ts";
 
 export const FORGES = ["github", "gitlab"] as const;
-export type Forge = (typeof FORGES)[number];
+export type ForgeName = (typeof FORGES)[number];
 
 export interface SetupChoices {
   /** The top of the working tree. */
   root: string;
-  source: Source;
+  source: SparSource;
   /** None if authors review on their own machines. */
   reviewers: readonly CiReviewer[];
 }

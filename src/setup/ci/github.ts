@@ -3,7 +3,7 @@ import { fillTemplate } from "./fill-template.ts";
 import type { ForgeSetup, SetupChoices } from "./forge-setup.ts";
 import type { CiReviewer } from "./reviewers.ts";
 import { actionOf } from "./source/git-source.ts";
-import type { Source } from "./source/source.ts";
+import type { SparSource } from "./source/source.ts";
 import { readTarballScript, TARBALL } from "./source/tarball.ts";
 import checkTemplate from "./templates/github-check.yml.txt?raw";
 import commentsTemplate from "./templates/github-comments.yml.txt?raw";
@@ -60,7 +60,7 @@ function reviewing(reviewers: readonly CiReviewer[]): typeof VERIFYING {
 }
 
 /** The steps up to the Action's `uses`. `from` is the revision whose tarball is trusted. */
-function useSpar(source: Source, from: string): string {
+function useSpar(source: SparSource, from: string): string {
   if (source.kind === "git") return `- uses: ${actionOf(source)} # change this in both workflows to upgrade spar`;
   const readTarball = readTarballScript({ jobFile: CHECK_FILE, folder: "$RUNNER_TEMP", warning: "::warning::" });
   return fillTemplate(tarballTemplate, { tarball: TARBALL, from, readTarball });

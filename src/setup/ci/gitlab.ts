@@ -3,7 +3,7 @@ import { planFile, readExisting } from "./files.ts";
 import { fillTemplate } from "./fill-template.ts";
 import type { ForgeSetup, SetupChoices } from "./forge-setup.ts";
 import { npmAddressOf } from "./source/git-source.ts";
-import type { Source } from "./source/source.ts";
+import type { SparSource } from "./source/source.ts";
 import { readTarballScript, TARBALL } from "./source/tarball.ts";
 import jobTemplate from "./templates/gitlab-job.yml.txt?raw";
 
@@ -56,7 +56,7 @@ function chooseStage(stages: unknown): string {
   return usable.includes(DEFAULT_STAGE) ? DEFAULT_STAGE : (usable[0] ?? DEFAULT_STAGE);
 }
 
-function installation(source: Source): { fetchSpar: string; package: string } {
+function installation(source: SparSource): { fetchSpar: string; package: string } {
   if (source.kind === "git") return { fetchSpar: "", package: npmAddressOf(source) };
   const script = readTarballScript({ jobFile: JOB_FILE, folder: "$scratch", warning: "Warning: " });
   const fetchSpar = `# It is ${TARBALL} as the target branch has it, so that a merge request cannot swap its own judge.

@@ -8,7 +8,7 @@ import { setUpGitHub } from "./github.ts";
 import { setUpGitLab } from "./gitlab.ts";
 import { parseCiReviewers } from "./reviewers.ts";
 import { chooseSource, type SourceRequest } from "./source/choose-source.ts";
-import type { Source } from "./source/source.ts";
+import type { SparSource } from "./source/source.ts";
 import { TARBALL } from "./source/tarball.ts";
 import { listSteps, type SetupStep } from "./steps.ts";
 import { planTeamConfig } from "./team-config.ts";
@@ -20,7 +20,7 @@ export interface CiRequest extends SourceRequest {
 
 export interface CiPlan {
   root: string;
-  source: Source;
+  source: SparSource;
   files: PlannedFile[];
   steps: SetupStep[];
 }

@@ -3,14 +3,14 @@ import { Refusal, UsageError } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
 import { VERSION } from "../../../support/version.ts";
 import { findEntry } from "../files.ts";
-import type { Forge } from "../forge-setup.ts";
+import type { ForgeName } from "../forge-setup.ts";
 import { GITHUB_HOST, parseGitSource } from "./git-source.ts";
 import { findInstalledSource } from "./installed-source.ts";
-import type { GitSource, Source } from "./source.ts";
+import type { GitSource, SparSource } from "./source.ts";
 import { readTarball, TARBALL } from "./tarball.ts";
 
 export interface SourceRequest {
-  forge: Forge;
+  forge: ForgeName;
   /** The value of --source. */
   source?: string;
   /** The folder of the running package. */
@@ -23,7 +23,7 @@ const REPOSITORY_FORMS = { github: "OWNER/REPO@REF", gitlab: "https://HOST/PATH.
 const TARBALL_FORM = `path/to/spar-review-${VERSION}.tgz`;
 
 /** Never guesses a name on npm or GitHub: whoever owns that name would get to run code in the user's CI. */
-export async function chooseSource(request: SourceRequest, root: string, host: Host): Promise<Source> {
+export async function chooseSource(request: SourceRequest, root: string, host: Host): Promise<SparSource> {
   const { forge, source, packageRoot, ask } = request;
   if (source !== undefined) return readSource(source, forge, host);
   if (findEntry(root, TARBALL)?.isFile()) return readTarball(path.join(root, TARBALL));
@@ -34,7 +34,7 @@ export async function chooseSource(request: SourceRequest, root: string, host: H
   throw new Refusal("spar knows of no published commit of itself that CI could install.", { hint: sourceHint(forge) });
 }
 
-function readSource(text: string, forge: Forge, { cwd, home }: Host): Source {
+function readSource(text: string, forge: ForgeName, { cwd, home }: Host): SparSource {
   // No shell has expanded an answer, or the value in --source=~/FILE.
   if (/\.(tgz|tar\.gz)$/.test(text) && !text.includes("://"))
     return readTarball(text.startsWith("~/") ? path.join(home, text.slice(2)) : path.resolve(cwd, text));
@@ -47,10 +47,10 @@ function readSource(text: string, forge: Forge, { cwd, home }: Host): Source {
   throw new UsageError(`The source ${problem}.`, { hint: sourceHint(forge) });
 }
 
-function canUse(forge: Forge, { host, path }: GitSource): boolean {
+function canUse(forge: ForgeName, { host, path }: GitSource): boolean {
   return forge === "gitlab" || (host === GITHUB_HOST && path.split("/").length === 2);
 }
 
-function sourceHint(forge: Forge): string {
+function sourceHint(forge: ForgeName): string {
   return `Pass --source ${REPOSITORY_FORMS[forge]} for a repository that holds spar, or --source ${TARBALL_FORM} to keep a copy in this one. "npm pack" makes that file in a clone of spar.`;
 }

@@ -1,5 +1,5 @@
 /** Where CI gets spar from. */
-export type Source = GitSource | TarballSource;
+export type SparSource = GitSource | TarballSource;
 
 /** It has no place for a user name or a password, so neither can reach a file. */
 export interface GitSource {
