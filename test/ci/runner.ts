@@ -32,7 +32,7 @@ export function pullRequestOf(
   return { number, pull_request: { number, head, base: { ref: into, repo: { full_name: "acme/shop" } } } };
 }
 
-export function readYaml<T>(file: string): T {
+function readYaml<T>(file: string): T {
   return parse(fs.readFileSync(path.join(ROOT, file), "utf8"));
 }
 
