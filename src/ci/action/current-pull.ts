@@ -1,8 +1,9 @@
 import { Refusal, UserError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { asObject } from "../../support/json.ts";
-import { callGitHub, GitHubError } from "../github/api.ts";
+import { callGitHub } from "../github/api.ts";
 import { findGitHubRepository } from "../github/pull-request.ts";
+import { ForgeError } from "../http/forge-error.ts";
 import { type CheckedPull, readPull } from "./read-pull.ts";
 
 export interface CurrentPull extends CheckedPull {
@@ -16,10 +17,10 @@ export async function findCurrentPull(announced: CheckedPull, host: Host): Promi
     const github = findGitHubRepository(host.env);
     const path = `/repos/${github.repository}/pulls/${announced.number}`;
     const present = readPull(asObject((await callGitHub(github, { method: "GET", path }, host)).data));
-    if (!present.target) throw new GitHubError(github, "GitHub's answer names no base");
+    if (!present.target) throw new ForgeError(github, "GitHub's answer names no base");
     return reconcilePull(announced, present);
   } catch (error) {
-    if (!(error instanceof GitHubError || error instanceof UserError)) throw error;
+    if (!(error instanceof ForgeError || error instanceof UserError)) throw error;
     const problem = `The pull request's present base could not be looked up: ${error.message}`;
     if (Number(host.env.GITHUB_RUN_ATTEMPT) > 1)
       throw new Refusal(problem, { hint: 'Give the job "pull-requests: read", and run it again.', cause: error });

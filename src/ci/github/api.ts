@@ -6,8 +6,6 @@ import { hasNextPage, listPages } from "../http/list-pages.ts";
 import type { Reply } from "../http/send.ts";
 import { isApiUrl } from "../variables.ts";
 
-export { ForgeError as GitHubError, unless } from "../http/forge-error.ts";
-
 const GRAPHQL_STATUSES: Record<string, number> = {
   FORBIDDEN: 403,
   INSUFFICIENT_SCOPES: 403,

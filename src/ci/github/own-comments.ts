@@ -1,6 +1,7 @@
 import type { Host } from "../../support/host.ts";
 import { asObject, type JsonObject } from "../../support/json.ts";
-import { callGitHub, type GitHub, unless } from "./api.ts";
+import { unless } from "../http/forge-error.ts";
+import { callGitHub, type GitHub } from "./api.ts";
 
 // Gitea gives its users no type, and writes as this one for a workflow.
 const GITEA_ACTIONS_ID = -2;

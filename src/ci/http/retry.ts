@@ -7,7 +7,7 @@ const ATTEMPTS = 3;
 const MAX_WAIT_SECONDS = 60;
 const KINDS: Record<number, ForgeError["kind"]> = { 403: "forbidden", 404: "missing", 422: "invalid" };
 
-interface Attempt {
+interface FailedTry {
   /** The first is 1. */
   number: number;
   /** Whether the request does no harm if it arrives twice. */
@@ -25,7 +25,7 @@ interface Failure {
 }
 
 /** What went wrong with an attempt, and whether to make another. */
-export function judgeFailure(reply: Reply | NoReply, { number, isRepeatable, now }: Attempt): Failure {
+export function judgeFailure(reply: Reply | NoReply, { number, isRepeatable, now }: FailedTry): Failure {
   const backOff = 2 ** (number - 1);
   const failure = (text: string, wait: number | undefined, kind: Failure["kind"] = "other") => {
     const isWorthIt = wait !== undefined && wait <= MAX_WAIT_SECONDS && number < ATTEMPTS;

@@ -6,9 +6,10 @@ import type { Host } from "../../support/host.ts";
 import { asText, type JsonObject } from "../../support/json.ts";
 import { quote, shortId } from "../../support/wording.ts";
 import { type CheckedPull, readPull, trackingRefOf } from "../action/read-pull.ts";
-import { GitHubError, listAll } from "../github/api.ts";
+import { listAll } from "../github/api.ts";
 import { fetchRef } from "../github/commands/branches.ts";
 import { findGitHubRepository } from "../github/pull-request.ts";
+import { ForgeError } from "../http/forge-error.ts";
 import { findQueueEntries, type QueueEntry } from "./find-entries.ts";
 
 /**
@@ -45,7 +46,7 @@ async function listOpenPulls(host: Host): Promise<CheckedPull[]> {
   try {
     return (await listAll(github, `/repos/${github.repository}/pulls`, host)).map(readPull);
   } catch (cause) {
-    if (!(cause instanceof GitHubError)) throw cause;
+    if (!(cause instanceof ForgeError)) throw cause;
     throw new Refusal(`The open pull requests could not be listed: ${cause.message}`, {
       hint: 'Give the job "pull-requests: read", and add the pull request to the queue again.',
       cause,

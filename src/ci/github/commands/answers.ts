@@ -1,6 +1,7 @@
 import type { Host } from "../../../support/host.ts";
 import { asNumber, asObject, asText } from "../../../support/json.ts";
-import { callGitHub, listAll, unless } from "../api.ts";
+import { unless } from "../../http/forge-error.ts";
+import { callGitHub, listAll } from "../api.ts";
 import { keepOwn } from "../own-comments.ts";
 import type { Comment } from "./event.ts";
 

@@ -2,7 +2,8 @@ import { isOneOf } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
 import { asObject, asText, type JsonObject } from "../../../support/json.ts";
-import { callGitHub, unless } from "../api.ts";
+import { unless } from "../../http/forge-error.ts";
+import { callGitHub } from "../api.ts";
 import type { Branches } from "./branches.ts";
 import type { Comment } from "./event.ts";
 

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RerunOutcome } from "../../../formats/schemas/sharing.ts";
 import type { Host } from "../../../support/host.ts";
 import { asArray, asNumber, asObject, type JsonObject } from "../../../support/json.ts";
-import { callGitHub, GitHubError, unless } from "../api.ts";
+import { ForgeError, unless } from "../../http/forge-error.ts";
+import { callGitHub } from "../api.ts";
 import type { PullRequest } from "../pull-request.ts";
 import type { Branches } from "./branches.ts";
 
@@ -69,7 +70,7 @@ function isRunOf(run: JsonObject, head: Branches["head"]): boolean {
 }
 
 function explainFailure(error: unknown): Rerun {
-  if (!(error instanceof GitHubError)) throw error;
+  if (!(error instanceof ForgeError)) throw error;
   // Another command's job was quicker.
   if (/already running/i.test(error.message)) return { outcome: "busy" };
   return { outcome: error.kind === "forbidden" ? "forbidden" : "failed", problem: error.message };

@@ -6,7 +6,8 @@ import type { Host } from "../../../support/host.ts";
 import { asObject } from "../../../support/json.ts";
 import { joinBlocks } from "../../../support/markdown.ts";
 import { markdownText } from "../../../support/safe-text.ts";
-import { callGitHub, GitHubError } from "../api.ts";
+import { ForgeError } from "../../http/forge-error.ts";
+import { callGitHub } from "../api.ts";
 import { listAnswers, postAnswer } from "./answers.ts";
 import { branchesOf } from "./branches.ts";
 import { type Comment, readCommentEvent } from "./event.ts";
@@ -27,7 +28,7 @@ export async function respondToComment(request: RerunRequest, host: Host): Promi
   if (earlier?.isFinal) return ignore("The comment has been answered already.");
 
   const result = await settle(found, comment, request, host).catch((error): Result => {
-    if (!(error instanceof UserError || error instanceof GitHubError)) throw error;
+    if (!(error instanceof UserError || error instanceof ForgeError)) throw error;
     return { outcome: "failed", messages: describeFailure(comment.login, error), finished: false };
   });
   const scanner = await loadCredentialScanner();
@@ -39,7 +40,7 @@ export async function respondToComment(request: RerunRequest, host: Host): Promi
     await postAnswer(comment, { text: joinBlocks(messages.map(markdownText)), isFinal: result.finished }, host);
     return { ...result, messages, answered: true };
   } catch (error) {
-    if (!(error instanceof GitHubError)) throw error;
+    if (!(error instanceof ForgeError)) throw error;
     const problem = `No answer was posted, for which the job needs "pull-requests: write". ${error.message}`;
     return { ...result, messages: [...messages, problem], answered: false, finished: false };
   }
@@ -68,7 +69,7 @@ function ignore(reason: string): RespondOutput {
 
 /** Without the earlier answers, a command that was refused could be carried out after all. */
 function refuseUnreadable(cause: unknown): never {
-  if (!(cause instanceof GitHubError)) throw cause;
+  if (!(cause instanceof ForgeError)) throw cause;
   throw new Refusal(`The pull request's comments cannot be read, so nothing was done. ${cause.message}`, {
     hint: 'Check that the job has "pull-requests: write", then run it again.',
     cause,
