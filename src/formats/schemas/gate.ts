@@ -1,6 +1,6 @@
 import type { Static } from "@sinclair/typebox";
 import { CLASSES, GATE_STATES, SEVERITIES, STAGES } from "../vocabulary.ts";
-import { Appeal, waiverFields } from "./ledger.ts";
+import { Appeal, QuoteSource, waiverFields } from "./ledger.ts";
 import { Count, Fields, Flag, List, Literal, Nullable, OneOf, Optional, Text, Texts, Timestamp } from "./parts.ts";
 import { AddedLines, omissionFields } from "./round.ts";
 
@@ -52,7 +52,7 @@ export const Gate = Fields(
     ),
     /** The number of hardening findings that spar deferred itself, which are not listed. */
     auto_deferred: Count,
-    deferred_findings: List(Fields({ ...findingFields, to: Text })),
+    deferred_findings: List(Fields({ ...findingFields, to: Text, quote_source: Optional(QuoteSource) })),
     /** Findings of any class that have no disposition in force. */
     unhandled_findings: List(Fields(findingFields)),
     /** Also defects and questions that were closed as the duplicate of a finding in another group. */
@@ -62,6 +62,7 @@ export const Gate = Fields(
           ...findingFields,
           evidence: Text,
           user_quote: Optional(Text),
+          quote_source: Optional(QuoteSource),
           duplicate_of: Optional(Text),
           appeal: Optional(Appeal),
           lost_appeals: Optional(Count),

@@ -2,7 +2,7 @@ import path from "node:path";
 import { AGENTS, planInstall, planUninstall } from "../../../setup/install/plan.ts";
 import { defineCommand } from "../../command.ts";
 import { choice, flag } from "../../options.ts";
-import { packageFolder } from "../../package-folder.ts";
+import { findPackageRoot } from "../../package-root.ts";
 import { makeChanges } from "./make-changes.ts";
 
 const OPTIONS = {
@@ -22,7 +22,7 @@ export const installCommand = defineCommand({
       .positional("agent", { choices: AGENTS, demandOption: true, describe: "Claude Code, or Codex" })
       .options({ ...OPTIONS, only: choice(["review"], "Leave out the loops' skills, hooks and status line") }),
   async run({ agent, project, only, "dry-run": isDryRun }, context) {
-    const binFolder = path.join(packageFolder(), "bin");
+    const binFolder = path.join(findPackageRoot(), "bin");
     const changes = await planInstall({ agent, project, only, binFolder }, context.host);
     const hasChanged = makeChanges(changes, { isDryRun, ifNone: "Nothing to change: it is installed." }, context);
     if (binFolder.includes("/_npx/"))
