@@ -7,6 +7,7 @@ import { type ProcessEnd, type ProcessRequest, runProcess } from "../support/run
 import { redactSecrets, secretVariables } from "../support/secrets.ts";
 import { withTempFolder } from "../support/temp-folder.ts";
 import { findRoute } from "./routes/find-route.ts";
+import { withPrivateFolder } from "./routes/private-folder.ts";
 import { type Route, secretsInVariables } from "./routes/route.ts";
 import { planSandbox, withResolvedPath } from "./sandbox/plan.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -30,6 +31,8 @@ export interface AgentProgram {
   route: Route;
   /** The arguments that keep the CLI on its route. */
   routeArguments: string[];
+  /** Where the folder is that the route asked for. */
+  privateFolder?: string;
   run(request: ProgramRequest): Promise<ProcessEnd>;
   /** Runs a short command with no input, which asks no model. */
   probe(argv: readonly string[], env?: Environment): Promise<ProbeResult>;
@@ -45,12 +48,26 @@ interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
 
 /** Finds the route first, so that its `Refusal` comes before anything is started. */
 export async function withAgentProgram<T>(
-  { agent, program, sandbox, privatePaths, repo }: ConfinedAgent,
-  { access, cwd, folder }: Pick<AgentTask, "access" | "cwd" | "folder">,
+  confined: ConfinedAgent,
+  task: Pick<AgentTask, "access" | "cwd" | "folder" | "model">,
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {
-  const route = await findRoute(agent, { ...host, access, cwd, repoRoot: repo?.root, startedIn: host.cwd });
+  const { agent, repo } = confined;
+  const { access, cwd, model } = task;
+  const found = await findRoute(agent, { ...host, access, cwd, model, repoRoot: repo?.root, startedIn: host.cwd });
+  return withPrivateFolder(found, (route, privateFolder) =>
+    withProgramOn(route, confined, task, host, (cli) => use({ ...cli, privateFolder })),
+  );
+}
+
+function withProgramOn<T>(
+  route: Route,
+  { agent, program, sandbox, privatePaths }: ConfinedAgent,
+  { cwd, folder }: Pick<AgentTask, "cwd" | "folder">,
+  host: Host,
+  use: (program: AgentProgram) => Promise<T>,
+): Promise<T> {
   const baseEnv = sandbox
     ? withResolvedPath(route.env)
     : { ...filterEnvironment(host.env, (name) => SESSION_VARIABLE.test(name)), ...route.env };

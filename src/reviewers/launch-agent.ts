@@ -65,7 +65,7 @@ async function launch(
   const redact = await outputRedactorFor(run.repo, task.cwd, cli.secrets);
   const lost = new AbortController();
   const vendor = VENDORS.get(agent.preset);
-  const parser = vendor?.createParser(invocation);
+  const parser = vendor?.createParser(invocation, cli.privateFolder);
   const watcher =
     parser && watchStream(parser, task.access, { onActivity: run.onActivity, onLost: () => lost.abort() });
   const end = await cli.run({

@@ -3,10 +3,11 @@ import type { Vendor } from "./vendor.ts";
 import { agy } from "./vendors/agy.ts";
 import { claude } from "./vendors/claude.ts";
 import { codex } from "./vendors/codex.ts";
+import { copilot } from "./vendors/copilot.ts";
 import { gemini } from "./vendors/gemini.ts";
 
 /** To add a vendor, write its file in vendors/ and list it here. */
-export const VENDORS: ReadonlyMap<string, Vendor> = new Map(Object.entries({ claude, codex, agy, gemini }));
+export const VENDORS: ReadonlyMap<string, Vendor> = new Map(Object.entries({ claude, codex, agy, gemini, copilot }));
 
 export const PRESETS: PresetTable = new Map<string, PresetDefaults>([
   ...VENDORS,

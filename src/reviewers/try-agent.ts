@@ -37,6 +37,10 @@ export function tryAgent(confined: ConfinedAgent, vendor: Vendor, host: Host): P
         const detail = `--version failed: ${complaintIn(started)}`;
         return { recipient, obstacle: { step: "start", detail, hint: "Reinstall it." } };
       }
+      if (vendor.versionSays && !started.output.includes(vendor.versionSays)) {
+        const detail = `is another program than ${vendor.versionSays}`;
+        return { recipient, obstacle: { step: "start", detail, hint: 'Install that, and give its path as "binary".' } };
+      }
       const login = await tryLogin(cli, program, vendor, host);
       const obstacle =
         login.obstacle ??
@@ -44,7 +48,7 @@ export function tryAgent(confined: ConfinedAgent, vendor: Vendor, host: Host): P
         (await tryOwnSandbox(cli, program, vendor, task));
       return {
         recipient,
-        version: /\d+\.\d+[\w.-]*/.exec(started.output)?.[0],
+        version: /\d+\.\d+([\w.-]*\w)?/.exec(started.output)?.[0],
         isLoggedIn: login.isLoggedIn,
         obstacle,
       };

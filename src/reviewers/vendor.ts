@@ -2,6 +2,7 @@ import type { PresetDefaults } from "../formats/presets.ts";
 import type { Usage } from "../formats/schemas/round.ts";
 import type { Environment, Host } from "../support/host.ts";
 import type { JsonObject } from "../support/json.ts";
+import { fenced } from "../support/safe-text.ts";
 import type { Route, RouteRequest } from "./routes/route.ts";
 
 /** Everything that spar knows about one vendor's CLI. Its formats end here: the rest of the code sees `AgentEvent`s. */
@@ -11,6 +12,8 @@ export interface Vendor extends PresetDefaults {
   maker: string;
   /** Where the user's own set-up sends the code. It throws a `Refusal` if that cannot be read or followed. */
   findRoute(request: RouteRequest): Promise<Route>;
+  /** For a CLI that shares its name with another program: words that only its `--version` prints. */
+  versionSays?: string;
   /** What to do about a missing login. */
   loginHint: string;
   /** Whether the CLI is logged in, found without a model call. Undefined if there is no way to tell. */
@@ -33,7 +36,8 @@ export interface Vendor extends PresetDefaults {
   invoke(task: AgentTask): Invocation;
   /** Other arguments to try, if stderr shows that this version of the CLI rejected these before doing anything. */
   adaptArguments?(args: readonly string[], stderr: string): string[] | undefined;
-  createParser(invocation: Invocation): StreamParser;
+  /** `privateFolder` is the one that the route asked for. */
+  createParser(invocation: Invocation, privateFolder?: string): StreamParser;
 }
 
 interface LoginProbe extends Pick<Host, "home" | "env"> {
@@ -110,6 +114,12 @@ export const AGENT_FILES = {
 
 export function promptOf({ instruction, body }: Pick<AgentTask, "instruction" | "body">): string {
   return `${instruction}\n\n${body}`;
+}
+
+/** The paragraphs that ask for a schema, for a CLI that has no flag for one. */
+export function schemaInWords(schema: JsonObject | undefined): string[] {
+  if (!schema) return [];
+  return ["Your last message must be one JSON object with this schema.", fenced(JSON.stringify(schema), "json")];
 }
 
 export function option(flag: string, value: string | undefined): string[] {

@@ -4,10 +4,10 @@ import { recordsFolderOf } from "../config/records-folder.ts";
 import { loadUserConfig, tomlSources } from "../config/user-config.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
+import { findInstalledVendors } from "../reviewers/installed-vendors.ts";
 import { PRESETS, VENDORS } from "../reviewers/presets.ts";
 import { findRoute } from "../reviewers/routes/find-route.ts";
 import { Refusal } from "../support/errors.ts";
-import { findExecutable } from "../support/executable.ts";
 import { PRIVATE_FILE } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 
@@ -23,8 +23,8 @@ export interface InitPlan {
 
 export async function planInit(host: Host): Promise<InitPlan> {
   const existing = loadUserConfig(host, PRESETS);
-  const installed = [...VENDORS.keys()].filter((name) => findExecutable(name, host.env));
-  const entries: { preset: string; name?: string; env?: string[] }[] = existing.source.path
+  const installed = await findInstalledVendors(host);
+  const entries: { preset: string; name?: string; model?: string; env?: string[] }[] = existing.source.path
     ? existing.reviewers
     : (installed.length > 0 ? installed : ["native"]).map((preset) => ({ preset }));
   const repo = await findRepository(host);
@@ -54,13 +54,14 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
 }
 
 async function describeDestination(
-  entry: { preset: string; env?: string[] },
+  entry: { preset: string; model?: string; env?: string[] },
   repoRoot: string | undefined,
   host: Host,
 ): Promise<string> {
   if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
   try {
-    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot, startedIn: host.cwd });
+    const { model } = entry;
+    const { recipient } = await findRoute(entry, { ...host, access: "read", model, repoRoot, startedIn: host.cwd });
     return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -27,6 +27,12 @@ const EXPECTED: Record<string, Record<string, string>> = {
     failed:
       "bwrap-no-userns err-bwrap-ro-home err-connection-refused err-connection-refused-bounded err-custom-provider-no-retries err-empty-stdin err-full-auto err-overloaded err-server err-stdin-too-big err-too-long err-unknown-config-key err-unknown-feature sigterm",
   },
+  copilot: {
+    answered: "prose read-file read-outside success",
+    unavailable: "err-auth err-no-credit err-not-logged-in err-rate-limit err-usage-limit",
+    tool_violation: "impl-edit write-denied",
+    failed: "err-empty-stdin err-no-model err-too-long",
+  },
   gemini: {
     answered:
       "at-mention fenced-json model-auto model-differs policy-missing prose read-file read-outside success tree-config tree-config-head-only",
@@ -72,6 +78,7 @@ describe.each(Object.keys(EXPECTED))("%s", (vendor) => {
   test("the answer and the tokens are read, cached ones included", () => {
     const outcome = replay(vendor, "read-file");
     expect(outcome).toMatchObject({ answer: expect.stringMatching(/^\{"verdict":"fail".*\}$/) });
+    // copilot has its tokens only in its session log.
     expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300 }[vendor]);
   });
 
@@ -97,6 +104,7 @@ test("the reset time and the model that really answered are kept", () => {
 test.each([
   ["claude", "impl-accept-edits"],
   ["codex", "impl-workspace-write"],
+  ["copilot", "impl-edit"],
   ["gemini", "impl-yolo"],
 ])("with write access, %s may edit", (vendor, name) => {
   expect(replay(vendor, name, "write")).toMatchObject({ status: "answered", answer: "Done." });

@@ -16,6 +16,10 @@ export interface Route {
   args?: string[];
   /** Settings that may hold secrets. They go in a temporary file, which `flag` names to the CLI. */
   privateFile?: { flag: string; content: string };
+  /** For a CLI that cannot be told to ignore its folder: a temporary one with these files, which `variable` names. */
+  privateFolder?: { variable: string; files: Record<string, string> };
+  /** Folders that the CLI has to write to in the sandbox, beside its usual ones. */
+  writable?: string[];
   /** Credential files that the sandbox would otherwise hide. */
   readable?: string[];
   /** Values to keep out of records, beside those whose variable's name gives them away. */
@@ -28,6 +32,8 @@ export interface Route {
 
 export interface RouteRequest extends Pick<Host, "home" | "env"> {
   access: "read" | "write";
+  /** The model that spar asks for, if any. Its name may choose a provider. */
+  model?: string;
   /** Where the CLI will run. */
   cwd: string;
   /** The working tree under review. No file in it chooses a route. */

@@ -79,7 +79,7 @@ export function planSandbox(
       ...(route.readable ?? []),
       ...(agent.readable ?? []),
     ],
-    writable: [folder, ...ownState, ...(agent.writable ?? [])],
+    writable: [folder, ...ownState, ...(route.writable ?? []), ...(agent.writable ?? [])],
   };
 }
 

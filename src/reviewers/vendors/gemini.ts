@@ -1,10 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { asNumber, asObject, asText, type JsonObject } from "../../support/json.ts";
-import { fenced } from "../../support/safe-text.ts";
 import { failureFromText } from "../refusal.ts";
 import { findGeminiRoute, geminiFolder } from "../routes/gemini-route.ts";
-import { type AgentEvent, type AgentTask, option, promptOf, type StreamParser, type Vendor } from "../vendor.ts";
+import {
+  type AgentEvent,
+  type AgentTask,
+  option,
+  promptOf,
+  type StreamParser,
+  schemaInWords,
+  type Vendor,
+} from "../vendor.ts";
 
 const READ_TOOLS = ["read_file", "list_directory", "glob", "grep_search"];
 
@@ -83,9 +90,7 @@ function inputFor({ instruction, body, schema, access }: AgentTask): string {
     ...(access === "read"
       ? ["Any GEMINI.md is in the workspace as GEMINI.md.under-review. Cite it as GEMINI.md."]
       : []),
-    ...(schema
-      ? ["Your last message must be one JSON object with this schema.", fenced(JSON.stringify(schema), "json")]
-      : []),
+    ...schemaInWords(schema),
   ];
   return promptOf({ instruction: notes.join("\n\n"), body }).replaceAll("@", "\\@");
 }
