@@ -9,7 +9,7 @@ export interface MockRequest {
   /** All but those that carry the key. */
   headers: Record<string, string>;
   /** Null for a side request that takes no step. */
-  api?: "anthropic" | "openai" | "gemini" | null;
+  api?: "anthropic" | "openai" | "chat" | "gemini" | null;
   body?: Record<string, unknown>;
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import fs from "node:fs";
-// Scripted stand-in for the Anthropic Messages, OpenAI Responses and Gemini APIs.
+// Scripted stand-in for the Anthropic Messages, OpenAI Responses, Chat Completions and Gemini APIs.
 // No dependencies; listens on 127.0.0.1 only.
 //
 //   node mock-model.mjs STEPS.json [--port N] [--port-file F] [--log F]
@@ -17,6 +17,8 @@ import fs from "node:fs";
 //   { "events": [{...}] }                  any SSE events
 //   { "hang": true } | { "cut": true }     never answer | drop the connection mid-stream
 // Any step may add "times": N, "delayMs": N, "headers": {}, "model": "name to report".
+// "inputTokens": N sets the size of the prompt that Anthropic and Chat Completions report, and
+// "finish": "length" the reason why a chat completion ends.
 import http from "node:http";
 import { pathToFileURL } from "node:url";
 
@@ -102,6 +104,12 @@ export const ERRORS = {
   },
 };
 
+ERRORS.chat = {
+  ...ERRORS.openai,
+  too_long: () =>
+    o(400, { type: "exceed_context_size_error", message: "the request exceeds the available context size" }),
+};
+
 const textOf = (step) => step.text ?? JSON.stringify(step.json);
 
 const EVENTS = {
@@ -128,7 +136,12 @@ const EVENTS = {
           content: [],
           stop_reason: null,
           stop_sequence: null,
-          usage: { input_tokens: 100, cache_creation_input_tokens: 0, cache_read_input_tokens: 40, output_tokens: 1 },
+          usage: {
+            input_tokens: step.inputTokens ?? 100,
+            cache_creation_input_tokens: 0,
+            cache_read_input_tokens: 40,
+            output_tokens: 1,
+          },
         },
       },
       { type: "content_block_start", index: 0, content_block: block },
@@ -168,6 +181,23 @@ const EVENTS = {
       },
     ];
   },
+  chat(step, body, n) {
+    const call = { name: step.tool, arguments: JSON.stringify(step.input ?? {}) };
+    const delta = step.tool
+      ? { tool_calls: [{ index: 0, id: `call_${n}`, type: "function", function: call }] }
+      : { content: textOf(step) };
+    const chunk = { id: `chat_${n}`, object: "chat.completion.chunk", created: 0, model: step.model ?? body.model };
+    // Callers compare this with what they sent, so it has to be plausible.
+    const prompt_tokens = step.inputTokens ?? Math.ceil(JSON.stringify(body).length / 3.5);
+    return [
+      { ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta }, finish_reason: null }] },
+      {
+        ...chunk,
+        choices: [{ index: 0, delta: {}, finish_reason: step.finish ?? (step.tool ? "tool_calls" : "stop") }],
+      },
+      { ...chunk, choices: [], usage: { prompt_tokens, completion_tokens: 20, total_tokens: prompt_tokens + 20 } },
+    ];
+  },
   gemini(step, body) {
     const parts = step.tool
       ? [{ functionCall: { name: step.tool, args: step.input ?? {} } }]
@@ -194,11 +224,23 @@ const EVENTS = {
 function whole(api, events) {
   if (api === "gemini") return events.at(-1);
   if (api === "openai") return { ...events.at(-1).response, output: events.filter((e) => e.item).map((e) => e.item) };
+  if (api === "chat") {
+    const [start, end, last] = events;
+    const choice = { index: 0, message: start.choices[0].delta, finish_reason: end.choices[0].finish_reason };
+    return { ...last, object: "chat.completion", choices: [choice] };
+  }
   const [{ message }, { content_block: block }, { delta }, , end] = events;
   const content =
     block.type === "text" ? { ...block, text: delta.text } : { ...block, input: JSON.parse(delta.partial_json) };
   return { ...message, ...end.delta, content: [content], usage: { ...message.usage, ...end.usage } };
 }
+
+const PATHS = {
+  anthropic: "/v1/messages",
+  openai: "/responses",
+  chat: "/chat/completions",
+  gemini: ":streamGenerateContent",
+};
 
 export async function startMock(script, { port = 0, log } = {}) {
   const steps = script.flatMap((s) => Array(s.times ?? 1).fill(s));
@@ -231,16 +273,7 @@ export async function startMock(script, { port = 0, log } = {}) {
     const path = req.url.split("?")[0];
     const json = (status, value, headers) =>
       res.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(value));
-    const api =
-      req.method !== "POST"
-        ? null
-        : path.endsWith("/v1/messages")
-          ? "anthropic"
-          : path.endsWith("/responses")
-            ? "openai"
-            : path.endsWith(":streamGenerateContent")
-              ? "gemini"
-              : null;
+    const api = (req.method === "POST" && Object.keys(PATHS).find((name) => path.endsWith(PATHS[name]))) || null;
     record(req, { api, body });
 
     if (!api) {
@@ -284,7 +317,7 @@ export async function startMock(script, { port = 0, log } = {}) {
     const frame = (e) => `${e.type ? `event: ${e.type}\n` : ""}data: ${JSON.stringify(e)}\n\n`;
     res.writeHead(200, { "content-type": "text/event-stream", ...step.headers });
     if (step.cut) return res.write(frame(events[0]).slice(0, 40), () => res.destroy());
-    res.end(events.map(frame).join(""));
+    res.end(events.map(frame).join("") + (api === "chat" ? "data: [DONE]\n\n" : ""));
   }
 
   const server = http.createServer((req, res) =>
