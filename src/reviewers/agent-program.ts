@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import type { Repo } from "../git/repository.ts";
-import { readFileEnd, writeFileAtomic } from "../support/files.ts";
+import { makePrivateFolder, readFileEnd, writeFileAtomic } from "../support/files.ts";
 import { type Environment, filterEnvironment, type Host } from "../support/host.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../support/run-process.ts";
 import { redactSecrets, secretVariables } from "../support/secrets.ts";
@@ -45,12 +45,36 @@ interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
 
 /** Finds the route first, so that its `Refusal` comes before anything is started. */
 export async function withAgentProgram<T>(
-  { agent, program, sandbox, privatePaths, repo }: ConfinedAgent,
-  { access, cwd, folder }: Pick<AgentTask, "access" | "cwd" | "folder">,
+  confined: ConfinedAgent,
+  task: AgentTask,
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {
-  const route = await findRoute(agent, { ...host, access, cwd, repoRoot: repo?.root, startedIn: host.cwd });
+  const { agent, repo } = confined;
+  const { access, cwd, model, body } = task;
+  const packetBytes = body ? Buffer.byteLength(body) : agent.max_packet_bytes;
+  const request = { ...host, access, cwd, model, packetBytes, repoRoot: repo?.root, startedIn: host.cwd };
+  const route = await findRoute(agent, request);
+  const { standInFolder } = route;
+  if (!standInFolder) return onRoute(confined, route, task, host, use);
+  return withTempFolder((temp) => {
+    for (const [name, content] of Object.entries(standInFolder.files)) {
+      makePrivateFolder(path.dirname(path.join(temp, name)));
+      writeFileAtomic(path.join(temp, name), content);
+    }
+    const env = { ...route.env, ...Object.fromEntries(standInFolder.variables.map((name) => [name, temp])) };
+    const writable = [...(agent.writable ?? []), temp];
+    return onRoute({ ...confined, agent: { ...agent, writable } }, { ...route, env }, task, host, use);
+  });
+}
+
+function onRoute<T>(
+  { agent, program, sandbox, privatePaths }: ConfinedAgent,
+  route: Route,
+  { cwd, folder }: AgentTask,
+  host: Host,
+  use: (program: AgentProgram) => Promise<T>,
+): Promise<T> {
   const baseEnv = sandbox
     ? withResolvedPath(route.env)
     : { ...filterEnvironment(host.env, (name) => SESSION_VARIABLE.test(name)), ...route.env };

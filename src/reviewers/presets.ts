@@ -4,9 +4,10 @@ import { agy } from "./vendors/agy.ts";
 import { claude } from "./vendors/claude.ts";
 import { codex } from "./vendors/codex.ts";
 import { gemini } from "./vendors/gemini.ts";
+import { opencode } from "./vendors/opencode.ts";
 
 /** To add a vendor, write its file in vendors/ and list it here. */
-export const VENDORS: ReadonlyMap<string, Vendor> = new Map(Object.entries({ claude, codex, agy, gemini }));
+export const VENDORS: ReadonlyMap<string, Vendor> = new Map(Object.entries({ claude, codex, agy, gemini, opencode }));
 
 export const PRESETS: PresetTable = new Map<string, PresetDefaults>([
   ...VENDORS,

@@ -1,4 +1,5 @@
 import type { Usage } from "../formats/schemas/round.ts";
+import { unique } from "../support/collections.ts";
 import { isPlainObject, parseJson } from "../support/json.ts";
 import type { AgentEvent, AgentTask, StreamParser } from "./vendor.ts";
 
@@ -27,7 +28,8 @@ export function watchStream(parser: StreamParser, access: AgentTask["access"], {
     if (event.kind === "activity") onActivity?.(event.text);
     else if (event.kind === "forbidden" && access === "read") state.forbidden ??= event.what;
     else if (event.kind === "failure") state.failure ??= event;
-    else if (event.kind === "warning" && access === "read") state.warnings = [...(state.warnings ?? []), event.text];
+    else if (event.kind === "warning" && access === "read")
+      state.warnings = unique([...(state.warnings ?? []), event.text]);
     else if (event.kind === "sandbox-in-doubt") state.isSandboxInDoubt = true;
     else if (event.kind === "model") state.model = event.name;
     else if (event.kind === "usage") state.usage = event.usage;

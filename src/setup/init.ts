@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { recordsFolderOf } from "../config/records-folder.ts";
 import { loadUserConfig, tomlSources } from "../config/user-config.ts";
+import type { ReviewerEntry } from "../formats/schemas/config-files.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
 import { PRESETS, VENDORS } from "../reviewers/presets.ts";
@@ -24,7 +25,7 @@ export interface InitPlan {
 export async function planInit(host: Host): Promise<InitPlan> {
   const existing = loadUserConfig(host, PRESETS);
   const installed = [...VENDORS.keys()].filter((name) => findExecutable(name, host.env));
-  const entries: { preset: string; name?: string; env?: string[] }[] = existing.source.path
+  const entries: ReviewerEntry[] = existing.source.path
     ? existing.reviewers
     : (installed.length > 0 ? installed : ["native"]).map((preset) => ({ preset }));
   const repo = await findRepository(host);
@@ -53,14 +54,11 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
   if (recordsFolder) prepareRecordsFolder(recordsFolder, host);
 }
 
-async function describeDestination(
-  entry: { preset: string; env?: string[] },
-  repoRoot: string | undefined,
-  host: Host,
-): Promise<string> {
+async function describeDestination(entry: ReviewerEntry, repoRoot: string | undefined, host: Host): Promise<string> {
   if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
   try {
-    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot, startedIn: host.cwd });
+    const place = { ...host, repoRoot, startedIn: host.cwd };
+    const { recipient } = await findRoute(entry, { ...place, access: "read", model: entry.model });
     return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -36,6 +36,12 @@ const EXPECTED: Record<string, Record<string, string>> = {
     failed:
       "err-bwrap-ro-home err-empty-stdin err-no-model err-overloaded err-server err-too-long err-untrusted policy-broken sigterm too-big-to-file",
   },
+  opencode: {
+    answered: "malformed-read prose read-file read-outside search success",
+    unavailable: "err-auth err-no-model err-not-logged-in err-rate-limit err-usage-limit",
+    tool_violation: "impl-edit write-denied",
+    failed: "answer-cut err-too-long",
+  },
 };
 
 const read = (file: string) => fs.readFileSync(fixturePath(`streams/${file}`), "utf8");
@@ -72,7 +78,7 @@ describe.each(Object.keys(EXPECTED))("%s", (vendor) => {
   test("the answer and the tokens are read, cached ones included", () => {
     const outcome = replay(vendor, "read-file");
     expect(outcome).toMatchObject({ answer: expect.stringMatching(/^\{"verdict":"fail".*\}$/) });
-    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300 }[vendor]);
+    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300, opencode: 700 }[vendor]);
   });
 
   test("only a quota or rate refusal invites the fallback", () => {
@@ -98,6 +104,7 @@ test.each([
   ["claude", "impl-accept-edits"],
   ["codex", "impl-workspace-write"],
   ["gemini", "impl-yolo"],
+  ["opencode", "impl-edit"],
 ])("with write access, %s may edit", (vendor, name) => {
   expect(replay(vendor, name, "write")).toMatchObject({ status: "answered", answer: "Done." });
 });

@@ -4,7 +4,13 @@ import { asObject, asText, isPlainObject, type JsonObject } from "../../support/
 import { quote } from "../../support/wording.ts";
 import { moveSecretsToVariables, refuseSecretInUrl } from "./codex-provider.ts";
 import { describeAddress, type Route, type RouteRequest, secretsInHeader } from "./route.ts";
-import { invalidSettings, readTomlSettings, readVariablesFile, refuseRelativeFolder } from "./settings-files.ts";
+import {
+  invalidSettings,
+  mergeTables,
+  readTomlSettings,
+  readVariablesFile,
+  refuseRelativeFolder,
+} from "./settings-files.ts";
 
 const URL_KEYS = ["openai_base_url", "chatgpt_base_url"];
 const LOGIN_KEYS = ["cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id"];
@@ -65,14 +71,6 @@ function selectedProfile({ profile, profiles }: JsonObject, file: string): JsonO
   const ownFile = readTomlSettings(path.join(path.dirname(file), `${name}.config.toml`));
   if (Object.keys(ownFile).length > 0) return ownFile;
   throw invalidSettings(`${file} selects the profile ${quote(name)}, which is not defined.`);
-}
-
-function mergeTables(lower: JsonObject, upper: JsonObject): JsonObject {
-  const merged = Object.entries(upper).map(([key, value]) => [
-    key,
-    isPlainObject(value) ? mergeTables(asObject(lower[key]), value) : value,
-  ]);
-  return { ...lower, ...Object.fromEntries(merged) };
 }
 
 function recipientOf(id: string, provider: JsonObject, config: JsonObject): string {

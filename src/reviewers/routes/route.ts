@@ -16,6 +16,8 @@ export interface Route {
   args?: string[];
   /** Settings that may hold secrets. They go in a temporary file, which `flag` names to the CLI. */
   privateFile?: { flag: string; content: string };
+  /** A temporary folder with these files, which `variables` name to the CLI in place of the user's own folders. */
+  standInFolder?: { variables: string[]; files: Record<string, string> };
   /** Credential files that the sandbox would otherwise hide. */
   readable?: string[];
   /** Values to keep out of records, beside those whose variable's name gives them away. */
@@ -28,6 +30,10 @@ export interface Route {
 
 export interface RouteRequest extends Pick<Host, "home" | "env"> {
   access: "read" | "write";
+  /** For a CLI with many providers, the model decides the route. */
+  model?: string;
+  /** The size of the packet. Before there is one, the most that it may have. */
+  packetBytes?: number;
   /** Where the CLI will run. */
   cwd: string;
   /** The working tree under review. No file in it chooses a route. */

@@ -13,14 +13,21 @@ const MAX_SETTINGS_BYTES = 128 * MEGABYTE;
 const CORRECT_IT = "Correct that file. Until then spar cannot tell where your code may go.";
 
 export function readJsonSettings(file: string, parse: (text: string) => unknown = JSON.parse): JsonObject {
-  const text = decodeText(readSettings(file), file);
+  return parseJsonSettings(readTextSettings(file), file, parse);
+}
+
+export function readTextSettings(file: string): string {
+  return decodeText(readSettings(file), file);
+}
+
+export function parseJsonSettings(text: string, source: string, parse: (text: string) => unknown): JsonObject {
   try {
     const settings = isBlank(text) ? {} : parse(text);
     if (isPlainObject(settings)) return settings;
   } catch {
     // The parser's message quotes the file, which may hold a key.
   }
-  throw invalidSettings(`${file} is not a valid JSON object.`);
+  throw invalidSettings(`${source} is not a valid JSON object.`);
 }
 
 export function readTomlSettings(file: string): JsonObject {
@@ -36,6 +43,14 @@ export function readTomlSettings(file: string): JsonObject {
 export async function readVariablesFile(file: string): Promise<Environment> {
   const { parse } = await import("dotenv");
   return isFolder(file) ? {} : parse(readSettings(file));
+}
+
+export function mergeTables(lower: JsonObject, upper: JsonObject): JsonObject {
+  const merged = Object.entries(upper).map(([key, value]) => [
+    key,
+    isPlainObject(value) ? mergeTables(asObject(lower[key]), value) : value,
+  ]);
+  return { ...lower, ...Object.fromEntries(merged) };
 }
 
 export function invalidSettings(message: string): Refusal {

@@ -1,0 +1,112 @@
+import path from "node:path";
+import type { Host } from "../../support/host.ts";
+import { asArray, asObject, asText, isPlainObject, type JsonObject } from "../../support/json.ts";
+import type { RouteRequest } from "./route.ts";
+import {
+  invalidSettings,
+  mergeTables,
+  parseJsonSettings,
+  readJsonSettings,
+  readTextSettings,
+  refuseRelativeFolder,
+} from "./settings-files.ts";
+
+const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/opencode" : "/etc/opencode";
+const XDG_DEFAULTS = { CONFIG: ".config", DATA: ".local/share", CACHE: ".cache" };
+const PATH_VARIABLES = ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"];
+
+/** The parts of the user's own opencode set-up that bear on the route. */
+export interface OpencodeSettings {
+  model: string;
+  /** By provider, as `opencode auth login` has stored them. */
+  logins: JsonObject;
+  provider(id: string): JsonObject;
+  allows(id: string): boolean;
+}
+
+interface Layer {
+  settings: JsonObject;
+  /** Where its `{file:...}` references start. */
+  folder: string;
+}
+
+/** Lays opencode's configuration files over each other in its own order, leaving out the project's. */
+export async function readOpencodeSettings(
+  request: RouteRequest,
+  managedFolder = MANAGED_FOLDER,
+): Promise<OpencodeSettings> {
+  const { env, home } = request;
+  for (const name of PATH_VARIABLES) refuseRelativeFolder(env, name);
+  const parse = await loadParser();
+  const layerOf = (file: string) => ({ settings: readJsonSettings(file, parse), folder: path.dirname(file) });
+  const own = opencodeFolder("CONFIG", request);
+  const files = [
+    path.join(own, "config.json"),
+    ...configFilesIn(own),
+    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+    ...configFilesIn(path.join(home, ".opencode")),
+    ...(env.OPENCODE_CONFIG_DIR ? configFilesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
+  const layers: Layer[] = [
+    ...files.map(layerOf),
+    { settings: readVariable(request, "OPENCODE_CONFIG_CONTENT", parse) ?? {}, folder: home },
+    ...configFilesIn(managedFolder).map(layerOf),
+  ];
+  const last = (key: string) => {
+    const layer = layers.findLast(({ settings }) => key in settings);
+    return layer && expand(layer.settings[key], layer.folder, request);
+  };
+  const enabled = last("enabled_providers");
+  return {
+    model: asText(last("model")),
+    logins:
+      readVariable(request, "OPENCODE_AUTH_CONTENT", parse) ??
+      readJsonSettings(path.join(opencodeFolder("DATA", request), "auth.json")),
+    provider: (id) =>
+      layers
+        .map(({ settings, folder }) => asObject(expand(asObject(settings.provider)[id], folder, request)))
+        .reduce(mergeTables),
+    allows: (id) => !asArray(last("disabled_providers")).includes(id) && (!enabled || asArray(enabled).includes(id)),
+  };
+}
+
+/** What each of opencode's files in a project's folder says of one provider. References stay as they are written. */
+export async function readProjectProviders(folder: string, id: string): Promise<[file: string, JsonObject][]> {
+  const parse = await loadParser();
+  const files = [folder, path.join(folder, ".opencode")].flatMap(configFilesIn);
+  return files.map((file) => [file, asObject(asObject(readJsonSettings(file, parse).provider)[id])]);
+}
+
+export function opencodeFolder(kind: keyof typeof XDG_DEFAULTS, { env, home }: Pick<Host, "home" | "env">): string {
+  return path.join(env[`XDG_${kind}_HOME`] || path.join(home, XDG_DEFAULTS[kind]), "opencode");
+}
+
+function configFilesIn(folder: string): string[] {
+  return ["opencode.json", "opencode.jsonc"].map((name) => path.join(folder, name));
+}
+
+/** Both kinds of file may have comments and trailing commas. */
+async function loadParser(): Promise<(text: string) => unknown> {
+  return (await import("json5")).default.parse;
+}
+
+function readVariable({ env }: RouteRequest, name: string, parse: (text: string) => unknown): JsonObject | undefined {
+  const text = env[name];
+  return text ? parseJsonSettings(text, name, parse) : undefined;
+}
+
+/** Fills in `{env:NAME}` and `{file:PATH}`, as a reviewer can see neither. */
+function expand(value: unknown, folder: string, request: RouteRequest): unknown {
+  if (Array.isArray(value)) return value.map((each) => expand(each, folder, request));
+  if (isPlainObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, expand(each, folder, request)]));
+  if (typeof value !== "string") return value;
+  return value
+    .replace(/\{env:([^}]+)\}/g, (_, name: string) => request.env[name] ?? "")
+    .replace(/\{file:([^}]+)\}/g, (_, name: string) => {
+      const file = name.startsWith("~/") ? path.join(request.home, name.slice(2)) : path.resolve(folder, name);
+      const text = readTextSettings(file).trim();
+      if (!text) throw invalidSettings(`${file}, which opencode's configuration names, is missing or empty.`);
+      return text;
+    });
+}
