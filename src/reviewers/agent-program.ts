@@ -1,13 +1,12 @@
 import path from "node:path";
 import type { ReviewerConfig } from "../formats/schemas/config.ts";
 import type { Repo } from "../git/repository.ts";
-import { readFileEnd, writeFileAtomic } from "../support/files.ts";
+import { makePrivateFolder, readFileEnd, writeFileAtomic } from "../support/files.ts";
 import { type Environment, filterEnvironment, type Host } from "../support/host.ts";
 import { type ProcessEnd, type ProcessRequest, runProcess } from "../support/run-process.ts";
 import { redactSecrets, secretVariables } from "../support/secrets.ts";
 import { withTempFolder } from "../support/temp-folder.ts";
 import { findRoute } from "./routes/find-route.ts";
-import { withPrivateFolder } from "./routes/private-folder.ts";
 import { type Route, secretsInVariables } from "./routes/route.ts";
 import { planSandbox, withResolvedPath } from "./sandbox/plan.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -31,8 +30,6 @@ export interface AgentProgram {
   route: Route;
   /** The arguments that keep the CLI on its route. */
   routeArguments: string[];
-  /** Where the folder is that the route asked for. */
-  privateFolder?: string;
   run(request: ProgramRequest): Promise<ProcessEnd>;
   /** Runs a short command with no input, which asks no model. */
   probe(argv: readonly string[], env?: Environment): Promise<ProbeResult>;
@@ -49,22 +46,32 @@ interface ProgramRequest extends Omit<ProcessRequest, "cwd" | "env"> {
 /** Finds the route first, so that its `Refusal` comes before anything is started. */
 export async function withAgentProgram<T>(
   confined: ConfinedAgent,
-  task: Pick<AgentTask, "access" | "cwd" | "folder" | "model">,
+  task: AgentTask,
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {
   const { agent, repo } = confined;
-  const { access, cwd, model } = task;
-  const found = await findRoute(agent, { ...host, access, cwd, model, repoRoot: repo?.root, startedIn: host.cwd });
-  return withPrivateFolder(found, (route, privateFolder) =>
-    withProgramOn(route, confined, task, host, (cli) => use({ ...cli, privateFolder })),
-  );
+  const { access, cwd, model, body } = task;
+  const packetBytes = body ? Buffer.byteLength(body) : agent.max_packet_bytes;
+  const request = { ...host, access, cwd, model, packetBytes, repoRoot: repo?.root, startedIn: host.cwd };
+  const route = await findRoute(agent, request);
+  const { standInFolder } = route;
+  if (!standInFolder) return onRoute(confined, route, task, host, use);
+  return withTempFolder((temp) => {
+    for (const [name, content] of Object.entries(standInFolder.files)) {
+      makePrivateFolder(path.dirname(path.join(temp, name)));
+      writeFileAtomic(path.join(temp, name), content);
+    }
+    const env = { ...route.env, ...Object.fromEntries(standInFolder.variables.map((name) => [name, temp])) };
+    const writable = [...(agent.writable ?? []), temp];
+    return onRoute({ ...confined, agent: { ...agent, writable } }, { ...route, env }, task, host, use);
+  });
 }
 
-function withProgramOn<T>(
-  route: Route,
+function onRoute<T>(
   { agent, program, sandbox, privatePaths }: ConfinedAgent,
-  { cwd, folder }: Pick<AgentTask, "cwd" | "folder">,
+  route: Route,
+  { cwd, folder }: AgentTask,
   host: Host,
   use: (program: AgentProgram) => Promise<T>,
 ): Promise<T> {

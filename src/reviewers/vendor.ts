@@ -36,8 +36,8 @@ export interface Vendor extends PresetDefaults {
   invoke(task: AgentTask): Invocation;
   /** Other arguments to try, if stderr shows that this version of the CLI rejected these before doing anything. */
   adaptArguments?(args: readonly string[], stderr: string): string[] | undefined;
-  /** `privateFolder` is the one that the route asked for. */
-  createParser(invocation: Invocation, privateFolder?: string): StreamParser;
+  /** `env` is the CLI's, and names its stand-in folder. A recorded stream has none. */
+  createParser(invocation: Invocation, env?: Environment): StreamParser;
 }
 
 interface LoginProbe extends Pick<Host, "home" | "env"> {

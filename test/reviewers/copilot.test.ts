@@ -65,8 +65,8 @@ test.each<[Files, Variables, string]>([
 });
 
 test("its folder holds the model and the login of one host, and nothing else of the user's", async () => {
-  const { privateFolder } = await routeOf({ ...LOGGED_IN, ...file("settings", { model: "m", hooks: {} }) }, {});
-  const files = Object.entries(privateFolder?.files ?? {}).map(([name, text]) => [name, JSON.parse(text)]);
+  const { standInFolder } = await routeOf({ ...LOGGED_IN, ...file("settings", { model: "m", hooks: {} }) }, {});
+  const files = Object.entries(standInFolder?.files ?? {}).map(([name, text]) => [name, JSON.parse(text)]);
   expect(Object.fromEntries(files)).toEqual({
     "settings.json": { model: "m" },
     "config.json": { ...LOGIN, loggedInUsers: [ACCOUNT] },

@@ -42,6 +42,12 @@ const EXPECTED: Record<string, Record<string, string>> = {
     failed:
       "err-bwrap-ro-home err-empty-stdin err-no-model err-overloaded err-server err-too-long err-untrusted policy-broken sigterm too-big-to-file",
   },
+  opencode: {
+    answered: "malformed-read prose read-file read-outside search success",
+    unavailable: "err-auth err-no-model err-not-logged-in err-rate-limit err-usage-limit",
+    tool_violation: "impl-edit write-denied",
+    failed: "answer-cut err-too-long",
+  },
 };
 
 const read = (file: string) => fs.readFileSync(fixturePath(`streams/${file}`), "utf8");
@@ -79,7 +85,7 @@ describe.each(Object.keys(EXPECTED))("%s", (vendor) => {
     const outcome = replay(vendor, "read-file");
     expect(outcome).toMatchObject({ answer: expect.stringMatching(/^\{"verdict":"fail".*\}$/) });
     // copilot has its tokens only in its session log.
-    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300 }[vendor]);
+    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300, opencode: 700 }[vendor]);
   });
 
   test("only a quota or rate refusal invites the fallback", () => {
@@ -106,6 +112,7 @@ test.each([
   ["codex", "impl-workspace-write"],
   ["copilot", "impl-edit"],
   ["gemini", "impl-yolo"],
+  ["opencode", "impl-edit"],
 ])("with write access, %s may edit", (vendor, name) => {
   expect(replay(vendor, name, "write")).toMatchObject({ status: "answered", answer: "Done." });
 });

@@ -52,7 +52,14 @@ export async function useGitHub(project: Project, mock: Mock): Promise<GitHubSta
       );
       return;
     }
-    const user = { login: "tester", chat_enabled: true, copilot_plan: "individual", endpoints: { api: github.url } };
+    const user = {
+      login: "tester",
+      chat_enabled: true,
+      cli_remote_control_enabled: true,
+      cloud_session_storage_enabled: true,
+      copilot_plan: "individual",
+      endpoints: { api: github.url },
+    };
     const body = { "/copilot_internal/user": user, "/models": { data: [CATALOGUE_ENTRY] } }[url];
     response.writeHead(body ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(body ?? {}));
   });

@@ -57,6 +57,15 @@ test("a GPT model may search with rg", async () => {
   expect(modelRequests(mock)[1]).toContain("only in the workspace");
 });
 
+test("it reviews through an OpenAI-compatible address that needs no key", async () => {
+  const project = projectWith({ entry: { model: "local" } });
+  const mock = await useMock([view("head/notes.txt"), answer(project)]);
+  installCopilot(project);
+  project.env.COPILOT_PROVIDER_BASE_URL = `${mock.url}/v1`;
+  expect(await review(project)).toMatchObject({ status: "completed", findings: 1 });
+  expect(modelRequests(mock)[1]).toContain("only in the workspace");
+});
+
 test("it reads nothing outside the workspace, not even in the temporary folder", async () => {
   const project = projectWith();
   const file = `${project.env.TMPDIR}/private.txt`;

@@ -13,7 +13,7 @@ const TOKEN_VARIABLES = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 const OVERRIDING_VARIABLE = /^(COPILOT_(ALLOW_ALL|PROVIDERS_CONFIG|\w+_DIRS)$|GITHUB_COPILOT_PROMPT_MODE_)/;
 
 /** A route before the files for copilot's folder are written out. */
-type Choice = Omit<Route, "privateFolder"> & { files?: Record<string, JsonObject> };
+type Choice = Omit<Route, "standInFolder"> & { files?: Record<string, JsonObject> };
 
 /**
  * No flag turns off the hooks, plugins, servers and trusted folders in copilot's own folder. So it gets an empty one,
@@ -37,7 +37,7 @@ export async function findCopilotRoute(request: RouteRequest): Promise<Route> {
     name,
     JSON.stringify(each),
   ]);
-  return { ...route, privateFolder: { variable: "COPILOT_HOME", files: Object.fromEntries(texts) } };
+  return { ...route, standInFolder: { variables: ["COPILOT_HOME"], files: Object.fromEntries(texts) } };
 }
 
 export function copilotFolder({ env, home }: Pick<Host, "home" | "env">): string {

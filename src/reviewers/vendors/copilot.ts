@@ -2,7 +2,7 @@ import path from "node:path";
 import { sum } from "../../support/collections.ts";
 import { findExecutable } from "../../support/executable.ts";
 import { listFolder, readFileIfExists } from "../../support/files.ts";
-import type { Host } from "../../support/host.ts";
+import type { Environment, Host } from "../../support/host.ts";
 import { asArray, asNumber, asObject, asText, type JsonObject, parseJson } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
 import { copilotFolder, findCopilotRoute, loginOf } from "../routes/copilot-route.ts";
@@ -72,7 +72,7 @@ function cacheFolder({ env, home }: Pick<Host, "home" | "env">): string {
   return path.join(env.XDG_CACHE_HOME || path.join(home, ".cache"), "copilot");
 }
 
-function createParser(_: Invocation, privateFolder?: string): StreamParser {
+function createParser(_: Invocation, env?: Environment): StreamParser {
   let answer = "";
   let lastError: AgentEvent | undefined;
   return {
@@ -86,7 +86,7 @@ function createParser(_: Invocation, privateFolder?: string): StreamParser {
       answer = calls.length > 0 ? "" : answer + asText(content);
       return [...(model ? [{ kind: "model", name: asText(model) } as const] : []), ...calls.flatMap(toolEvents)];
     },
-    end: () => (privateFolder ? readSessionLog(privateFolder).flatMap(loggedEvents) : []),
+    end: () => (env?.COPILOT_HOME ? readSessionLog(env.COPILOT_HOME).flatMap(loggedEvents) : []),
   };
 }
 
