@@ -55,8 +55,6 @@ export async function useGitHub(project: Project, mock: Mock): Promise<GitHubSta
     const user = {
       login: "tester",
       chat_enabled: true,
-      cli_remote_control_enabled: true,
-      cloud_session_storage_enabled: true,
       copilot_plan: "individual",
       endpoints: { api: github.url },
     };

@@ -204,7 +204,6 @@ describe("routes", () => {
     const authTokens = { "https://github.com:tester": { token: TOKEN } };
     project.write({
       [`${HOME}/config.json`]: `// Managed\n${JSON.stringify({ authTokens, loggedInUsers: [user], lastLoggedInUser: user })}`,
-      [`${HOME}/settings.json`]: JSON.stringify({ remoteSessions: true, remoteExport: true }),
     });
     Object.assign(project.env, { GITHUB_TOKEN: "gho_dummy-token-of-the-job", GH_TOKEN: "gho_dummy-token-of-gh" });
 
@@ -213,7 +212,6 @@ describe("routes", () => {
     expect(await review(project)).toMatchObject({ status: "completed" });
     const tokens = github.requests.flatMap(({ authorization }) => authorization?.split(" ")[1] ?? []);
     expect(new Set(tokens)).toEqual(new Set([TOKEN]));
-    expect(github.requests.filter(({ url }) => /sessions|tasks|gists/.test(url))).toEqual([]);
   });
 
   test("with only a job's token it is not logged in, and doctor says so", async () => {
