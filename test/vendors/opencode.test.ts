@@ -211,7 +211,8 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
 
     const report = await project.json<PersistReport>("persist", "Make add add", "--yes");
 
-    expect(report).toMatchObject({ outcome: "done", changed_files: ["AC-1.txt", "add.cjs"] });
+    expect(report).toMatchObject({ outcome: "done", verify: { outcome: "passed" } });
+    expect(project.git("show", "HEAD:add.cjs")).toContain("a + b");
     expect(project.git("ls-remote", "origin")).toBe("");
     expect(modelRequests(mock).join()).not.toContain("PLANTED");
     expect([other.requests, fs.existsSync(marker)]).toEqual([[], false]);
