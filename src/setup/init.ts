@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { recordsFolderOf } from "../config/records-folder.ts";
 import { loadUserConfig, tomlSources } from "../config/user-config.ts";
@@ -57,7 +58,8 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
 async function describeDestination(entry: ReviewerEntry, repoRoot: string | undefined, host: Host): Promise<string> {
   if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
   try {
-    const place = { ...host, repoRoot, startedIn: host.cwd };
+    // A reviewer runs in a temporary workspace.
+    const place = { ...host, cwd: os.tmpdir(), repoRoot, startedIn: host.cwd };
     const { recipient } = await findRoute(entry, { ...place, access: "read", model: entry.model });
     return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
   } catch (error) {

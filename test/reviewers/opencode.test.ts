@@ -62,6 +62,9 @@ test.each<[string | undefined, Files, Variables, string]>([
   ["own/m", { [CONFIG]: at("{file:gone}") }, {}, "is missing or empty"],
   ["openai/m", { ".opencode/opencode.json": at(LOCAL, "openai") }, {}, "a project's file cannot choose a route"],
   ["openai/m", { [LOGINS]: json({ [GATEWAY]: { type: "wellknown" } }) }, {}, "your organisation's server"],
+  ["own/m", { ".opencode/plugin/a.ts": "" }, {}, "would load a plugin"],
+  ["own/m", { "../opencode.jsonc": json({ plugins: ["a"] }) }, {}, "would load a plugin"],
+  ["own/m", { "opencode.json": json({ plugin: ["a"] }) }, {}, "would load a plugin"],
   ["own/m", {}, { OPENCODE_CONFIG: "opencode.json" }, "relative path"],
 ])("%s with %j and %j is refused: %s", async (model, files, variables, message) => {
   await expect(routeOf(model, files, variables)).rejects.toThrow(message);

@@ -4,7 +4,12 @@ import { type Environment, filterEnvironment } from "../../support/host.ts";
 import { asObject, asText, type JsonObject } from "../../support/json.ts";
 import { formatBytes, quote } from "../../support/wording.ts";
 import { interpretProvider, isOnThisComputer, type Provider, recipientOf } from "./opencode-provider.ts";
-import { type OpencodeSettings, readOpencodeSettings, readProjectProviders } from "./opencode-settings.ts";
+import {
+  findProjectPlugin,
+  type OpencodeSettings,
+  readOpencodeSettings,
+  readProjectProviders,
+} from "./opencode-settings.ts";
 import { projectFolders, type Route, type RouteRequest, routeInRepository } from "./route.ts";
 
 // Half of the context, at 3.5 bytes a token. The rest is for the files that the model reads, and its answer.
@@ -19,6 +24,7 @@ const NOTHING_TO_INSTALL = {
 // Each of these would reach another server, or let something else choose the provider. An account's settings come
 // with the database, where every session would also be kept.
 const FIXED_VARIABLES = {
+  OPENCODE_PURE: "1",
   OPENCODE_DISABLE_PROJECT_CONFIG: "1",
   OPENCODE_DISABLE_MODELS_FETCH: "1",
   OPENCODE_DISABLE_AUTOUPDATE: "1",
@@ -36,6 +42,7 @@ export async function findOpencodeRoute(request: RouteRequest, managedFolder?: s
   const provider = interpretProvider(id, modelId, written, request.env);
   if (provider.address === "") throw emptyAddress(id);
   if (provider.address === undefined) await refuseAddressElsewhere(id, modelId, settings.logins, request);
+  await refuseProjectPlugin(request.cwd);
   if (request.access === "read") refuseLargePacket(model, provider, request.packetBytes);
 
   const login = asObject(settings.logins[id]);
@@ -108,6 +115,15 @@ async function refuseAddressElsewhere(
       hint: `Give the provider ${quote(id)} its baseURL in your own opencode configuration.`,
     });
   }
+}
+
+/** Version 1.19 runs these in spite of both switches. A reviewer starts above head/ and base/, and so is clear of them. */
+async function refuseProjectPlugin(cwd: string): Promise<void> {
+  const file = await findProjectPlugin(cwd);
+  if (!file) return;
+  throw new Refusal(`opencode would load a plugin from ${file}, and cannot be told not to.`, {
+    hint: "Take that plugin out, or use another CLI here.",
+  });
 }
 
 function refuseLargePacket(model: string, { contextTokens = Infinity }: Provider, packetBytes = 0): void {

@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import path from "node:path";
+import { listFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { asArray, asObject, asText, isPlainObject, type JsonObject } from "../../support/json.ts";
 import type { RouteRequest } from "./route.ts";
@@ -73,12 +75,30 @@ export async function readOpencodeSettings(
 /** What each of opencode's files in a project's folder says of one provider. References stay as they are written. */
 export async function readProjectProviders(folder: string, id: string): Promise<[file: string, JsonObject][]> {
   const parse = await loadParser();
-  const files = [folder, path.join(folder, ".opencode")].flatMap(configFilesIn);
-  return files.map((file) => [file, asObject(asObject(readJsonSettings(file, parse).provider)[id])]);
+  return projectFilesIn(folder).map((file) => [file, asObject(asObject(readJsonSettings(file, parse).provider)[id])]);
+}
+
+/** The nearest plugin, or file that names one, from `folder` up to the root of its repository or of the disk. */
+export async function findProjectPlugin(folder: string): Promise<string | undefined> {
+  const parse = await loadParser();
+  const scripts = ["plugin", "plugins"]
+    .map((name) => path.join(folder, ".opencode", name))
+    .flatMap((place) => listFolder(place).map(({ name }) => path.join(place, name)))
+    .filter((file) => /\.[jt]s$/.test(file));
+  const lists = projectFilesIn(folder).filter((file) => {
+    const { plugin, plugins } = readJsonSettings(file, parse);
+    return asArray(plugin).length + asArray(plugins).length > 0;
+  });
+  const isTop = folder === path.dirname(folder) || fs.existsSync(path.join(folder, ".git"));
+  return scripts[0] ?? lists[0] ?? (isTop ? undefined : findProjectPlugin(path.dirname(folder)));
 }
 
 export function opencodeFolder(kind: keyof typeof XDG_DEFAULTS, { env, home }: Pick<Host, "home" | "env">): string {
   return path.join(env[`XDG_${kind}_HOME`] || path.join(home, XDG_DEFAULTS[kind]), "opencode");
+}
+
+function projectFilesIn(folder: string): string[] {
+  return [folder, path.join(folder, ".opencode")].flatMap(configFilesIn);
 }
 
 function configFilesIn(folder: string): string[] {

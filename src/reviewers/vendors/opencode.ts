@@ -48,7 +48,7 @@ export const opencode: Vendor = {
   loginHint: 'Run "opencode auth login", and choose a model that "opencode models" lists.',
   // It lists the models of providers that it has a login or settings for, and the route leaves it only one.
   async isLoggedIn({ run, routeArguments }) {
-    const { succeeded, output } = await run(["models", "--pure"]);
+    const { succeeded, output } = await run(["models"]);
     return succeeded ? output.split("\n").includes(routeArguments.at(-1) ?? "") : undefined;
   },
   emptyPromptError: /You must provide a message/,
