@@ -13,7 +13,7 @@ const TOKEN_VARIABLES = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 const OVERRIDING_VARIABLE = /^(COPILOT_(ALLOW_ALL|PROVIDERS_CONFIG|\w+_DIRS)$|GITHUB_COPILOT_PROMPT_MODE_)/;
 
 /** A route before the files for copilot's folder are written out. */
-type Choice = Omit<Route, "standInFolder"> & { files?: Record<string, JsonObject> };
+type CopilotRoute = Omit<Route, "standInFolder"> & { files?: Record<string, JsonObject> };
 
 /**
  * No flag turns off the hooks, plugins, servers and trusted folders in copilot's own folder. So it gets an empty one,
@@ -58,7 +58,7 @@ function providersFile(request: RouteRequest): string {
   return named || path.join(copilotFolder(request), "providers.json");
 }
 
-function providerInVariables(env: Environment): Choice | undefined {
+function providerInVariables(env: Environment): CopilotRoute | undefined {
   const { COPILOT_PROVIDER_BASE_URL: url, ...others } = env;
   if (env.COPILOT_PROVIDER_GHES_HOST) {
     return {
@@ -82,7 +82,7 @@ function providerInVariables(env: Environment): Choice | undefined {
 }
 
 /** A model of that file is called PROVIDER/MODEL. */
-async function providerInFile(file: string, model: string, env: Environment): Promise<Choice | undefined> {
+async function providerInFile(file: string, model: string, env: Environment): Promise<CopilotRoute | undefined> {
   const registry = await readCopilotFile(file);
   const providers = asArray(registry.providers).map(asObject);
   if (providers.length > 0 && !model) {
@@ -106,7 +106,7 @@ async function providerInFile(file: string, model: string, env: Environment): Pr
 }
 
 /** copilot goes on to the next login if one fails, even on another host. So it gets those of one host only. */
-function github(config: JsonObject, settings: JsonObject, env: Environment): Choice {
+function github(config: JsonObject, settings: JsonObject, env: Environment): CopilotRoute {
   const account = hasToken(env) ? "" : asText(asObject(config.lastLoggedInUser).host);
   const host = account || env.COPILOT_GH_HOST || env.GH_HOST || "github.com";
   const address = hostOf(asText(settings.copilotUrl) || env.COPILOT_API_URL || host);
