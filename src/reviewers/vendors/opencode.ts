@@ -1,6 +1,5 @@
 import path from "node:path";
 import { asNumber, asObject, asText, formatJson, type JsonObject } from "../../support/json.ts";
-import { fenced } from "../../support/safe-text.ts";
 import { failureFromText } from "../refusal.ts";
 import { findOpencodeRoute } from "../routes/opencode-route.ts";
 import { opencodeFolder } from "../routes/opencode-settings.ts";
@@ -10,6 +9,7 @@ import {
   type Invocation,
   promptOf,
   type StreamParser,
+  schemaInWords,
   type Vendor,
 } from "../vendor.ts";
 
@@ -102,9 +102,7 @@ function inputFor({ instruction, body, schema, access }: AgentTask): string {
           'In the workspace, some files such as AGENTS.md have ".under-review" added to their names. Cite them without it.',
         ]
       : []),
-    ...(schema
-      ? ["Your last message must be one JSON object with this schema.", fenced(JSON.stringify(schema), "json")]
-      : []),
+    ...schemaInWords(schema),
   ];
   return promptOf({ instruction: notes.join("\n\n"), body });
 }
