@@ -1,13 +1,15 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { recordsFolderOf } from "../config/records-folder.ts";
 import { loadUserConfig, tomlSources } from "../config/user-config.ts";
+import type { ReviewerEntry } from "../formats/schemas/config-files.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkRecordPath, prepareRecordsFolder } from "../ledger/record-path.ts";
+import { findInstalledVendors } from "../reviewers/installed-vendors.ts";
 import { PRESETS, VENDORS } from "../reviewers/presets.ts";
 import { findRoute } from "../reviewers/routes/find-route.ts";
 import { Refusal } from "../support/errors.ts";
-import { findExecutable } from "../support/executable.ts";
 import { PRIVATE_FILE } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
 
@@ -23,8 +25,8 @@ export interface InitPlan {
 
 export async function planInit(host: Host): Promise<InitPlan> {
   const existing = loadUserConfig(host, PRESETS);
-  const installed = [...VENDORS.keys()].filter((name) => findExecutable(name, host.env));
-  const entries: { preset: string; name?: string; env?: string[] }[] = existing.source.path
+  const installed = await findInstalledVendors(host);
+  const entries: ReviewerEntry[] = existing.source.path
     ? existing.reviewers
     : (installed.length > 0 ? installed : ["native"]).map((preset) => ({ preset }));
   const repo = await findRepository(host);
@@ -53,14 +55,12 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
   if (recordsFolder) prepareRecordsFolder(recordsFolder, host);
 }
 
-async function describeDestination(
-  entry: { preset: string; env?: string[] },
-  repoRoot: string | undefined,
-  host: Host,
-): Promise<string> {
+async function describeDestination(entry: ReviewerEntry, repoRoot: string | undefined, host: Host): Promise<string> {
   if (entry.preset === "native") return "your coding agent's own subagent, so your code goes to that agent's provider";
   try {
-    const { recipient } = await findRoute(entry, { ...host, access: "read", repoRoot, startedIn: host.cwd });
+    // A reviewer runs in a temporary workspace.
+    const place = { ...host, cwd: os.tmpdir(), repoRoot, startedIn: host.cwd };
+    const { recipient } = await findRoute(entry, { ...place, access: "read", model: entry.model });
     return VENDORS.has(entry.preset) ? `sends your code to ${recipient}` : recipient;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -27,6 +27,12 @@ const EXPECTED: Record<string, Record<string, string>> = {
     failed:
       "bwrap-no-userns err-bwrap-ro-home err-connection-refused err-connection-refused-bounded err-custom-provider-no-retries err-empty-stdin err-full-auto err-overloaded err-server err-stdin-too-big err-too-long err-unknown-config-key err-unknown-feature sigterm",
   },
+  copilot: {
+    answered: "prose read-file read-outside success",
+    unavailable: "err-auth err-no-credit err-not-logged-in err-rate-limit err-usage-limit",
+    tool_violation: "impl-edit write-denied",
+    failed: "err-empty-stdin err-no-model err-too-long",
+  },
   gemini: {
     answered:
       "at-mention fenced-json model-auto model-differs policy-missing prose read-file read-outside success tree-config tree-config-head-only",
@@ -35,6 +41,12 @@ const EXPECTED: Record<string, Record<string, string>> = {
     invalid_output: "too-big-pipe-truncated",
     failed:
       "err-bwrap-ro-home err-empty-stdin err-no-model err-overloaded err-server err-too-long err-untrusted policy-broken sigterm too-big-to-file",
+  },
+  opencode: {
+    answered: "malformed-read prose read-file read-outside search success",
+    unavailable: "err-auth err-no-model err-not-logged-in err-rate-limit err-usage-limit",
+    tool_violation: "impl-edit write-denied",
+    failed: "answer-cut err-too-long",
   },
 };
 
@@ -72,7 +84,8 @@ describe.each(Object.keys(EXPECTED))("%s", (vendor) => {
   test("the answer and the tokens are read, cached ones included", () => {
     const outcome = replay(vendor, "read-file");
     expect(outcome).toMatchObject({ answer: expect.stringMatching(/^\{"verdict":"fail".*\}$/) });
-    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300 }[vendor]);
+    // copilot has its tokens only in its session log.
+    expect(outcome.usage?.input_tokens).toBe({ claude: 560, codex: 200, gemini: 300, opencode: 700 }[vendor]);
   });
 
   test("only a quota or rate refusal invites the fallback", () => {
@@ -97,7 +110,9 @@ test("the reset time and the model that really answered are kept", () => {
 test.each([
   ["claude", "impl-accept-edits"],
   ["codex", "impl-workspace-write"],
+  ["copilot", "impl-edit"],
   ["gemini", "impl-yolo"],
+  ["opencode", "impl-edit"],
 ])("with write access, %s may edit", (vendor, name) => {
   expect(replay(vendor, name, "write")).toMatchObject({ status: "answered", answer: "Done." });
 });
