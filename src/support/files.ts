@@ -11,7 +11,10 @@ export function makePrivateFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
 }
 
-/** Replaces a file by rename, so that a reader or a crash sees the old content or the new. */
+/**
+ * Replaces a file by rename, so that a reader or a crash sees the old content or the new.
+ * Nothing is synced to disk, so a power cut can still damage the file.
+ */
 export function writeFileAtomic(file: string, content: string | Uint8Array, mode = PRIVATE_FILE): void {
   const partial = `${file}.${randomUUID()}.tmp`;
   try {

@@ -8,6 +8,7 @@ import { identifyProcess, isProcessAlive } from "./process-identity.ts";
 // A lock is a folder that holds one file, named after its owner. Renaming a folder succeeds only onto an absent or
 // empty one, and a waiter unlinks only the name of an owner that it found dead, so a live owner is never evicted.
 // There is no timer: a lock can be held for a whole review, and is free the moment its owner dies.
+// Owners are known by process id, so the lock holds only within one machine and one pid namespace.
 
 export type LockAttempt = { release: () => void } | { holder: number };
 

@@ -36,7 +36,10 @@ export type ProcessEnd =
   | { kind: "not-started"; reason: string }
   | { kind: StopReason };
 
-/** Runs a program in its own process group, and leaves none of that group behind. */
+/**
+ * Runs a program in its own process group, and leaves none of that group behind.
+ * Without a sandbox, a process that leaves the group can survive, and so does the program if we get SIGKILL.
+ */
 export async function runProcess(request: ProcessRequest): Promise<ProcessEnd> {
   if (request.signal.aborted) return { kind: "aborted" };
   for (const file of [request.stdoutFile, request.stderrFile]) fs.writeFileSync(file, "", { mode: PRIVATE_FILE });

@@ -12,6 +12,7 @@ import type { Route } from "../routes/route.ts";
 import { realPath } from "./bubblewrap-arguments.ts";
 import type { SandboxPlan } from "./sandbox.ts";
 
+// Only known places are hidden. The rest of the disk stays readable, and so does a secret that is kept there.
 const SECRETS_IN_HOME = [
   ".ssh",
   ".aws",
