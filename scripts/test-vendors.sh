@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the pinned claude, codex and gemini, and runs test/vendors/ against the mock model.
+# Installs the pinned vendor CLIs, and runs test/vendors/ against the mock model.
 # Arguments go to vitest, so `npm run test:vendors -- claude` runs the files with that in their name.
 set -euo pipefail
 cd "$(dirname "$0")/.."

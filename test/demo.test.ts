@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { holdAppeals } from "../src/series/appeal/hold.ts";
@@ -29,6 +30,13 @@ test("the demo goes from a blocked gate, past a lost appeal, to a complete one, 
     ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect(status).toBe(0);
+
+  const [, shown = ""] = /```text\n(.*?)\n```/s.exec(fs.readFileSync(example("../README.md"), "utf8")) ?? [];
+  const printed = stdout.split("\n");
+  for (const line of shown.split("\n")) {
+    expect(printed, "the README shows real lines, in their order").toContain(line);
+    printed.splice(0, printed.indexOf(line) + 1);
+  }
 });
 
 test("the example reviewer reports what the code really does, and approves nothing without examples", async () => {

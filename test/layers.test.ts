@@ -77,6 +77,7 @@ const filesMatching = (pattern: RegExp) =>
 
 test("only the runners can start a process, so nothing else starts git or an agent", () => {
   expect(filesMatching(/["'](node:)?(child_process|cluster|worker_threads|execa)["']/)).toEqual([
+    "cli/spar/demo.ts",
     "cli/spar/report/open-page.ts",
     "git/runner.ts",
     "reviewers/sandbox/bubblewrap.ts",

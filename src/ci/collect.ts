@@ -7,7 +7,7 @@ import { isSkipped, type RecordedRound, type Series, withSamePacket } from "../l
 import { redactorFor } from "../ledger/sharing/machine-paths.ts";
 import type { SharedRound } from "../ledger/sharing/records.ts";
 import { addRound } from "../ledger/sharing/write-records.ts";
-import { vendorNamed } from "../reviewers/presets.ts";
+import { PRESETS, vendorNamed } from "../reviewers/presets.ts";
 import { locateSeries } from "../series/locate-series.ts";
 import { refreshSummary, updateSeries } from "../series/store.ts";
 import type { Host } from "../support/host.ts";
@@ -92,5 +92,5 @@ function identify(name: string, knownRounds: readonly RecordedRound[]): Reviewer
     ...knownRounds.flatMap(({ round }) => Object.values(round.reviewers)),
     ...knownRounds.flatMap(({ round }) => round.config.configured_required ?? []),
   ].find((reviewer) => reviewer.name === name);
-  return { name, preset: vendorNamed(name) ?? known?.preset ?? (name === "native" ? name : "command") };
+  return { name, preset: vendorNamed(name) ?? known?.preset ?? (PRESETS.has(name) ? name : "command") };
 }

@@ -18,9 +18,15 @@ export const PRESETS: PresetTable = new Map<string, PresetDefaults>([
   ["command", { kind: "command", isolation: "unverified", required: false }],
 ]);
 
-/** The preset that a demand for this name means, if it is a vendor's: no other reviewer can meet that by taking the name. */
+/**
+ * The presets of the first release. Users may have wrapped any later one as a `command` reviewer, which has to keep its
+ * name and its login.
+ */
+export const FIRST_VENDORS: ReadonlyMap<string, Vendor> = new Map(Object.entries({ claude, codex, agy, gemini }));
+
+/** The preset that a demand for this name means, if it is reserved: no other reviewer can meet that by taking the name. */
 export function vendorNamed(name: string): string | undefined {
-  return VENDORS.has(name.toLowerCase()) ? name.toLowerCase() : undefined;
+  return FIRST_VENDORS.has(name.toLowerCase()) ? name.toLowerCase() : undefined;
 }
 
 export function reportsCost({ preset }: { preset: string }): boolean {

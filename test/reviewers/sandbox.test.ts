@@ -23,6 +23,19 @@ async function whatSucceeds(project: Project, attempts: Record<string, string>, 
 }
 
 describe.skipIf(lacksSandbox())("a sandboxed reviewer", () => {
+  test("can still wrap a CLI that got its preset after the first release", async () => {
+    const project = makeProject({ sandbox: true });
+    const login = `${project.machine.home}/.copilot/config.json`;
+    project.write({ [login]: "dummy\n" });
+    // The test's home lies in /tmp, which the sandbox replaces.
+    const { succeeded } = await whatSucceeds(
+      project,
+      { read: `grep dummy ${login}` },
+      { readable: [project.machine.home] },
+    );
+    expect(succeeded).toEqual(["read"]);
+  });
+
   test("cannot write to its workspace or read what is private, all of which it can without the sandbox", async () => {
     const project = makeProject({ sandbox: true, base: { ".gitignore": ".env\n" } });
     const { home } = project.machine;

@@ -150,7 +150,7 @@ test("a suggested command is refused until its placeholders are filled in", asyn
 
 test("--require of a vendor's name is met only by that vendor's preset", async () => {
   const project = makeProject({
-    reviewers: [{ name: "claude", preset: "native" }, reviewer("codex"), reviewer("lint")],
+    reviewers: [{ name: "claude", preset: "native" }, reviewer("codex"), reviewer("lint"), reviewer("copilot")],
   });
   const { round } = await runRoundIn(project);
   await recordAnswer(
@@ -158,9 +158,11 @@ test("--require of a vendor's name is met only by that vendor's preset", async (
     project.host,
   );
   const verify = (name: string) => verifySeries({ base: "main", require: [name] }, project.host);
-  expect(await Promise.all(["claude", "codex", "lint"].map(verify))).toMatchObject([
+  expect(await Promise.all(["claude", "codex", "lint", "copilot"].map(verify))).toMatchObject([
     { passed: false, reasons: [expect.stringContaining("has the preset native")] },
     { passed: false, reasons: [expect.stringContaining("has the preset command")] },
+    { passed: true },
+    // The name was free in the first release.
     { passed: true },
   ]);
 });

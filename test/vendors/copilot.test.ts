@@ -103,10 +103,10 @@ describe("with a model that copilot does not know, and so allows 128,000 tokens"
     expect(await reviewLines(3500)).toMatchObject({ record: { status: "completed", warnings: [] }, kept: 3500 });
   });
 
-  test("a packet that it drops, which its stream does not mention, gets a warning", async () => {
+  test("a packet that it drops, which its stream does not mention, is no review", async () => {
     const { record, kept } = await reviewLines(9300, { max_packet_bytes: 1_000_000 });
     expect(kept).toBeLessThan(1000);
-    expect(record).toMatchObject({ status: "completed", warnings: [expect.stringContaining("context filled up")] });
+    expect(record).toMatchObject({ status: "failed", reason: expect.stringContaining("context filled up") });
   });
 });
 

@@ -7,7 +7,7 @@ import { findExecutable } from "../../support/executable.ts";
 import { listFolder, makePrivateFolder } from "../../support/files.ts";
 import type { Environment, Host } from "../../support/host.ts";
 import { certificatePaths } from "../environment.ts";
-import { VENDORS } from "../presets.ts";
+import { FIRST_VENDORS, VENDORS } from "../presets.ts";
 import type { Route } from "../routes/route.ts";
 import { realPath } from "./bubblewrap-arguments.ts";
 import type { SandboxPlan } from "./sandbox.ts";
@@ -64,7 +64,7 @@ export function planSandbox(
   const ownState = vendor?.statePaths(host) ?? [];
   // codex and gemini fail if they cannot write there, and could not make the folder from inside.
   if (ownState[0]) makePrivateFolder(ownState[0]);
-  const allState = [...VENDORS.values()].flatMap((each) => each.statePaths(host));
+  const allState = [...(vendor ? VENDORS : FIRST_VENDORS).values()].flatMap((each) => each.statePaths(host));
   return {
     cwd,
     network: agent.network ?? true,

@@ -34,6 +34,11 @@ const OWN_VARIABLE = /^(COPILOT_(PROVIDER_\w+|GITHUB_TOKEN|GH_HOST|API_URL|MODEL
 
 const CAUSES: Record<string, FailureCause> = { quota: "quota", rate_limit: "quota", authentication: "login" };
 
+const PACKET_DROPPED: AgentEvent = {
+  kind: "failure",
+  message: "its context filled up, so it went on without part of the packet. Lower its max_packet_bytes",
+};
+
 export const copilot: Vendor = {
   kind: "vendor",
   maker: "GitHub",
@@ -72,7 +77,8 @@ function cacheFolder({ env, home }: Pick<Host, "home" | "env">): string {
   return path.join(env.XDG_CACHE_HOME || path.join(home, ".cache"), "copilot");
 }
 
-function createParser(_: Invocation, env?: Environment): StreamParser {
+function createParser({ args }: Invocation, env?: Environment): StreamParser {
+  const isReading = READ_ARGUMENTS.every((argument) => args.includes(argument));
   let answer = "";
   let lastError: AgentEvent | undefined;
   return {
@@ -86,7 +92,11 @@ function createParser(_: Invocation, env?: Environment): StreamParser {
       answer = calls.length > 0 ? "" : answer + asText(content);
       return [...(model ? [{ kind: "model", name: asText(model) } as const] : []), ...calls.flatMap(toolEvents)];
     },
-    end: () => (env?.COPILOT_HOME ? readSessionLog(env.COPILOT_HOME).flatMap(loggedEvents) : []),
+    end() {
+      const log = env?.COPILOT_HOME ? readSessionLog(env.COPILOT_HOME) : [];
+      // An implementer may forget, as its work is checked. A reviewer would approve what it has not seen.
+      return [...log.flatMap(usageEvents), ...(isReading && log.some(dropsContext) ? [PACKET_DROPPED] : [])];
+    },
   };
 }
 
@@ -116,14 +126,15 @@ function readSessionLog(folder: string): JsonObject[] {
     .map((line) => asObject(parseJson(line)));
 }
 
-function loggedEvents({ type, data }: JsonObject): AgentEvent[] {
-  const { success, modelMetrics } = asObject(data);
-  if (type === "session.truncation" || (type === "session.compaction_complete" && success)) {
-    const text = "its context filled up, so it went on without part of the packet; lower its max_packet_bytes";
-    return [{ kind: "warning", text }];
-  }
+function dropsContext({ type, data }: JsonObject): boolean {
+  return type === "session.truncation" || (type === "session.compaction_complete" && asObject(data).success === true);
+}
+
+function usageEvents({ type, data }: JsonObject): AgentEvent[] {
   if (type !== "session.shutdown") return [];
-  const byModel = Object.values(asObject(modelMetrics)).map((metrics) => asObject(asObject(metrics).usage));
+  const byModel = Object.values(asObject(asObject(data).modelMetrics)).map((metrics) =>
+    asObject(asObject(metrics).usage),
+  );
   const total = (key: string) => sum(byModel.map((tokens) => asNumber(tokens[key])));
   const usage = {
     input_tokens: total("inputTokens"),

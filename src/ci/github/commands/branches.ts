@@ -16,7 +16,7 @@ export interface Branches {
   defaultRef: string;
 }
 
-export interface Tips {
+export interface PullTips {
   head: string;
   base: string;
 }
@@ -35,7 +35,7 @@ export function branchesOf(pull: JsonObject): Branches {
 }
 
 /** Fetches the commits of both sides, and checks nothing out. */
-export async function fetchTips(repo: Repo, { number, baseRef }: Branches): Promise<Tips> {
+export async function fetchTips(repo: Repo, { number, baseRef }: Branches): Promise<PullTips> {
   return {
     head: await fetchRef(repo, `refs/pull/${number}/head`),
     base: await fetchRef(repo, `refs/heads/${baseRef}`),

@@ -6,10 +6,10 @@ import { Refusal } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
 import { pullSeries } from "../../pull.ts";
 import { verifySeries } from "../../verify.ts";
-import { type Branches, fetchRef, fetchTips, type Tips } from "./branches.ts";
+import { type Branches, fetchRef, fetchTips, type PullTips } from "./branches.ts";
 
 /** A pull request with its commits and its records. */
-export interface PullCase extends Tips {
+export interface PullCase extends PullTips {
   repo: Repo;
   branches: Branches;
   /** A fresh copy of the shared records, outside the checkout. What is not pushed is gone when the job ends. */

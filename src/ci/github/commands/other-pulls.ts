@@ -6,7 +6,7 @@ import { Refusal } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
 import { listAll } from "../api.ts";
 import type { PullRequest } from "../pull-request.ts";
-import { type Branches, branchesOf, fetchTips, type Tips } from "./branches.ts";
+import { type Branches, branchesOf, fetchTips, type PullTips } from "./branches.ts";
 import type { PullCase } from "./open-case.ts";
 
 /** The other open pull requests that have this one's series, as two from one branch do. */
@@ -29,7 +29,7 @@ export async function refuseForeignRound(round: string, own: PullCase, others: r
   }
 }
 
-async function isReviewOf(repo: Repo, { opening: { round } }: Chain, { base, head }: Tips): Promise<boolean> {
+async function isReviewOf(repo: Repo, { opening: { round } }: Chain, { base, head }: PullTips): Promise<boolean> {
   const isInHead = (await commitsContainedIn(repo, head, [round.head])).has(round.head);
   return isInHead && (await findMergeBase(repo, round.head, [base])) === round.base;
 }

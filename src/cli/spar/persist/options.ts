@@ -11,7 +11,7 @@ export const PERSIST_OPTIONS = {
   verify: text('The command that has to pass; by default the project\'s tests, and "" for none'),
   "skip-trial": flag("Do not try the verify command first, as when the work is what will make it run"),
   signoff: flag("Add your Signed-off-by line to each commit"),
-  implementer: text("A configured implementer, or claude, codex, gemini or agy"),
+  implementer: text("A configured implementer, or a preset such as claude or opencode"),
   reviewers: text("The verifiers, separated by commas; by default the configured reviewers"),
   base: text("The branch that the change goes into; by default the default branch"),
   jobs: text("How many tasks of one criterion may be built at once; by default 1"),
