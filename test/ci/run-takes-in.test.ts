@@ -32,7 +32,7 @@ test("a second clone takes in a pushed review and its defect, and pays nothing",
   await review(author);
   await push(author);
   const other = clone();
-  expect(await runWithNotices(other)).toEqual({ isNew: false, notices: ["Took in 1 round and 0 lines from origin."] });
+  expect(await runWithNotices(other)).toEqual({ isNew: false, notices: ["Took in 1 round from origin."] });
   expect((await gateOf(other)).reasons).toEqual(["01-candidate: defect a-F1 is open"]);
   expect(await runWithNotices(other)).toEqual({ isNew: false, notices: [] });
 });

@@ -1,13 +1,6 @@
-import type { Tally } from "../../formats/schemas/sharing.ts";
 import type { News } from "../../ledger/sharing/news.ts";
 import { describeAppeal, describeDisposition, describeOutcome, describeQuote } from "../../ledger/wording.ts";
 import { countOf, shortId } from "../../support/wording.ts";
-
-/** Undefined if there is nothing to tell. */
-export function describeTally({ rounds, lines }: Tally): string | undefined {
-  const parts = [rounds > 0 && countOf(rounds, "round"), lines > 0 && countOf(lines, "line")];
-  return parts.filter(Boolean).join(" and ") || undefined;
-}
 
 /** One plain phrase for each record that could move a gate. */
 export function describeNews({ rounds, ledger, waivers, extensions, restarts }: News): string[] {

@@ -1,8 +1,8 @@
 import { pullSeries } from "../../ci/pull.ts";
+import { describeTally } from "../../ledger/sharing/news.ts";
 import { displayPath } from "../../support/files.ts";
 import { defineCommand } from "../command.ts";
 import { positional, SERIES_HELP } from "../options.ts";
-import { describeTally } from "./describe-news.ts";
 import { EXCHANGE_OPTIONS } from "./sharing-options.ts";
 import { printWhatNext } from "./what-next.ts";
 

@@ -1,11 +1,12 @@
 import { pushSeries } from "../../ci/push.ts";
 import type { News } from "../../ledger/sharing/news.ts";
+import { describeTally } from "../../ledger/sharing/news.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { defineCommand } from "../command.ts";
 import type { Context } from "../context.ts";
 import { flag, positional, SERIES_HELP } from "../options.ts";
 import { confirm } from "../prompts.ts";
-import { describeNews, describeTally } from "./describe-news.ts";
+import { describeNews } from "./describe-news.ts";
 import { EXCHANGE_OPTIONS } from "./sharing-options.ts";
 
 export const pushCommand = defineCommand({

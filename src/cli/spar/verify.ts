@@ -17,7 +17,10 @@ export const verifyCommand = defineCommand({
   ],
   options: (parser) =>
     parser.options({
-      base: { ...text("The branch that the change goes into, whose rules apply"), demandOption: true },
+      base: {
+        ...text("The branch that the change goes into, whose rules apply, such as origin/main"),
+        demandOption: true,
+      },
       head: text("The commit that has to be reviewed; by default HEAD"),
       series: text(SERIES_HELP),
       require: text("Reviewers that must have completed, separated by commas"),
@@ -51,10 +54,12 @@ export function printVerification(result: VerifyResult, { stdout, stderr, host }
   printNotes(stdout, [...(result.signed_by ? [`signed by ${result.signed_by}`] : []), ...result.notes]);
   if (result.state === "degraded" && result.passed) stderr.line("It passes, because of --allow-degraded.");
   if (result.passed) return;
-  stderr.line(
-    result.rounds.length === 0
-      ? 'There are no records for this head. On the branch, run "spar run" and "spar push"; here, "spar pull".'
-      : 'On the branch, run "spar pull" and "spar status", do what is left, run "spar push", and check again.',
-  );
-  printNextSteps(stderr, wordSteps(result.next, { series: displayPath(host.cwd, result.series) }));
+  const steps = wordSteps(result.next, { series: displayPath(host.cwd, result.series) });
+  if (result.rounds.length > 0) {
+    stderr.line('On the branch, run "spar pull" and "spar status", do what is left, run "spar push", and check again.');
+    printNextSteps(stderr, steps);
+    return;
+  }
+  stderr.line('This clone has no records for the head. After a review, its author shares them with "spar push".');
+  printNextSteps(stderr, [{ argv: ["spar", "pull"], why: "if they have been pushed" }, ...steps]);
 }

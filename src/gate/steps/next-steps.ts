@@ -29,7 +29,13 @@ export function suggestNextSteps(judgment: Judgment, situation: Situation): Sugg
   const rank = (reason: Reason) =>
     reason.kind === "damage" && !reason.damage.isTorn ? -1 : URGENCY.indexOf(reason.kind);
   const [reason] = judgment.reasons.toSorted((a, b) => rank(a) - rank(b));
-  if (!reason) return [{ kind: "gate", why: "write the gate file" }];
+  if (!reason)
+    return [
+      {
+        kind: "gate",
+        why: 'the review is done, and this only writes the gate file. If CI checks spar, run "spar push"',
+      },
+    ];
   const steps = stepsFor(reason, judgment, situation);
   const isBurdened = reason.kind === "open-finding" || steps[0]?.kind === "extend";
   return situation.mayBeNewWork && isBurdened

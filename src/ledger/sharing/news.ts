@@ -2,6 +2,7 @@ import type { Extension, LedgerLine, Restart, Waiver } from "../../formats/schem
 import type { Tally } from "../../formats/schemas/sharing.ts";
 import { groupBy } from "../../support/collections.ts";
 import { digestOf } from "../../support/hash.ts";
+import { countOf } from "../../support/wording.ts";
 import type { Records, SharedRound } from "./records.ts";
 
 /** What one state of a series holds and an earlier one did not. */
@@ -36,4 +37,10 @@ export function tallyNews({ rounds, ledger, waivers, extensions, restarts }: New
 function newLines<T>(before: readonly T[] = [], after: readonly T[] = []): T[] {
   const known = groupBy(before, digestOf);
   return after.filter((line) => known.get(digestOf(line))?.shift() === undefined);
+}
+
+/** Undefined if there is nothing to tell. */
+export function describeTally({ rounds, lines }: Tally): string | undefined {
+  const parts = [rounds > 0 && countOf(rounds, "round"), lines > 0 && countOf(lines, "decision")];
+  return parts.filter(Boolean).join(" and ") || undefined;
 }

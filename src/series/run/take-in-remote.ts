@@ -1,9 +1,10 @@
 import { defaultRemoteOf, withoutPrompts } from "../../git/remote.ts";
 import { withSignal } from "../../git/repository.ts";
+import { describeTally } from "../../ledger/sharing/news.ts";
 import { ignoreUserError, UserError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
-import { countOf, truncate } from "../../support/wording.ts";
+import { truncate } from "../../support/wording.ts";
 import { type Exchange, fetchRecords, pullRecords } from "../exchange.ts";
 import { sharedRefOf } from "../series-ref.ts";
 import type { RunRequest } from "./request.ts";
@@ -28,9 +29,8 @@ export async function takeInRemoteRecords(
   const exchange = { repo, place, remote, ref, onStuckRef };
   const { tip, records } = (await fetchOrSayWhyNot(exchange, host)) ?? {};
   if (!tip || !records) return;
-  const { rounds, lines } = (await pullRecords({ ...exchange, tip }, records, host)).received;
-  if (rounds + lines > 0)
-    host.notify(`Took in ${countOf(rounds, "round")} and ${countOf(lines, "line")} from ${remote}.`);
+  const received = describeTally((await pullRecords({ ...exchange, tip }, records, host)).received);
+  if (received) host.notify(`Took in ${received} from ${remote}.`);
 }
 
 async function fetchOrSayWhyNot(exchange: Exchange, host: Host) {
