@@ -1,27 +1,33 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { readSeries } from "../src/ledger/read-series.ts";
 import { gateOf, runRoundIn } from "./helpers/engine.ts";
+import { frozenPath, importFrozenRepository, type Release, readFrozen } from "./helpers/frozen.ts";
 import { makeMachine } from "./helpers/machine.ts";
 import { Project, SERIES } from "./helpers/project.ts";
 import { fixturePath } from "./helpers/reviewers.ts";
 
-// Written by 0.1.0, with @DIR@ for the folder that it ran in. Every later version has to open them as they are.
-const FROZEN = fixturePath("frozen/v0.1/series");
+const ONE_MORE_ROUND = [
+  "extend",
+  SERIES,
+  "--stage",
+  "code",
+  "--by",
+  "1",
+  "--cause",
+  "churn",
+  "--user-quote",
+  "and one more",
+];
 
-test("a series, a gate and the configuration of 0.1 open whole, and can be continued", async () => {
+/** The project as that release left it, and the gate that it wrote, without what every new gate file changes. */
+function restoreSeries(release: Release) {
   const project = new Project(makeMachine(), "repo");
-  const read = (file: string) =>
-    fs.readFileSync(`${FROZEN}/${file}`, "utf8").replaceAll("@DIR@", project.machine.folder);
+  const read = (file: string) => readFrozen(project, release, `series/${file}`);
   const records = fs
-    .readdirSync(`${FROZEN}/feature`, { recursive: true, encoding: "utf8" })
+    .readdirSync(frozenPath(release, "series/feature"), { recursive: true, encoding: "utf8" })
     .filter((file) => file.includes("."));
-  project.git("init", "--quiet");
-  execFileSync("git", ["fast-import", "--quiet"], {
-    cwd: project.root,
-    env: project.env,
-    input: read("repository.fast-export"),
-  });
+  importFrozenRepository(project, release, "series");
   project.git("switch", "--quiet", "feature");
   project.configure(read("user.toml"));
   project.write({
@@ -29,23 +35,16 @@ test("a series, a gate and the configuration of 0.1 open whole, and can be conti
     "docs/reviews/.gitignore": "*\n",
     ...Object.fromEntries(records.map((file) => [`${SERIES}/${file}`, read(`feature/${file}`)])),
   });
-
   const { spar_version, written_at, previous_gate_digest, ...frozenGate } = JSON.parse(read("feature/gate.json"));
+  return { project, frozenGate };
+}
+
+test("a series, a gate and the configuration of 0.1 open whole, and can be continued", async () => {
+  const { project, frozenGate } = restoreSeries("v0.1");
   expect(await project.gate()).toMatchObject({ ...frozenGate, state: "complete", fixes: { proved: 1 } });
   expect((await project.status()).caps).toContainEqual({ stage: "code", counted: 2, allowed: 2 });
 
-  await project.ok(
-    "extend",
-    SERIES,
-    "--stage",
-    "code",
-    "--by",
-    "1",
-    "--cause",
-    "churn",
-    "--user-quote",
-    "and one more",
-  );
+  await project.ok(...ONE_MORE_ROUND);
   project.commit({ "more.js": "// BUG: a new one\n" });
   expect((await runRoundIn(project)).round).toMatchObject({
     stage: "fixes",
@@ -53,4 +52,47 @@ test("a series, a gate and the configuration of 0.1 open whole, and can be conti
     decisions: [{ user_quote: "integers only" }],
   });
   expect((await gateOf(project)).open_findings).toEqual([{ round: "04-fixes", id: "a-F1", class: "defect" }]);
+});
+
+// The branch was rebased twice, and the repository has none of the heads that the rounds reviewed.
+test("a series, a gate and the configuration of 0.2 open whole, and can be continued", async () => {
+  const { project, frozenGate } = restoreSeries("v0.2");
+  // The notes are text for people, which may change.
+  const { notes, ...facts } = frozenGate;
+  expect(await project.gate()).toMatchObject({
+    ...facts,
+    state: "complete",
+    fixes: { proved: 1, attested: 0, rechecked: 1 },
+  });
+  expect((await project.status()).caps).toContainEqual({ stage: "code", counted: 3, allowed: 3 });
+  const { rounds, damage } = readSeries(project.path(SERIES));
+  expect(damage).toEqual([]);
+  for (const { name, round, findings } of rounds) {
+    expect(round).toMatchObject(project.round(name));
+    expect(findings).toMatchObject(JSON.parse(project.read(`${SERIES}/${name}/findings.json`)));
+  }
+  expect(rounds.map(({ round }) => round)).toMatchObject([
+    { rules: [{ name: "AGENTS.md", source: "found" }, {}], reviewers: { a: { parts: [{ part: 1 }, { part: 2 }] } } },
+    { reviewers: { b: { rechecks: expect.arrayContaining([expect.objectContaining({ verdict: "fixed" })]) } } },
+    { carried_from: { files: expect.arrayContaining(["lib/add.sh"]) } },
+  ]);
+
+  await project.ok(...ONE_MORE_ROUND);
+  project.commit({
+    "more.js": "// BUG(major): a new one\n",
+    "web/file.js": "// BUG(major): a handle leaks\n",
+  });
+  expect((await runRoundIn(project)).round).toMatchObject({
+    stage: "fixes",
+    sequence: 5,
+    purpose: { text: "Add sums to the shop." },
+  });
+  expect(await gateOf(project)).toMatchObject({
+    open_findings: [
+      { round: "02-candidate", id: "a-F3" },
+      { round: "05-fixes", id: "a-F1" },
+    ],
+    advisory_findings: facts.advisory_findings,
+    rejected_findings: facts.rejected_findings,
+  });
 });

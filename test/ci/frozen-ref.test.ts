@@ -1,20 +1,25 @@
 import { expect, test } from "vitest";
+import { frozenPath, type Release } from "../helpers/frozen.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { Project } from "../helpers/project.ts";
-import { fixturePath } from "../helpers/reviewers.ts";
-import { lacksSshKeygen, pull, push, seriesOf, verify } from "./team.ts";
+import { lacksSshKeygen, pull, push, reject, seriesOf, verify } from "./team.ts";
 
-// Written by a real `spar push --sign` of 0.1. Teams have such refs, so the file never changes.
-const BUNDLE = fixturePath("frozen/v0.1/shared-ref/remote.bundle");
-
-function cloneFrozen(): Project {
+/** Each bundle holds what a real `spar push --sign` wrote. Teams have such refs, so the files never change. */
+function cloneFrozen(release: Release): Project {
   const clone = new Project(makeMachine(), "clone");
-  clone.git("clone", "--quiet", "--template=", "--branch=feature", BUNDLE, ".");
+  clone.git(
+    "clone",
+    "--quiet",
+    "--template=",
+    "--branch=feature",
+    frozenPath(release, "shared-ref/remote.bundle"),
+    ".",
+  );
   return clone;
 }
 
 test("a ref that version 0.1 pushed is pulled and verified, and leaves nothing to push", async () => {
-  const clone = cloneFrozen();
+  const clone = cloneFrozen("v0.1");
   const { tip, received } = await pull(clone);
   expect(received).toEqual({ rounds: 3, lines: 6 });
   expect(seriesOf(clone).extensions).toMatchObject([{ stage: "code", by: 1 }]);
@@ -28,8 +33,36 @@ test("a ref that version 0.1 pushed is pulled and verified, and leaves nothing t
   expect(await push(clone)).toMatchObject({ tip, sent: { rounds: 0, lines: 0 } });
 });
 
-test.skipIf(lacksSshKeygen())("its signature still holds", async () => {
-  const clone = cloneFrozen();
+test("a ref that version 0.2 pushed is pulled and verified, leaves nothing to push, and takes a new line", async () => {
+  const clone = cloneFrozen("v0.2");
+  const { tip, received } = await pull(clone);
+  expect(received).toEqual({ rounds: 4, lines: 10 });
+  expect(seriesOf(clone).extensions).toMatchObject([{ stage: "code", by: 1 }]);
+  expect(await verify(clone)).toMatchObject({
+    state: "complete",
+    carried_from: seriesOf(clone).rounds.at(-1)?.round.head,
+    rounds: [{ stage: "candidate" }, { stage: "fixes" }, { stage: "fixes", waived_reviewers: [{ name: "b" }] }],
+    advisory_findings: [{ id: "a-F4", severity: "minor" }],
+    rejected_findings: [
+      { id: "a-F2", appeal: { reviewer: "b", verdict: "mistaken" } },
+      { id: "a-F5", lost_appeals: 1, quote_source: { login: "maintainer" } },
+    ],
+    fixes: { proved: 1, rechecked: 1 },
+    restarts: [{ rounds: ["01-candidate"], open_findings: 1 }],
+  });
+  expect(await push(clone)).toMatchObject({ tip, sent: { rounds: 0, lines: 0 } });
+
+  // Nothing can be pushed into a bundle.
+  clone.git("clone", "--quiet", "--mirror", "--template=", clone.git("remote", "get-url", "origin"), "../remote.git");
+  clone.git("remote", "set-url", "origin", clone.outside("remote.git"));
+  await reject(clone, "a-F4", "it is spelt so", "02-candidate");
+  const pushed = await push(clone);
+  expect(pushed.sent).toEqual({ rounds: 0, lines: 1 });
+  expect(clone.git("rev-parse", `${pushed.tip}~`)).toBe(tip);
+});
+
+test.skipIf(lacksSshKeygen()).each(["v0.1", "v0.2"] as const)("the signature of %s still holds", async (release) => {
+  const clone = cloneFrozen(release);
   await pull(clone);
   expect(await verify(clone, { allowedSigners: ".jaekit/allowed_signers" })).toMatchObject({
     state: "complete",

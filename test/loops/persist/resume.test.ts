@@ -4,8 +4,8 @@ import type { PersistReport, PersistState } from "../../../src/formats/schemas/p
 import { nextStep } from "../../../src/loops/persist/next-step.ts";
 import { isProcessAlive } from "../../../src/support/process-identity.ts";
 import { waitUntil } from "../../helpers/executable.ts";
+import { frozenPath, type Release, readFrozen } from "../../helpers/frozen.ts";
 import { SERIES } from "../../helpers/project.ts";
-import { fixturePath } from "../../helpers/reviewers.ts";
 import { Loop, STATE_FILE } from "./harness.ts";
 
 const MEET = "echo done > AC-1.txt";
@@ -128,7 +128,8 @@ test("what the user commits while the implementer is out of quota is theirs, eve
   expect(await loop.resume()).toMatchObject({ outcome: "done", changed_files: [".jaekit/spar.toml", "AC-1.txt"] });
 });
 
-test("a state saved by version 0.1 is resumed, and fields that are not known are kept", async () => {
+/** A loop on the branches that a release left, whose implementer meets the second criterion. */
+function loopOnFrozen(release: Release): Loop {
   const loop = new Loop({ steps: ["echo done > AC-2.txt"] });
   const { project } = loop;
   project.git("switch", "--quiet", "--detach");
@@ -136,11 +137,17 @@ test("a state saved by version 0.1 is resumed, and fields that are not known are
     "fetch",
     "--quiet",
     "--force",
-    fixturePath("frozen/v0.1/persist/commits.bundle"),
+    frozenPath(release, "persist/commits.bundle"),
     "refs/heads/*:refs/heads/*",
   );
   project.git("switch", "--quiet", "feature");
-  const saved = JSON.parse(project.read(fixturePath("frozen/v0.1/persist/state.json")));
+  return loop;
+}
+
+test("a state saved by version 0.1 is resumed, and fields that are not known are kept", async () => {
+  const loop = loopOnFrozen("v0.1");
+  const { project } = loop;
+  const saved = JSON.parse(readFrozen(project, "v0.1", "persist/state.json"));
   project.write({ [STATE_FILE]: JSON.stringify({ ...saved, from_a_later_version: 1 }) });
 
   const report = await loop.resume();
@@ -148,4 +155,28 @@ test("a state saved by version 0.1 is resumed, and fields that are not known are
   expect(report).toMatchObject({ outcome: "done", score: 100, changed_files: ["AC-1.txt", "AC-2.txt"] });
   expect(loop.prompts).toEqual([expect.stringMatching(/Meet AC-2[\s\S]*a voted fail on AC-2: zero is not handled/)]);
   expect(loop.state).toHaveProperty("from_a_later_version", 1);
+});
+
+test("an isolated run that 0.2 stopped at its budget is found, keeps its limits, and pays for no vote twice", async () => {
+  const loop = loopOnFrozen("v0.2");
+  const { project } = loop;
+  const saved = readFrozen(project, "v0.2", "persist/state.json");
+  const { branch }: PersistState = JSON.parse(saved);
+  project.write({ ".git/config": project.read(".git/config") + readFrozen(project, "v0.2", "persist/git-config") });
+  project.git("worktree", "add", "--quiet", project.git("config", `branch.${branch}.spar-persist`), branch);
+  project.write({ [`.git/worktrees/${branch}/spar-persist/${branch}/state.json`]: saved });
+
+  expect(await project.json("persist", "--resume")).toMatchObject({
+    ending: "budget",
+    calls: 4,
+    isolation: { branch },
+  });
+  expect(await project.json("persist", "--resume", "--max-calls", "11")).toMatchObject({
+    outcome: "done",
+    calls: 11,
+    changed_files: ["AC-1.txt", "AC-2.txt"],
+    verify: { command: "test -e AC-1.txt", outcome: "passed" },
+  });
+  expect(loop.reviews).toEqual(["a AC-2", "a final", "b AC-2", "b final", "c AC-2", "c final"]);
+  expect(project.git("log", "-1", "--format=%B", branch)).toContain("Signed-off-by: Test");
 });
