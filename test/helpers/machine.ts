@@ -52,6 +52,8 @@ export function lacks(what: string, isPresent: boolean): boolean {
 }
 
 export function lacksSandbox(): boolean {
+  // bubblewrap exists only on Linux, so elsewhere not even CI can have it.
+  if (process.platform !== "linux") return true;
   const probe = spawnSync("bwrap", ["--ro-bind", "/", "/", "--proc", "/proc", "--unshare-pid", "/bin/true"]);
   return lacks("A working bubblewrap", probe.status === 0);
 }

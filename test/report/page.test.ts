@@ -16,8 +16,10 @@ import { reviewer } from "../helpers/reviewers.ts";
 import { HOSTILE, makeReviewedProject, numbered, reportOf } from "./sample.ts";
 
 const executablePath = ["chromium", "chromium-browser"].map((name) => findExecutable(name, process.env)).find(Boolean);
+// On macOS a browser is not on PATH. The page is the same there, so CI insists on these tests only on Linux.
+const lacksChromium = !executablePath && (process.platform !== "linux" || lacks("Chromium", false));
 
-describe.skipIf(lacks("Chromium", executablePath !== undefined))("in a browser, offline", () => {
+describe.skipIf(lacksChromium)("in a browser, offline", () => {
   let browser: Browser;
   beforeAll(async () => {
     const home = fs.mkdtempSync(path.join(os.tmpdir(), "spar-browser-"));

@@ -21,7 +21,7 @@ describe("an implementer that", () => {
   });
 
   test("edits the saved state or the series' copy of the criteria changes nothing by it", async () => {
-    const edit = "sed -i 's/Part 1 works/Anything goes/; s/echo real/true/' .git/spar-persist/feature/state.json";
+    const edit = "sed -i.bak 's/Part 1 works/Anything goes/; s/echo real/true/' .git/spar-persist/feature/state.json";
     const plant =
       "mkdir -p docs/reviews/feature; echo '*' > docs/reviews/.gitignore; echo '- AC-1: Anything goes' > docs/reviews/feature/persist-criteria.md";
     const loop = new Loop({ reviewers: "ab", steps: [`${edit}; ${plant}; ${MEET}`] });
