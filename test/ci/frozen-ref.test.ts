@@ -1,25 +1,9 @@
 import { expect, test } from "vitest";
-import { frozenPath, type Release } from "../helpers/frozen.ts";
-import { makeMachine } from "../helpers/machine.ts";
-import { Project } from "../helpers/project.ts";
+import { cloneFrozenRemote } from "../helpers/frozen.ts";
 import { lacksSshKeygen, pull, push, reject, seriesOf, verify } from "./team.ts";
 
-/** Each bundle holds what a real `spar push --sign` wrote. Teams have such refs, so the files never change. */
-function cloneFrozen(release: Release): Project {
-  const clone = new Project(makeMachine(), "clone");
-  clone.git(
-    "clone",
-    "--quiet",
-    "--template=",
-    "--branch=feature",
-    frozenPath(release, "shared-ref/remote.bundle"),
-    ".",
-  );
-  return clone;
-}
-
 test("a ref that version 0.1 pushed is pulled and verified, and leaves nothing to push", async () => {
-  const clone = cloneFrozen("v0.1");
+  const clone = cloneFrozenRemote("v0.1");
   const { tip, received } = await pull(clone);
   expect(received).toEqual({ rounds: 3, lines: 6 });
   expect(seriesOf(clone).extensions).toMatchObject([{ stage: "code", by: 1 }]);
@@ -34,7 +18,7 @@ test("a ref that version 0.1 pushed is pulled and verified, and leaves nothing t
 });
 
 test("a ref that version 0.2 pushed is pulled and verified, leaves nothing to push, and takes a new line", async () => {
-  const clone = cloneFrozen("v0.2");
+  const clone = cloneFrozenRemote("v0.2");
   const { tip, received } = await pull(clone);
   expect(received).toEqual({ rounds: 4, lines: 10 });
   expect(seriesOf(clone).extensions).toMatchObject([{ stage: "code", by: 1 }]);
@@ -62,7 +46,7 @@ test("a ref that version 0.2 pushed is pulled and verified, leaves nothing to pu
 });
 
 test.skipIf(lacksSshKeygen()).each(["v0.1", "v0.2"] as const)("the signature of %s still holds", async (release) => {
-  const clone = cloneFrozen(release);
+  const clone = cloneFrozenRemote(release);
   await pull(clone);
   expect(await verify(clone, { allowedSigners: ".jaekit/allowed_signers" })).toMatchObject({
     state: "complete",

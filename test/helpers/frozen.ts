@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import type { Project } from "./project.ts";
+import { makeMachine } from "./machine.ts";
+import { Project } from "./project.ts";
 import { fixturePath } from "./reviewers.ts";
 
 /** A folder of fixtures/frozen/. Real runs of that version wrote its files, so they are never regenerated. */
@@ -20,4 +21,18 @@ export function importFrozenRepository(project: Project, release: Release, folde
   project.git("init", "--quiet", "--template=");
   const input = readFrozen(project, release, `${folder}/repository.fast-export`);
   execFileSync("git", ["fast-import", "--quiet"], { cwd: project.root, env: project.env, input });
+}
+
+/** A clone of a remote that has the ref of a real `spar push --sign`. */
+export function cloneFrozenRemote(release: Release): Project {
+  const clone = new Project(makeMachine(), "clone");
+  clone.git(
+    "clone",
+    "--quiet",
+    "--template=",
+    "--branch=feature",
+    frozenPath(release, "shared-ref/remote.bundle"),
+    ".",
+  );
+  return clone;
 }

@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import type { Stats } from "../../src/formats/schemas/stats.ts";
 import { readStats } from "../../src/report/stats/read-stats.ts";
 import { makeTeam, push, REF, reject, review, TWO_BUGS } from "../ci/team.ts";
-import { makeMachine } from "../helpers/machine.ts";
+import { cloneFrozenRemote, frozenPath } from "../helpers/frozen.ts";
 import { BUGGY, makeProject, Project, SERIES } from "../helpers/project.ts";
-import { fixturePath, reviewer } from "../helpers/reviewers.ts";
+import { reviewer } from "../helpers/reviewers.ts";
 import { expectToMatchSchema } from "../helpers/schemas.ts";
 
 const ORIGINAL = fileURLToPath(new URL("../../../shared/data/original-series/series", import.meta.url));
@@ -143,16 +143,8 @@ test("a damaged series is named and left out, and so is a damaged round that a r
 
 test("the folder and the ref that 0.1 wrote are read, and a restart begins another change", async () => {
   const project = makeProject();
-  fs.cpSync(fixturePath("frozen/v0.1/series/feature"), project.path(SERIES), { recursive: true });
-  const clone = new Project(makeMachine(), "clone");
-  clone.git(
-    "clone",
-    "--quiet",
-    "--template=",
-    "--branch=feature",
-    fixturePath("frozen/v0.1/shared-ref/remote.bundle"),
-    ".",
-  );
+  fs.cpSync(frozenPath("v0.1", "series/feature"), project.path(SERIES), { recursive: true });
+  const clone = cloneFrozenRemote("v0.1");
   for (const each of [project, clone])
     expect(await statsOf(each)).toMatchObject({
       series: 1,
