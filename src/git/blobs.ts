@@ -59,6 +59,10 @@ export async function readBlobs(repo: Repo, ids: readonly string[], type?: "tree
   return blobs;
 }
 
+export async function writeBlob(repo: Repo, content: Buffer): Promise<void> {
+  await gitBytes(repo, ["hash-object", "-w", "--stdin"], { input: content });
+}
+
 /** A hash that gives a blob's id once it has been fed the blob's content. `likeId` tells the repository's algorithm. */
 export function startBlobHash(size: number, likeId: string): Hash {
   return createHash(likeId.length === 64 ? "sha256" : "sha1").update(`blob ${size}\0`);

@@ -1,53 +1,67 @@
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { Code } from "../../formats/schemas/report.ts";
+import type { Round } from "../../formats/schemas/round.ts";
 import { readBlobs } from "../../git/blobs.ts";
-import { findCommit } from "../../git/commits.ts";
-import { listChanges, type Range } from "../../git/diff.ts";
+import { listChanges } from "../../git/diff.ts";
 import { listEdits } from "../../git/edits.ts";
 import type { Repo } from "../../git/repository.ts";
-import { listTree, type TreeEntry } from "../../git/trees.ts";
 import { type LineRange, placeOf, type Side } from "../../ledger/reference.ts";
 import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { Refusal } from "../../support/errors.ts";
-import { MEGABYTE, shortId } from "../../support/wording.ts";
+import { shortId } from "../../support/wording.ts";
 import { cutExcerpt, type DiffLine, followLines, interleave, isAmong, splitLines } from "../excerpt.ts";
+import { findMovedLines } from "../moved-lines.ts";
+import { remember } from "./remember.ts";
+import { MAX_FILE_BYTES } from "./restore-blob.ts";
+import { type Branch, createFileFinder, type FileEntry } from "./reviewed-files.ts";
 
-const MAX_FILE_BYTES = 2 * MEGABYTE;
-
-export type CodeFinder = (round: Range, finding: Pick<Finding, "path" | "location">) => Promise<Code>;
+export type CodeFinder = (round: Round, finding: Pick<Finding, "path" | "location">) => Promise<Code>;
 
 /** Finds the code that findings point at. It asks git, because shared rounds come without their packets. */
-export function createCodeFinder(repo: Repo, head: string): CodeFinder {
-  const filesOf = remember(async (commit: string) => {
-    const tree = (await findCommit(repo, commit)) && (await listTree(repo, commit));
-    return tree && new Map(tree.filter(({ kind }) => kind !== "submodule").map((entry) => [entry.path, entry]));
-  });
-  const renamesOf = remember(async (base: string, tip: string) =>
-    (await listChanges(repo, { base, head: tip })).filter(({ status }) => status === "renamed"),
-  );
+export function createCodeFinder(repo: Repo, branch: Branch): CodeFinder {
+  const { findFile, hasCommit } = createFileFinder(repo, branch);
+  const changesOf = remember((base: string, head: string) => listChanges(repo, { base, head }));
   const editsOf = remember((older: string, newer: string) => listEdits(repo, older, newer));
-  const diffOf = remember((older?: TreeEntry, newer?: TreeEntry) => readDiff(repo, older, newer));
+  const linesOf = remember(async (id: string) => splitLines((await readBlobs(repo, [id])).join("")));
+  const diffOf = remember((older?: FileEntry, newer?: FileEntry) => readDiff(repo, older, newer));
 
-  /** `file` is the cited one, if the round's head is here and has it. */
-  async function findInHead(path: string, file?: TreeEntry, lines?: LineRange): Promise<Code["in_head"]> {
-    const now = (await filesOf(head))?.get(path);
-    return now && { path, lines: file && lines && followLines(lines, await editsOf(file.id, now.id)) };
+  /** What the file is called in the round's base and in its head. */
+  async function findNames({ base, head, change }: Round, side: Side, path: string) {
+    if ((await findFile(base, path)) && (await findFile(head, path))) return { oldPath: path, path };
+    const changes =
+      (await hasCommit(base)) && (await hasCommit(head))
+        ? await changesOf(base, head)
+        : (change?.files ?? []).map((file) => ({ path: file.path, oldPath: file.renamed_from ?? file.path }));
+    return changes.find((each) => (side === "head" ? each.path : each.oldPath) === path) ?? { oldPath: path, path };
+  }
+
+  /** The text comes first, because a diff loses a block that was moved, or pairs it with one that looks like it. */
+  async function follow(lines: LineRange, then: FileEntry, now: FileEntry): Promise<LineRange | undefined> {
+    if (then.id === now.id) return lines;
+    const moved = now.size <= MAX_FILE_BYTES && findMovedLines(lines, await linesOf(then.id), await linesOf(now.id));
+    return moved || followLines(lines, await editsOf(then.id, now.id));
+  }
+
+  /** `file` is the cited one, if the round's head has it. */
+  async function findInHead(path: string, file?: FileEntry, lines?: LineRange): Promise<Code["in_head"]> {
+    const now = await findFile(branch.head, path);
+    return now && now !== "lost" ? { path, lines: file && lines && (await follow(lines, file, now)) } : undefined;
   }
 
   const find: CodeFinder = async (round, { path, location }) => {
     if (path === "") return withoutExcerpt("The location names no file.");
-    const [before, after] = await Promise.all([filesOf(round.base), filesOf(round.head)]);
-    if (!before || !after) {
-      const gone = shortId(after ? round.base : round.head);
+    const { side: named, lines } = placeOf(location);
+    const side: Side = named ?? ((await findFile(round.head, path)) ? "head" : "base");
+    if (!(await findFile(round[side], path))) return withoutExcerpt("The location is a folder or a document.");
+    const names = await findNames(round, side, path);
+    const [before, file] = [await findFile(round.base, names.oldPath), await findFile(round.head, names.path)];
+    // Lines of the head can be shown without what they replaced.
+    const older = before === "lost" && side === "head" && lines ? file : before;
+    if (older === "lost" || file === "lost") {
+      const gone = shortId(file === "lost" ? round.head : round.base);
       return withoutExcerpt(`The commit ${gone} is not in this repository.`, await findInHead(path));
     }
-    const { side: named, lines } = placeOf(location);
-    const side: Side = named ?? (after.has(path) ? "head" : "base");
-    if (!(side === "head" ? after : before).has(path)) return withoutExcerpt("The location is a folder or a document.");
-    const renames = before.has(path) && after.has(path) ? [] : await renamesOf(round.base, round.head);
-    const rename = renames.find((each) => (side === "head" ? each.path : each.oldPath) === path);
-    const file = after.get(rename?.path ?? path);
-    const diff = await diffOf(before.get(rename?.oldPath ?? path), file);
+    const diff = await diffOf(older, file);
     const excerpt = cutExcerpt(diff ?? [], side, lines);
     const cited = (diff ?? []).filter((line) => isAmong(line, side, lines));
     const inHead = await findInHead(file?.path ?? path, file, headLinesOf(cited));
@@ -76,7 +90,7 @@ function headLinesOf(cited: readonly DiffLine[]): LineRange | undefined {
   return from && to ? { from, to } : undefined;
 }
 
-async function readDiff(repo: Repo, older?: TreeEntry, newer?: TreeEntry): Promise<DiffLine[] | undefined> {
+async function readDiff(repo: Repo, older?: FileEntry, newer?: FileEntry): Promise<DiffLine[] | undefined> {
   const entries = [older, newer].filter((entry) => entry !== undefined);
   if (entries.some(({ size }) => size > MAX_FILE_BYTES)) return undefined;
   const ids = entries.map(({ id }) => id);
@@ -88,14 +102,4 @@ async function readDiff(repo: Repo, older?: TreeEntry, newer?: TreeEntry): Promi
   const head = newer ? splitLines(scanner.mask(String(blobs.at(-1)), newer.path)) : [];
   const whole = { oldStart: 0, oldCount: base.length, newStart: 0, newCount: head.length };
   return interleave(base, head, older && newer ? await listEdits(repo, older.id, newer.id) : [whole]);
-}
-
-function remember<Args extends unknown[], T>(compute: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
-  const known = new Map<string, Promise<T>>();
-  return (...args) => {
-    const key = JSON.stringify(args);
-    const value = known.get(key) ?? compute(...args);
-    known.set(key, value);
-    return value;
-  };
 }

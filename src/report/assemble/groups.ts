@@ -6,6 +6,7 @@ import { triageStep } from "../../gate/steps/findings.ts";
 import type { Repo } from "../../git/repository.ts";
 import { type FindingState, findingStates } from "../../ledger/finding-states.ts";
 import { compareHarm, type FindingGroup, listGroups } from "../../ledger/groups.ts";
+import { readSeries } from "../../ledger/read-series.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
 import { displayPath } from "../../support/files.ts";
@@ -21,11 +22,16 @@ interface GroupSetting {
   scope: CommandScope;
 }
 
-/** `head` is the commit in which the groups' code is looked for. */
-export function groupSettingOf({ repo, series, isBranchSeries }: ReportTarget, head: string): GroupSetting {
+/** `head` is the commit in which the groups' code is looked for, and `base` is what that is merged into. */
+export function groupSettingOf(
+  { repo, series, isBranchSeries }: ReportTarget,
+  head: string,
+  base?: string,
+): GroupSetting {
+  const readRounds = () => readSeries(series.path).rounds.map(({ round }) => round);
   return {
     repo,
-    findCode: createCodeFinder(repo, head),
+    findCode: createCodeFinder(repo, { head, base, readRounds }),
     scope: { series: displayPath(repo.root, series.path), mustNameSeries: !isBranchSeries },
   };
 }

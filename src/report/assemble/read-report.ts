@@ -23,7 +23,7 @@ export interface ReportTerms {
   verdict?: Verdict;
 }
 
-/** Everything that any format shows, with credentials masked. It writes nothing. */
+/** Everything that any format shows, with credentials masked. It changes no record, file or ref. */
 export async function readReport(target: ReportTarget, terms: ReportTerms): Promise<Report> {
   const { repo, only } = target;
   const series = readSeries(target.series.path);
@@ -34,7 +34,7 @@ export async function readReport(target: ReportTarget, terms: ReportTerms): Prom
   const judged = view.judgment.rounds;
   const groups = await describeGroups(
     only ? [judged.find(({ folder }) => folder === only.folder) ?? underPolicy(only, view.gateCase.policy)] : judged,
-    groupSettingOf(target, gate.expect_head),
+    groupSettingOf(target, gate.expect_head, terms.base),
   );
   const rounds = view.judgment.rounds.map((round) => describeRound(round, round.isSuperseded));
   // A dry run, or a round that a restart left behind.

@@ -1,6 +1,7 @@
 import { parsePatch } from "diff";
 import type { ReportGroup } from "../../../formats/schemas/report.ts";
 import type { LineRange } from "../../../ledger/reference.ts";
+import { HUNK_CONTEXT } from "../../../report/moved-lines.ts";
 
 /** A file of the pull request, as the forge lists it. A binary or huge one has an empty patch. */
 export interface PatchedFile {
@@ -33,7 +34,10 @@ function anchorInHead({ in_head: place }: ReportGroup, files: readonly PatchedFi
   return lines && { path: file.path, side: "RIGHT", ...lines };
 }
 
-/** A round's base need not be the pull request's, so deleted lines are found by their text. Their number breaks a tie. */
+/**
+ * A round's base need not be the pull request's, so deleted lines are found by their text and the lines around them.
+ * Their number says nothing once the base has moved, so of two such places neither is taken.
+ */
 function anchorOnDeleted(
   { excerpt, findings: [lead] }: ReportGroup,
   files: readonly PatchedFile[],
@@ -43,21 +47,25 @@ function anchorOnDeleted(
   const first = cited[0]?.base;
   if (!file || !first) return undefined;
   const run = cited.filter(({ base }, index) => base === first + index);
-  const deleted = deletedLinesOf(file);
-  const [from] = [...deleted.keys()]
-    .filter((start) => run.every(({ text }, index) => deleted.get(start + index) === text))
-    .sort((a, b) => Math.abs(a - first) - Math.abs(b - first));
-  return from ? { path: file.path, side: "LEFT", from, to: from + run.length - 1 } : undefined;
+  const shown = baseLinesOf(file);
+  const fitsAt = (start: number) =>
+    run.every(({ text }, index) => shown.get(start + index) === `-${text}`) &&
+    excerpt.every(({ base, text }) => {
+      const isNear = base && base >= first - HUNK_CONTEXT && base < first + run.length + HUNK_CONTEXT;
+      return !isNear || shown.get(start + base - first)?.slice(1) === text;
+    });
+  const [from, another] = [...shown.keys()].filter(fitsAt);
+  return from && !another ? { path: file.path, side: "LEFT", from, to: from + run.length - 1 } : undefined;
 }
 
-/** By their number in the merge base. */
-function deletedLinesOf(file: PatchedFile): Map<number, string> {
-  const deleted = new Map<number, string>();
+/** The lines of the merge base that the patch shows, each with its sign, by their number. */
+function baseLinesOf(file: PatchedFile): Map<number, string> {
+  const shown = new Map<number, string>();
   for (const { oldStart, lines } of hunksOf(file)) {
     for (const [index, line] of lines.filter((each) => /^[ -]/.test(each)).entries())
-      if (line.startsWith("-")) deleted.set(oldStart + index, line.slice(1).replace(/\r$/, ""));
+      shown.set(oldStart + index, line.replace(/\r$/, ""));
   }
-  return deleted;
+  return shown;
 }
 
 function hunksOf({ patch }: PatchedFile) {
