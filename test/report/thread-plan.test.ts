@@ -48,6 +48,7 @@ function threadsOf(...groups: ReportGroup[]): Thread[] {
 const [ONE, TWO, THREE] = [groupAt(1), groupAt(2), groupAt(3)];
 const CRITICAL = groupAt(4, { severity: "critical" });
 const ADVISORY = groupAt(5, { status: "advisory" });
+const SEEN_FIXED = { round: "02-candidate", reviewer: "a", verdict: "fixed", reason: "" } as const;
 const AGAIN = groupAt(2, {}, "02-candidate");
 
 test.each<[string, ReportGroup[], ReportGroup[], number[]]>([
@@ -62,6 +63,13 @@ test.each<[string, ReportGroup[], ReportGroup[], number[]]>([
   ["a repeat gets none", [], [ONE, AGAIN], [1]],
   ["nor once the first is closed", [ONE], [AGAIN, groupAt(1, rejected("2026-01-03T00:00:00Z"))], []],
   ["what comes back after it was closed gets one", [ONE], [AGAIN, groupAt(1, rejected())], [2]],
+  [
+    "a new bug in a fix gets one",
+    [ONE],
+    [AGAIN, groupAt(1, rejected("2026-01-03T00:00:00Z", { disposition: "fix" }))],
+    [2],
+  ],
+  ["also before that fix is recorded", [ONE], [AGAIN, groupAt(1, { rechecks: [SEEN_FIXED] })], [2]],
   ["a worse repeat gets one", [ONE], [groupAt(2, { severity: "critical" }, "02-candidate"), ONE], [2]],
   ["a regrouped finding keeps its thread", [TWO], [{ ...ONE, findings: [...ONE.findings, ...TWO.findings] }], []],
 ])("%s", (_, posted, groups, lines) => {

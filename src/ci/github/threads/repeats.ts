@@ -27,5 +27,13 @@ export function createRepeatTest({ groups, rounds }: Report): (group: ReportGrou
     group.round !== other.round &&
     likeness.get(group) === likeness.get(other) &&
     compareHarm(other, group) <= 0 &&
-    !wasClosedBefore(other, group.round);
+    !wasClosedBefore(other, group.round) &&
+    !isFixed(other, group.round);
+}
+
+/** A fix is often recorded after the round that saw it. What that round reports there is a new bug, or the fix failed. */
+function isFixed({ status, findings: [lead] }: ReportGroup, round: string): boolean {
+  if (status === "closed") return lead?.ledger_line?.disposition === "fix";
+  const rechecks = lead?.rechecks.filter((recheck) => recheck.round === round) ?? [];
+  return rechecks.length > 0 && rechecks.every(({ verdict }) => verdict === "fixed");
 }
