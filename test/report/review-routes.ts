@@ -20,6 +20,8 @@ export class ReviewRoutes {
   /** The ids of the first comments of resolved threads. */
   resolved = new Set<number>();
   mayResolve = true;
+  /** How many of the next mutations get a 502. */
+  failingMutations = 0;
   /** Files that are listed with a patch, and take no comment all the same. */
   refusedPaths: string[] = [];
   private readonly github: GitHubStandIn;
@@ -46,7 +48,11 @@ export class ReviewRoutes {
       const comment = this.comments.find((each) => each.id === Number(id));
       return comment ? [200, Object.assign(comment, body)] : [404, { message: "Not Found" }];
     });
-    github.on("POST /graphql", ({ body }) => [200, this.answerGraphQl(String(body.query), asObject(body.variables))]);
+    github.on("POST /graphql", ({ body }) => {
+      const query = String(body.query);
+      if (query.startsWith("mutation") && this.failingMutations-- > 0) return [502, { message: "Bad Gateway" }];
+      return [200, this.answerGraphQl(query, asObject(body.variables))];
+    });
   }
 
   /** The first comment of each thread. */

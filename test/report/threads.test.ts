@@ -227,3 +227,25 @@ test("the summary offers a waiver and an extension only when they would help", a
   project.commit({ "more.js": "export {};\n" });
   expect(await offered()).toContain("/spar extend 1 REASON");
 });
+
+test("a thread that a passing failure left unresolved is resolved by the next run", async () => {
+  const project = makeProject({ change: BUGGY });
+  await runRound({}, project.host);
+  const { routes, update } = await openPullRequest(project);
+  await update();
+  await project.ok("triage", "01-candidate", "a-F1", "reject", "--evidence", "It is meant.");
+  routes.failingMutations = 1;
+  expect((await update()).problem?.message).toContain("502");
+  await update();
+  expect([routes.resolved.size, routes.repliesTo(routes.threads[0]).length]).toEqual([1, 1]);
+});
+
+test("a change to a person's token posts nothing twice", async () => {
+  const project = await makeReviewedProject();
+  const { github, routes, update } = await openPullRequest(project);
+  await update({ limit: 1 });
+  github.user = { login: "maintainer", type: "User" };
+  await update();
+  expect((await update()).writes).toEqual([]);
+  expect(routes.threads).toHaveLength(3);
+});

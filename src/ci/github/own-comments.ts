@@ -17,6 +17,16 @@ export async function keepOwn(github: GitHub, marked: readonly JsonObject[], hos
   return marked.filter((comment) => (login ? asObject(comment.user).login === login : !isPersonal(comment)));
 }
 
+/** For what must not be posted twice: what the workflow wrote stays ours when the team changes to a person's token. */
+export async function keepOwnOrWorkflows(
+  github: GitHub,
+  marked: readonly JsonObject[],
+  host: Host,
+): Promise<JsonObject[]> {
+  const own = new Set(await keepOwn(github, marked, host));
+  return marked.filter((comment) => own.has(comment) || !isPersonal(comment));
+}
+
 function isPersonal({ user }: JsonObject): boolean {
   const { type, id } = asObject(user);
   return type !== "Bot" && id !== GITEA_ACTIONS_ID;

@@ -1,7 +1,7 @@
 import type { Host } from "../../../support/host.ts";
 import { asNumber, asObject, asText } from "../../../support/json.ts";
 import { callGitHub, listAll } from "../api.ts";
-import { keepOwn } from "../own-comments.ts";
+import { keepOwnOrWorkflows } from "../own-comments.ts";
 import type { PullRequest } from "../pull-request.ts";
 import { readThreadMark } from "../thread-mark.ts";
 import type { PatchedFile } from "./anchor.ts";
@@ -14,7 +14,7 @@ export async function readThreads(pull: PullRequest, host: Host): Promise<Thread
   const marked = comments.filter(({ body, in_reply_to_id: parent }) =>
     (parent ? readNewsMark : readThreadMark)(asText(body)),
   );
-  const own = (await keepOwn(pull, marked, host)).sort((a, b) => asNumber(a.id) - asNumber(b.id));
+  const own = (await keepOwnOrWorkflows(pull, marked, host)).sort((a, b) => asNumber(a.id) - asNumber(b.id));
   return own
     .filter((comment) => !comment.in_reply_to_id)
     .map(({ id, html_url: url, body }) => ({

@@ -1,5 +1,6 @@
 import type { Host } from "../../../support/host.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../../support/json.ts";
+import { unless } from "../../http/forge-error.ts";
 import { callGraphQl } from "../api.ts";
 import type { PullRequest } from "../pull-request.ts";
 
@@ -22,12 +23,13 @@ export async function setResolved(pull: PullRequest, wanted: ReadonlyMap<string,
     const resolve = wanted.get(asText(asObject(first).url));
     if (resolve === undefined || resolve === isResolved) continue;
     const name = resolve ? "resolveReviewThread" : "unresolveReviewThread";
+    // Somebody may have deleted it since it was listed.
     await callGraphQl(
       pull,
       `mutation ($id: ID!) { ${name}(input: { threadId: $id }) { thread { id } } }`,
       { id },
       host,
-    );
+    ).catch(unless("missing"));
   }
 }
 

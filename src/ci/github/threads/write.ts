@@ -36,8 +36,8 @@ export async function replyInThreads(pull: PullRequest, { replies }: ThreadPlan,
   if (replies.length === 0) return;
   const wanted = new Map(replies.map(({ thread, news }) => [thread.url, news.isSettled]));
   await setResolved(pull, wanted, host).catch((error) => {
-    // The reason matters more, and a person can resolve the thread.
-    if (!(error instanceof ForgeError)) throw error;
+    // A failure that may pass holds back the replies, so that the next run tries again. A refusal would only come again.
+    if (!(error instanceof ForgeError) || error.kind === "other") throw error;
     host.notify(`Threads are not resolved or unresolved, which needs "contents: write". ${error.message}`);
   });
   for (const { thread, news } of replies) {
