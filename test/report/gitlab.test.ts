@@ -21,6 +21,7 @@ async function inPipeline(project: Project) {
     const page = Number(searchParams.get("page"));
     if (headers.authorization !== `Bearer ${TOKEN}`) return [401, { message: "401 Unauthorized" }];
     if (route === "GET /api/v4/user") return [200, { id: 9 }];
+    if (`${route}/notes` === `GET ${NOTES}`) return [200, { sha: project.git("rev-parse", "HEAD") }];
     if (route === `GET ${NOTES}`)
       return [200, notes.slice(page - 1, page), { "x-next-page": page < notes.length ? `${page + 1}` : "" }];
     if (!mayWrite) return [403, { error: "insufficient_scope" }];
@@ -67,6 +68,15 @@ test("one note of our own and the Code Quality report follow the ledger", async 
   expect(new Set(twice.map(({ fingerprint }) => fingerprint)).size).toBe(9);
   expect(toCodeQuality({ ...report, groups: [], state: "degraded" })).toMatchObject([{ severity: "blocker" }]);
   expect(toCodeQuality({ ...report, groups: [], notes: [], state: "complete" })).toEqual([]);
+});
+
+test("an older pipeline leaves the note alone", async () => {
+  const project = makeProject();
+  const { notes } = await inPipeline(project);
+  const older = project.git("rev-parse", "HEAD");
+  project.commit({ "more.js": "export {};\n" });
+  expect((await project.ok(...COMMAND, "--expect-head", older)).stderr).toContain("left to the pipeline");
+  expect(notes).toHaveLength(1);
 });
 
 test("without the rights, a token or a merge request, it says so and passes", async () => {

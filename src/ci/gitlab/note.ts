@@ -8,13 +8,24 @@ import { callApi } from "../http/call-api.ts";
 import { listPages } from "../http/list-pages.ts";
 import type { MergeRequest } from "./merge-request.ts";
 
-/** Keeps the report in one note of the merge request. */
-export function postNote(request: MergeRequest, report: Report, host: Host): Promise<"created" | "updated"> {
+/** Keeps the report in one note of the merge request, unless it is about a head that has been replaced. */
+export async function postNote(
+  request: MergeRequest,
+  report: Report,
+  host: Host,
+): Promise<"created" | "updated" | "outdated"> {
+  const { data } = await callApi(request.api, { method: "GET", path: pathOf(request) }, host);
+  if (asObject(data).sha !== report.head) return "outdated";
   return keepSummary(gitLabForge(request, host), gitLabMarkdown(renderMarkdownReport(report, MAX_SUMMARY_BYTES)));
 }
 
-function gitLabForge({ api, projectId, number }: MergeRequest, host: Host): Forge {
-  const notes = `/projects/${projectId}/merge_requests/${number}/notes`;
+function pathOf({ projectId, number }: MergeRequest): string {
+  return `/projects/${projectId}/merge_requests/${number}`;
+}
+
+function gitLabForge(request: MergeRequest, host: Host): Forge {
+  const { api } = request;
+  const notes = `${pathOf(request)}/notes`;
   return {
     listComments: () => listPages(api, `${notes}?order_by=created_at&sort=asc`, host),
     async keepOwn(marked) {

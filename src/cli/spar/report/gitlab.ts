@@ -10,7 +10,9 @@ export function prepareGitLab(options: PublishOptions, { host }: Context): Publi
     if (!request) return;
     if ("whyNot" in request) return host.notify(`${request.whyNot}, so no note is posted.`);
     try {
-      host.notify(`The note on merge request ${request.number} is ${await postNote(request, report, host)}.`);
+      const outcome = await postNote(request, report, host);
+      const what = outcome === "outdated" ? "left to the pipeline for its present head" : outcome;
+      host.notify(`The note on merge request ${request.number} is ${what}.`);
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;
       const advice =
