@@ -2,6 +2,7 @@ import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { describeKind } from "../ledger/severity.ts";
 import { terminalText } from "../support/safe-text.ts";
 import { truncate } from "../support/wording.ts";
+import { groupsAsJudged } from "./diagnostics.ts";
 import { describeGroup, describeVerdict } from "./phrases.ts";
 
 const MAX_MESSAGE_LENGTH = 4000;
@@ -15,14 +16,16 @@ type Properties = Record<string, string | number | undefined>;
 
 /** GitHub's workflow commands: the gate first, because a step shows only its first few annotations. */
 export function renderAnnotations(report: Report): string {
-  const { state, reasons, notes, groups } = report;
+  const { state, reasons, notes } = report;
   const gate = [describeVerdict(report), ...reasons].join("\n");
   return [
     workflowCommand(state === "complete" ? "notice" : "error", gate, { title: `spar: ${state}` }),
     ...(notes.join("\n").match(MESSAGE) ?? []).map((text) =>
       workflowCommand("notice", text, { title: "spar: also on record" }),
     ),
-    ...groups.filter(({ status }) => status !== "closed").map(annotate),
+    ...groupsAsJudged(report)
+      .filter(({ status }) => status !== "closed")
+      .map(annotate),
   ].join("");
 }
 

@@ -2,7 +2,7 @@ import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { compareSeverity } from "../ledger/severity.ts";
 import { digestOf } from "../support/hash.ts";
 import { oneLine } from "../support/safe-text.ts";
-import { describeGate, pathOf, withFingerprints } from "./diagnostics.ts";
+import { describeGate, groupsAsJudged, pathOf, withFingerprints } from "./diagnostics.ts";
 import { describeGroup } from "./phrases.ts";
 
 interface Violation {
@@ -15,7 +15,7 @@ interface Violation {
 
 /** GitLab's Code Quality report. It has no way to mark a finding as closed, so those are left out. */
 export function toCodeQuality(report: Report): Violation[] {
-  const groups = withFingerprints(report.groups).filter(({ status }) => status !== "closed");
+  const groups = withFingerprints(groupsAsJudged(report)).filter(({ status }) => status !== "closed");
   const findings = groups.toSorted(compareSeverity).map((group) => ({
     description: asOneLine(describeGroup(group)),
     check_name: `spar/${group.class}`,

@@ -1,8 +1,19 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { digestOf } from "../support/hash.ts";
-import { describeVerdict } from "./phrases.ts";
+import { describeVerdict, sortReasons } from "./phrases.ts";
 
-// What the formats share that list problems for another tool: SARIF, rdjson and Code Quality.
+// What the formats share that list problems for another tool: SARIF, rdjson, Code Quality and annotations.
+
+/** The groups, with those open again whose closing the gate does not accept, as when the head lacks the fix. */
+export function groupsAsJudged(report: Report): ReportGroup[] {
+  const objections = new Map(sortReasons(report).byGroup);
+  return report.groups.map((group) => {
+    const state = objections.get(group)?.join("; ");
+    if (group.status !== "closed" || !state) return group;
+    const findings = group.findings.map((finding, index) => (index === 0 ? { ...finding, state } : finding));
+    return { ...group, status: "open", findings };
+  });
+}
 
 /** These tools refuse a problem without a file, so the repository's root stands in. */
 export function pathOf({ in_head: inHead, findings }: ReportGroup): string {

@@ -1,11 +1,13 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { markdownText } from "../support/safe-text.ts";
-import { describeGate, pathOf } from "./diagnostics.ts";
+import { describeGate, groupsAsJudged, pathOf } from "./diagnostics.ts";
 import { describeGroup } from "./phrases.ts";
 
 /** reviewdog's diagnostic format. It has no way to mark a finding as closed, so those are left out. */
 export function toRdjson(report: Report): object {
-  const diagnostics = report.groups.filter(({ status }) => status !== "closed").map(toDiagnostic);
+  const diagnostics = groupsAsJudged(report)
+    .filter(({ status }) => status !== "closed")
+    .map(toDiagnostic);
   const gate = describeGate(report);
   if (gate) {
     diagnostics.push({

@@ -1,7 +1,7 @@
 import type { Report, ReportGroup } from "../formats/schemas/report.ts";
 import { CLASSES, type FindingClass } from "../formats/vocabulary.ts";
 import { compareSeverity } from "../ledger/severity.ts";
-import { pathOf, withFingerprints } from "./diagnostics.ts";
+import { groupsAsJudged, pathOf, withFingerprints } from "./diagnostics.ts";
 import { describeGroup } from "./phrases.ts";
 
 const RULES: Record<FindingClass, { level: string; text: string; help: string }> = {
@@ -25,7 +25,7 @@ const RULES: Record<FindingClass, { level: string; text: string; help: string }>
 
 /** SARIF 2.1.0, with one result per group. */
 export function toSarif(report: Report): object {
-  const groups = withFingerprints(report.groups).toSorted(compareSeverity);
+  const groups = withFingerprints(groupsAsJudged(report)).toSorted(compareSeverity);
   const rules = CLASSES.map((id) => ({
     id,
     shortDescription: { text: RULES[id].text },
@@ -35,7 +35,7 @@ export function toSarif(report: Report): object {
   }));
   const run = {
     tool: { driver: { name: "spar", version: report.spar_version, rules } },
-    invocations: [toInvocation(report)],
+    invocations: [toInvocation({ ...report, groups })],
     results: groups.filter((group) => !isSuppressed(group)).map(toResult),
     properties: {
       series: report.series,
@@ -48,8 +48,8 @@ export function toSarif(report: Report): object {
   return { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
 }
 
-function isSuppressed({ findings: [lead] }: ReportGroup): boolean {
-  return lead?.closed ?? false;
+function isSuppressed({ status }: ReportGroup): boolean {
+  return status === "closed";
 }
 
 /** If no open result explains why the gate is shut, the run has failed: it must not look like a clean review. */
@@ -84,7 +84,7 @@ function toResult({ fingerprint, ...group }: ReportGroup & { fingerprint: string
     ],
     // GitHub reads only the second. A real hash of the line would make one alert of two findings on that line.
     partialFingerprints: { "sparGroup/v1": fingerprint, primaryLocationLineHash: fingerprint },
-    suppressions: lead?.closed ? [{ kind: "external", status: "accepted", justification: lead.state }] : [],
+    suppressions: isSuppressed(group) ? [{ kind: "external", status: "accepted", justification: lead?.state }] : [],
     properties: {
       round: group.round,
       severity: group.severity,
