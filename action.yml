@@ -25,7 +25,7 @@ inputs:
     description: Keep one comment on the pull request up to date
     default: "true"
   threads:
-    description: How many findings at most get a review thread on their lines. 0 turns threads off
+    description: How many findings get a review thread on their lines. A worse one that comes later gets one too. 0 turns threads off
     default: "10"
   workflow:
     description: "respond: the file name of the workflow whose check is run again"

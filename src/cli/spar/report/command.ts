@@ -67,7 +67,9 @@ export const reportCommand = defineCommand({
       out: text("Write to this file, not to standard output"),
       open: flag("html: open it in a browser"),
       comment: flag("github, gitlab: also keep one comment on the pull or merge request up to date"),
-      threads: text("github, with --comment: also give up to this many findings a thread on their lines"),
+      threads: text(
+        "github, with --comment: give this many findings a thread on their lines, and any worse one that comes later",
+      ),
       "expect-head": text("The commit that has to be reviewed; by default HEAD"),
       base: text("The branch that the change goes into; by default the default branch"),
       verdict: text('A file from "spar verify --json", whose state and reasons are shown too'),
