@@ -23,19 +23,17 @@ export async function findCommand(body: string): Promise<FoundCommand | undefine
   const { Lexer } = await import("marked");
   const blocks = Lexer.lex(withoutMailTail(text)).filter((block) => !isHidden(block));
   const own = blocks.slice(blocks.findIndex(isOwnText), blocks.findLastIndex(isOwnText) + 1);
-  const start = own.findIndex(isCommand);
+  const start = own.findIndex((block) => listLines(block).some(isCommand));
   // Markdown ends an HTML block at a blank line, but a browser keeps its <blockquote> or <code> open.
   if (start < 0 || own.slice(0, start).some(({ raw }) => /<[a-z!]/i.test(raw))) return undefined;
-  const commands = own
-    .flatMap(({ type, raw }) => (type === "paragraph" ? raw.split("\n") : []))
-    .filter((line) => COMMAND.test(line));
+  const lines = own.flatMap(listLines);
   return {
     text: own
       .slice(start)
       .map(({ raw }) => raw)
       .join("")
       .trim(),
-    standsAlone: start === 0 && commands.length === 1,
+    standsAlone: start === 0 && isCommand(lines[0] ?? "") && lines.filter(isCommand).length === 1,
   };
 }
 
@@ -54,6 +52,15 @@ function isOwnText({ type }: Token): boolean {
   return type !== "space" && type !== "blockquote";
 }
 
-function isCommand({ type, raw }: Token): boolean {
-  return type === "paragraph" && COMMAND.test(raw);
+/** A paragraph's lines, which a forge shows apart. Code and HTML can span several, and count as one word. */
+function listLines(block: Token): string[] {
+  const spans = block.type === "paragraph" ? (block.tokens ?? []) : [];
+  return spans
+    .map(({ type, raw }) => (type === "codespan" || type === "html" ? "code" : raw))
+    .join("")
+    .split("\n");
+}
+
+function isCommand(line: string): boolean {
+  return COMMAND.test(line);
 }
