@@ -8,12 +8,11 @@ import { waiveReviewer } from "../../../series/waive.ts";
 import { unique } from "../../../support/collections.ts";
 import { Refusal } from "../../../support/errors.ts";
 import type { Host } from "../../../support/host.ts";
-import type { Branches } from "./branches.ts";
 import type { FoundCommand } from "./find-command.ts";
-import { findNamed, findTarget, isSameName } from "./find-target.ts";
+import { findTarget, isSameName } from "./find-target.ts";
 import { type CommentCommand, parseCommand } from "./grammar.ts";
 import type { PullCase } from "./open-case.ts";
-import { refuseForeignRound } from "./other-pulls.ts";
+import { type OtherPull, refuseForeignRound } from "./other-pulls.ts";
 
 export interface Order extends PullCase {
   report: Report;
@@ -21,14 +20,13 @@ export interface Order extends PullCase {
   /** Set if the comment is in one of our threads. */
   threadMark?: string;
   /** The other pull requests of the series. */
-  others: readonly Branches[];
+  others: readonly OtherPull[];
 }
 
 /** Writes what a command decides into the job's copy of the records, or refuses it. */
 export async function carryOut(found: FoundCommand, order: Order, host: Host): Promise<void> {
   const { report, threadMark } = order;
-  const isFinding = (word: string) => findNamed(report, word).length > 0;
-  const command = parseCommand(found, { isInThread: threadMark !== undefined, isFinding });
+  const command = parseCommand(found, { isInThread: threadMark !== undefined });
   if (report.rounds.length === 0)
     throw new Refusal("No review of this pull request has been pushed.", {
       hint: "Post the command once there is one.",
@@ -57,8 +55,9 @@ async function triage(command: Extract<CommentCommand, { finding?: string }>, or
     policyFrom: order.base,
   };
   let { recorded } = await triageFinding({ ...request, finding: finding.id }, host);
-  // `group` passes over a finding whose rejection waits for the user's words, which these are.
-  for (const { id } of group.findings.filter((each) => each.open && each.class === finding.class)) {
+  // `group` passes over other classes, and over a finding whose rejection waits for the user's words, which these are.
+  const members = group.findings.filter((each) => verb !== "answer" || each.class === finding.class);
+  for (const { id } of members.filter(({ open }) => open)) {
     const state = findingStates(recorded).find((each) => each.id === id);
     if (!state?.line?.quote_source && state?.line?.disposition !== "duplicate")
       ({ recorded } = await triageFinding({ ...request, finding: id }, host));

@@ -15,7 +15,7 @@ import { carryOut } from "./carry-out.ts";
 import { type Comment, isAutomated } from "./event.ts";
 import type { FoundCommand } from "./find-command.ts";
 import { openCase, reportOn } from "./open-case.ts";
-import { listSharingPulls } from "./other-pulls.ts";
+import { fetchSharingPulls } from "./other-pulls.ts";
 import { describeRecorded } from "./recorded.ts";
 
 export type Recording =
@@ -35,7 +35,7 @@ export function recordCommand(
     const { pull, login, url } = comment;
     const folder = path.join(temp, branches.series);
     const pullCase = await openCase(await openRepository(host), branches, folder, host);
-    const others = await listSharingPulls(pull, branches, host);
+    const others = await fetchSharingPulls(pull, pullCase, host);
     const listRecorded = () => describeRecorded(recordsOf(readSeries(folder)), url);
     const recorded = (): Recording => ({
       outcome: "recorded",
@@ -48,6 +48,7 @@ export function recordCommand(
     if (!current) return { outcome: "ignored", reason: "The comment has been deleted." };
     if (isAutomated(current)) return { outcome: "ignored", reason: "The comment was posted through an app." };
     const report = await reportOn(pullCase, host);
+    // A refusal is final, so nothing in here may fetch with git, whose failures look like refusals.
     try {
       await requireAuthority(comment, current, branches, host);
       const threadMark = await findThreadMark(comment, host);
