@@ -4,7 +4,7 @@ import { parseCommand } from "../../../src/ci/github/commands/grammar.ts";
 
 async function read(body: string, isInThread = true) {
   const found = await findCommand(body);
-  return found && parseCommand(found, { isInThread, isFinding: (word) => word === "a-F1" });
+  return found && parseCommand(found, { isInThread });
 }
 
 const MAIL = "On Tue, 3 Mar 2026 at 10:00, bot <notifications@example.com> wrote:";
@@ -51,6 +51,10 @@ test.each([
 
 test.each([
   ["/spar reject a-F1 no", true, { finding: "a-F1", quote: "no" }],
+  ["/spar reject 03-candidate/b-F2 no", true, { finding: "03-candidate/b-F2", quote: "no" }],
+  ["/spar reject 01-candidate/a-1 no", true, { finding: "01-candidate/a-1", quote: "no" }],
+  ["/spar defer b-f9 #12 not now", true, { finding: "b-f9", to: "#12" }],
+  ["/spar reject REASON is a constant", true, { quote: "REASON is a constant" }],
   ["/spar reject `01-candidate/b-F2`: no", false, { finding: "01-candidate/b-F2", quote: "no" }],
   ["/spar reject see\n\n```\n/spar x\n```", true, { quote: "see\n\n```\n/spar x\n```" }],
   ["/spar defer to #12, not now", true, { to: "#12", quote: "not now" }],
@@ -75,6 +79,12 @@ test.each([
   ["/spar extend 1.5 why not", "not a number of rounds"],
   ["/spar reject no\n/spar waive b", "one command"],
   ["You could write:\n\n/spar reject no", "at its start"],
+  ["Thanks, checked it.\n/spar reject no", "at its start"],
+  ["/spar reject REASON", "placeholder REASON"],
+  ["/spar defer a-F1 WHERE not now", "placeholder WHERE"],
+  ["/spar answer `TEXT`", "placeholder TEXT"],
+  ["/spar waive codex [REASON]", "placeholder REASON"],
+  ["/spar extend 2 REASON", "placeholder REASON"],
 ])("%j is refused", async (body, message) => {
   await expect(read(body)).rejects.toThrow(message);
 });

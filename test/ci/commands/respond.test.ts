@@ -9,6 +9,7 @@ import { type Delivery, Forge, MAINTAINER } from "./forge.ts";
 
 const REJECT = "/spar reject a-F1 it is meant so";
 const CONFIG = ".jaekit/spar.toml";
+const SUBTRACTS = { claim: "add subtracts its arguments", location: "app.js:1" };
 const sourceOf = ({ event }: Delivery) => ({ login: "maintainer", url: event.comment.html_url });
 
 async function expectNoChange(forge: Forge, delivery: Delivery, outcome: string, message: string) {
@@ -62,6 +63,26 @@ describe("a maintainer's command", () => {
     await forge.sharedSeries();
     expect((await verify(author, { base: "release" })).open_findings).toEqual([]);
     expect(forge.inThreads.at(-1)).toMatchObject({ in_reply_to_id: thread, body: expect.stringContaining("Recorded") });
+  });
+
+  test.each(["reject it is meant so", "defer #12 not now"])("%s closes a group of mixed classes", async (command) => {
+    const asks = reviewer("b", { findings: [{ ...SUBTRACTS, proposed_class: "requirement-question" }] });
+    const forge = await Forge.start({ change: BUGGY, reviewers: [reviewer("a", { findings: [SUBTRACTS] }), asks] });
+    await forge.deliver(forge.reply(await forge.thread("add subtracts"), `/spar ${command}`));
+    expect(await forge.ledger()).toMatchObject([{ finding: "a-F1" }, { finding: "b-F1" }]);
+    expect((await verify(forge.team.author)).state).toBe("complete");
+  });
+
+  test("closes a later round's repeat from the thread that offers it", async () => {
+    const forge = await Forge.start({ change: BUGGY });
+    const { author } = forge.team;
+    const thread = await forge.thread("add subtracts");
+    author.commit({ "more.js": BUGGY["app.js"] });
+    await review(author, { stage: "candidate" });
+    await push(author);
+    forge.open();
+    await forge.deliver(forge.reply(thread, "/spar reject 02-candidate/a-F1 it is meant so"));
+    expect((await forge.sharedSeries()).rounds).toMatchObject([{ ledger: [] }, { ledger: [{ finding: "a-F1" }] }]);
   });
 
   test("answers a question, waives a reviewer and extends the cap, by the rules of the command line", async () => {
@@ -198,7 +219,13 @@ describe("nothing changes for", () => {
     author.commit({ "more.js": "1;\n" });
     forge.open({ base: "release" });
     forge.open({ number: 8 });
-    await expectNoChange(forge, forge.comment(REJECT), "refused", "is a review of pull request 8");
+    const delivery = forge.comment(REJECT);
+    forge.team.remote.git("update-ref", "-d", "refs/pull/8/head");
+    await expectNoChange(forge, delivery, "failed", "Run the job again");
+    forge.open({ number: 8 });
+    await forge.deliver(delivery);
+    expect(forge.answers).toEqual([expect.stringContaining("is a review of pull request 8")]);
+    expect(await forge.ledger()).toEqual([]);
 
     forge.open({ number: 8, state: "closed" });
     expect((await forge.deliver(forge.comment(REJECT))).outcome).toBe("recorded");
@@ -216,6 +243,7 @@ describe("nothing changes for", () => {
     await expectNoChange(forge, forge.reply(forged, "/spar reject not so"), "refused", "has no finding");
     const ours = await forge.thread("add subtracts");
     await expectNoChange(forge, forge.reply(ours, "/spar reject a-F2 no"), "refused", "not about a-F2");
+    await expectNoChange(forge, forge.reply(ours, "/spar reject 03-candidate/b-F2 no"), "refused", "has no finding");
   });
 
   test("a job that has checked out the pull request", async () => {

@@ -10,7 +10,7 @@ export interface CommandTarget {
 }
 
 /** The findings that a word can mean. It is only ever compared with names, and never becomes a path. */
-export function findNamed({ groups }: Report, word: string): CommandTarget[] {
+function findNamed({ groups }: Report, word: string): CommandTarget[] {
   return groups.flatMap((group) =>
     group.findings
       .filter(({ id }) => [id, findingReference(group.round, id)].some((name) => isSameName(name, word)))
@@ -29,7 +29,8 @@ export function findTarget(
   { verb, finding: word }: { verb: string; finding?: string },
   threadMark?: string,
 ): CommandTarget {
-  if (threadMark === undefined) return requireOne(findNamed(report, word ?? ""), word ?? "");
+  // A thread offers commands for its finding's repeats in other rounds, which it names in full.
+  if (threadMark === undefined || word?.includes("/")) return requireOne(findNamed(report, word ?? ""), word ?? "");
   const group = createGroupFinder(report)({ body: threadMark });
   const named = word === undefined ? undefined : findNamed(report, word).map(({ finding }) => finding);
   const members = group?.findings.filter((finding) => named?.includes(finding) ?? true) ?? [];
@@ -38,7 +39,7 @@ export function findTarget(
   throw new Refusal(
     group ? `This thread is not about ${word}.` : "This thread's finding is not in this pull request's records.",
     {
-      hint: "Name the finding in a comment in the conversation.",
+      hint: "Name the finding with its round, as ROUND/ID.",
     },
   );
 }
@@ -47,7 +48,7 @@ function requireOne(targets: readonly CommandTarget[], word: string): CommandTar
   const [target, ...others] = targets;
   if (!target) {
     throw new Refusal(`This pull request has no finding ${quote(word)}.`, {
-      hint: "Reply in the finding's thread, or put its id from spar's report first.",
+      hint: "Put its id from spar's report first, or reply in its thread without an id.",
     });
   }
   if (others.length === 0) return target;

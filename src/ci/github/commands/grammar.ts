@@ -15,6 +15,10 @@ const ARGUMENTS: Record<Verb, string> = {
   extend: "[N] [CAUSE] REASON",
 };
 
+const PLACEHOLDER = /^(?:FINDING|WHERE|REASON|TEXT)$/;
+// Goes by the shape, so that a mistyped id is refused. As part of the reason it would close the thread's own finding.
+const FINDING_NAME = /(?:^|-)F\d{1,4}\b|^\d+-[a-z]+\//i;
+
 /** `quote` is what the record keeps as the user's words. */
 export type CommentCommand = { quote: string } & (
   | { verb: "reject" | "defer" | "answer"; finding?: string; to?: string }
@@ -25,7 +29,6 @@ export type CommentCommand = { quote: string } & (
 export interface CommentPlace {
   /** The comment is in a finding's thread, so it need not name one. */
   isInThread: boolean;
-  isFinding(word: string): boolean;
 }
 
 /** How a command is written. */
@@ -59,14 +62,16 @@ function parseTriage(
   place: CommentPlace,
 ): CommentCommand | undefined {
   const [first, afterFirst] = takeWord(text);
-  const finding = !place.isInThread || place.isFinding(first) ? first : undefined;
+  const finding = !place.isInThread || FINDING_NAME.test(first) ? first : undefined;
   const words = finding === undefined ? text : afterFirst;
   const [to, quote] = verb === "defer" ? takeWord(words.replace(/^to\s+/i, "")) : [undefined, words];
+  refusePlaceholders(to, quote);
   return quote ? { verb, finding, to, quote } : undefined;
 }
 
 function parseWaive(text: string, quote: string): CommentCommand | undefined {
-  const [reviewer] = takeWord(text);
+  const [reviewer, reason] = takeWord(text);
+  refusePlaceholders(reason);
   return reviewer ? { verb: "waive", reviewer, quote } : undefined;
 }
 
@@ -79,9 +84,17 @@ function parseExtend(text: string, quote: string): CommentCommand | undefined {
   const [first, afterFirst] = takeWord(words);
   const cause = EXTENSION_CAUSES.find((each) => each === first.toLowerCase());
   const reason = (cause ? afterFirst : words) || undefined;
+  refusePlaceholders(reason);
   return words
     ? { verb: "extend", by: hasCount ? Number(count) : 1, cause: cause ?? "other", reason, quote }
     : undefined;
+}
+
+/** The commands that spar suggests get posted as they are. */
+function refusePlaceholders(...values: (string | undefined)[]): void {
+  const left = values.map((value = "") => value.replace(/[[\]`"'.]/g, "")).find((value) => PLACEHOLDER.test(value));
+  if (left)
+    throw new Refusal(`The command still has the placeholder ${left}.`, { hint: "Put your own words in its place." });
 }
 
 /** The first word, without the backticks or punctuation that come with copying and typing, and the rest. */
