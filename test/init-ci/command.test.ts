@@ -5,7 +5,7 @@ import { CI_REVIEWERS } from "../../src/setup/ci/reviewers.ts";
 import { makeTeam, verify } from "../ci/team.ts";
 import { makeProject } from "../helpers/project.ts";
 import vendors from "../vendors/clis/package.json";
-import { initCi, SOURCE } from "./helpers.ts";
+import { GITLAB_SOURCE, initCi, SOURCE } from "./helpers.ts";
 
 const CONFIG = ".jaekit/spar.toml";
 
@@ -39,14 +39,14 @@ test("files that exist are kept, and it says what they lack", async () => {
     ".gitlab-ci.yml": "stages: [.pre, build]\njob:\n  script: !reference [.a, b]\n",
   };
   const project = makeProject({ base, change: null });
-  const { stdout } = await project.ok("init", "--ci", "gitlab", "--source", SOURCE);
+  const { stdout } = await project.ok("init", "--ci", "gitlab", "--source", GITLAB_SOURCE);
   expect(stdout).toMatch(/- local: \.gitlab\/spar\.yml.*require_appeal = true.*count = "after-findings"/s);
   expect(stdout).not.toMatch(/block_on|\[caps\]/);
   expect(project.git("status", "--porcelain")).toBe("?? .gitlab/");
   expect(parse(project.read(".gitlab/spar.yml")).spar.stage).toBe("build");
 
   project.write({ ".gitlab-ci.yml": `include: /.gitlab/spar.yml\n${base[".gitlab-ci.yml"]}` });
-  expect((await initCi(project, { forge: "gitlab", source: SOURCE })).files[1]?.state).toBe("ready");
+  expect((await initCi(project, { forge: "gitlab", source: GITLAB_SOURCE })).files[1]?.state).toBe("ready");
 });
 
 test("nothing is written through a symlink", async () => {

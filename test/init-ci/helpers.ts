@@ -8,6 +8,7 @@ import { binPath } from "../helpers/executable.ts";
 import type { Project } from "../helpers/project.ts";
 
 export const SOURCE = "acme/spar@v1";
+export const GITLAB_SOURCE = "https://example.org/acme/spar.git#v1";
 
 /** `spar init --ci` in the test's own process, from a package that does not know where it came from. */
 export async function initCi(project: Project, request: Partial<CiRequest> = { source: SOURCE }): Promise<CiPlan> {

@@ -62,6 +62,7 @@ test("without a usable source it writes nothing and names the flag; on a termina
   await expect(initCi(project, { source: "https://me:hunter2@example.org/a/b#v1" })).rejects.toThrow(
     /^The source is not a repository on GitHub\.$/,
   );
+  await expect(initCi(project, { forge: "gitlab", source: SOURCE })).rejects.toThrow("names no host");
   for (const source of [old, "text.tgz"]) await expect(initCi(project, { source })).rejects.toThrow("not a package");
   await expect(initCi(project, { source: "missing.tgz" })).rejects.toThrow("does not exist");
   expect(project.fingerprint()).toEqual(before);

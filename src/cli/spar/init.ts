@@ -20,7 +20,7 @@ export const initCommand = defineCommand({
     parser.options({
       yes: flag("Do not ask before writing"),
       ci: choice(FORGES, "Write this forge's CI files and the team's .jaekit/spar.toml, not your configuration"),
-      source: text("With --ci: where CI gets spar, as OWNER/REPO@REF, a git URL with #REF, or a packed .tgz"),
+      source: text("With --ci: where CI gets spar, as OWNER/REPO@REF (GitHub), a git URL with #REF, or a packed .tgz"),
       reviewers: text("With --ci github: review in CI with these, separated by commas"),
     }),
   async run({ yes, ci, source, reviewers }, context) {

@@ -4,7 +4,7 @@ import type { Host } from "../../../support/host.ts";
 import { VERSION } from "../../../support/version.ts";
 import { findEntry } from "../files.ts";
 import type { ForgeName } from "../forge-setup.ts";
-import { GITHUB_HOST, parseGitSource } from "./git-source.ts";
+import { GITHUB_HOST, isGitHubShorthand, parseGitSource } from "./git-source.ts";
 import { findInstalledSource } from "./installed-source.ts";
 import type { GitSource, SparSource } from "./source.ts";
 import { readTarball, TARBALL } from "./tarball.ts";
@@ -38,6 +38,9 @@ function readSource(text: string, forge: ForgeName, { cwd, home }: Host): SparSo
   // No shell has expanded an answer, or the value in --source=~/FILE.
   if (/\.(tgz|tar\.gz)$/.test(text) && !text.includes("://"))
     return readTarball(text.startsWith("~/") ? path.join(home, text.slice(2)) : path.resolve(cwd, text));
+  // A GitLab team may mean its own group, whose name on GitHub can be a stranger's.
+  if (forge === "gitlab" && isGitHubShorthand(text))
+    throw new UsageError("The source names no host.", { hint: sourceHint(forge) });
   const source = parseGitSource(text);
   if (source && canUse(forge, source)) return source;
   // The value is not repeated, because an address may hold a password.

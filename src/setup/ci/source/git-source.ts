@@ -22,6 +22,10 @@ export function parseGitSource(text: string): GitSource | undefined {
   return HOST.test(host) && WORDS.test(path) && WORDS.test(ref) ? { kind: "git", host, path, ref } : undefined;
 }
 
+export function isGitHubShorthand(text: string): boolean {
+  return SHORTHAND.test(text);
+}
+
 /** As a workflow's `uses` has it. */
 export function actionOf({ path, ref }: GitSource): string {
   return `${path}@${ref}`;
