@@ -36,7 +36,7 @@ test.each([
 test("only the pull request that brings the workflow is judged by its own tarball", async () => {
   const project = makeProject();
   const source = pack(project);
-  await initCi(project, { source });
+  expect((await initCi(project, { source })).steps[0]?.text).not.toContain("alone");
   project.commit();
   const { installed } = provideTools(project);
   const { run } = parse(read(project, "spar")).jobs.spar.steps.at(-2);
@@ -49,5 +49,12 @@ test("only the pull request that brings the workflow is judged by its own tarbal
   project.commit({ [TARBALL]: "another judge" });
   expect(await install("set-up")).toMatchObject({ exitCode: 0, stdout: "" });
   for (const base of ["lost", "no-such-branch"]) expect((await install(base)).exitCode).not.toBe(0);
+  expect((await install("lost")).stdout).toContain("Merge that file alone first");
   expect(fs.readFileSync(installed)).toEqual(fs.readFileSync(source));
+});
+
+test("a base that has the check and no tarball is told to merge the tarball first", async () => {
+  const project = makeProject({ base: { ".github/workflows/spar.yml": "name: old\n" }, change: null });
+  const { steps } = await initCi(project, { source: pack(project) });
+  expect(steps[0]?.text).toContain(`merge ${TARBALL} alone`);
 });

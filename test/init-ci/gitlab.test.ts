@@ -4,8 +4,8 @@ import { parse } from "yaml";
 import { TARBALL } from "../../src/setup/ci/source/tarball.ts";
 import { runScript } from "../ci/runner.ts";
 import { makeTeam, push, reject, review, type Team } from "../ci/team.ts";
-import { BUGGY } from "../helpers/project.ts";
-import { initCi, pack, provideTools, SOURCE } from "./helpers.ts";
+import { BUGGY, makeProject } from "../helpers/project.ts";
+import { GITLAB_SOURCE, initCi, pack, provideTools } from "./helpers.ts";
 
 const REPORT = "gl-code-quality-report.json";
 
@@ -26,7 +26,7 @@ async function runJob({ author, checkout }: Team, job: string, variables: Record
   return { ...result, report: ci.exists(REPORT) ? JSON.parse(ci.read(REPORT)) : undefined };
 }
 
-async function generateJob({ clone }: Team, source = SOURCE): Promise<string> {
+async function generateJob({ clone }: Team, source = GITLAB_SOURCE): Promise<string> {
   const project = clone();
   await initCi(project, { forge: "gitlab", source });
   return project.read(".gitlab/spar.yml");
@@ -37,7 +37,7 @@ test("the job fails by verify's exit code, and writes its report whatever that i
   const { npmArguments } = provideTools(team.author);
   const job = await generateJob(team);
   expect(await runJob(team, job)).toMatchObject({ exitCode: 4, report: expect.any(Array) });
-  expect(team.author.read(npmArguments)).toContain("git+https://github.com/acme/spar.git#v1");
+  expect(team.author.read(npmArguments)).toContain(`git+${GITLAB_SOURCE}`);
 
   await review(team.author);
   await push(team.author);
@@ -72,4 +72,24 @@ test("a fork's pipeline is refused; in the parent it goes by pr-<number>, and in
   await review(author, { series: "docs/reviews/pr-7" });
   await push(author, { series: "pr-7" });
   expect(await runJob(team, job, fork)).toMatchObject({ exitCode: 0 });
+});
+
+test("the default branch gets an empty report for the widget to compare with", async () => {
+  const project = makeProject({ change: null });
+  await initCi(project, { forge: "gitlab", source: GITLAB_SOURCE });
+  const { rules, script, artifacts } = parse(project.read(".gitlab/spar.yml"))["spar-baseline"];
+  expect(rules).toEqual([{ if: "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH" }]);
+  await runScript(project, script.join("\n"), {});
+  expect(JSON.parse(project.read(artifacts.reports.codequality))).toEqual([]);
+});
+
+test.each([
+  ["workflow:\n  rules:\n    - if: $CI_COMMIT_BRANCH\n", true],
+  ["workflow:\n  name: ours\n", false],
+])("the steps for %j make sure that the job runs", async (pipeline, hasRules) => {
+  const project = makeProject({ base: { ".gitlab-ci.yml": pipeline }, change: null });
+  const { steps } = await initCi(project, { forge: "gitlab", source: GITLAB_SOURCE });
+  const text = steps.map((step) => step.text).join("\n");
+  expect(/merge_request_event.*commit them/s.test(text)).toBe(hasRules);
+  expect(text).toContain('has the job "spar"');
 });

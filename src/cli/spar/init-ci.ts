@@ -23,7 +23,7 @@ export async function initCi({ yes, ...options }: Options, { host, stdout, isInt
     stdout.line(
       source.kind === "git"
         ? `CI installs spar from ${npmAddressOf(source)}, which it has to be able to read.`
-        : `CI installs spar from the base branch's ${TARBALL}. Until that is merged, it uses the change's own copy, with a warning.`,
+        : `CI installs spar from the base branch's ${TARBALL}. A base with no check yet uses the change's own copy, with a warning.`,
     );
   stdout.line();
   stdout.line(`What is left to do${root === host.cwd ? "" : `, in ${root}`}:`);

@@ -16,6 +16,10 @@ export interface SetupChoices {
 /** What a forge needs: files, and things that only a person can do in its settings. */
 export interface ForgeSetup {
   files: PlannedFile[];
+  /** The one of them that holds the check. */
+  jobFile: string;
+  /** What has to be done before they are committed. */
+  firstSteps: string[];
   secrets: string[];
   /** How to get the change merged, and then to make the check binding. */
   lastSteps: string[];

@@ -34,6 +34,8 @@ export function setUpGitHub({ root, source, reviewers }: SetupChoices): ForgeSet
   const secrets = reviewers.map(({ secret }) => secret).join(", ");
   return {
     files: [planFile(root, CHECK_FILE, check), planFile(root, COMMENTS_FILE, comments)],
+    jobFile: CHECK_FILE,
+    firstSteps: [],
     secrets: secrets ? [`Under Settings > Secrets and variables > Actions, add the secrets: ${secrets}.`] : [],
     lastSteps: [
       "Open a pull request and merge it. Commands in comments work from then on.",
@@ -53,7 +55,7 @@ function reviewing(reviewers: readonly CiReviewer[]): typeof VERIFYING {
       `reviewers: ${reviewers.map(({ name }) => name).join(",")} # each gets the code, and has to finish`,
     ].join("\n"),
     keys: [
-      "env: # forks and Dependabot get no secrets, so a maintainer reviews their changes",
+      "env: # forks and Dependabot get none of these secrets, so a maintainer reviews their changes",
       ...reviewers.map(({ secret }) => `  ${secret}: ${expression(`secrets.${secret}`)}`),
     ].join("\n"),
   };

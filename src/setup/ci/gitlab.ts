@@ -15,18 +15,22 @@ const INCLUDE = `include:\n  - local: ${JOB_FILE} # the job that checks the revi
 const ADDITION = `# If the file has an "include" already, add the entry to that list.
 # GitLab judges a merge request by its merge request pipeline alone, so have your other jobs run in that too.
 ${INCLUDE}`;
+// Whether rules let a pipeline through can depend on any variable, so a person has to judge them.
+const ADMIT_MERGE_REQUESTS = `Check that workflow:rules in ${PIPELINE_FILE} allows merge request pipelines, or merge requests will pass unchecked. This rule does, if it comes first: - if: $CI_PIPELINE_SOURCE == "merge_request_event"`;
 
 export async function setUpGitLab({ root, source }: SetupChoices): Promise<ForgeSetup> {
-  const { include, stages } = await readPipeline(root);
+  const { include, stages, workflow } = await readPipeline(root);
   const isIncluded = [include].flat().some((entry) => isJobFile(asText(entry) || asText(asObject(entry).local)));
   const job = fillTemplate(jobTemplate, { stage: JSON.stringify(chooseStage(stages)), ...installation(source) });
   return {
     files: [planFile(root, JOB_FILE, job), planFile(root, PIPELINE_FILE, INCLUDE, isIncluded ? "" : ADDITION)],
+    jobFile: JOB_FILE,
+    firstSteps: asObject(workflow).rules ? [ADMIT_MERGE_REQUESTS] : [],
     secrets: [
       "For a note on each merge request, put a project access token (role Reporter, scope api) in the CI/CD variable SPAR_GITLAB_TOKEN, masked and not protected. The check works without it.",
     ],
     lastSteps: [
-      "Open a merge request and merge it.",
+      'Open a merge request, and merge it once you have seen that its pipeline has the job "spar". If it has not, allow merge request pipelines in workflow:rules: GitLab does not miss a job that never runs.',
       'Under Settings > Merge requests, turn on "Pipelines must succeed".',
       `Name owners for /${PIPELINE_FILE}, /.gitlab/ and /.jaekit/ in CODEOWNERS and require their approval, because a merge request can edit its own check.`,
     ],

@@ -2,8 +2,10 @@ import { findDefaultBranch } from "../../git/default-branch.ts";
 import { findExposure } from "../../git/ignored.ts";
 import { findDefaultRemote } from "../../git/remote.ts";
 import { currentBranch, type Repo } from "../../git/repository.ts";
+import { listTree } from "../../git/trees.ts";
 import type { PlannedFile } from "./files.ts";
 import type { ForgeSetup } from "./forge-setup.ts";
+import { TARBALL } from "./source/tarball.ts";
 
 export interface SetupStep {
   text: string;
@@ -36,14 +38,26 @@ export async function listSteps(repo: Repo, setup: ForgeSetup, reviewsInCi: bool
       ["spar", "push"],
     ],
   };
+  const mergeTarball = {
+    text: `First merge ${TARBALL} alone, and leave ${setup.jobFile} as it was. ${base} has a check already, so the new one takes spar only from there.`,
+  };
   return [
+    ...((await mustMergeTarball(repo, setup, target?.remote ?? target?.local)) ? [mergeTarball] : []),
     ...setup.files.filter(({ addition }) => addition).map((file) => ({ text: `Add the lines above to ${file.path}.` })),
+    ...setup.firstSteps.map((text) => ({ text })),
     commit,
     ...(reviewsInCi ? [] : [review]),
     ...setup.secrets.map((text) => ({ text })),
     { text: "Push the branch:", commands: [["git", "push", "--set-upstream", remote, "HEAD"]] },
     ...setup.lastSteps.map((text) => ({ text })),
   ];
+}
+
+/** A change may bring its own judge only to a base that has no check yet. */
+async function mustMergeTarball(repo: Repo, { files, jobFile }: ForgeSetup, base?: string): Promise<boolean> {
+  if (!base || !files.map(pathOf).includes(TARBALL)) return false;
+  const present = (await listTree(repo, base, [jobFile, TARBALL])).map(({ path }) => path);
+  return present.includes(jobFile) && !present.includes(TARBALL);
 }
 
 /** Many projects ignore *.tgz. */
