@@ -90,6 +90,11 @@ export async function findMergeBase(repo: Repo, head: string, others: readonly s
   return askGit(repo, ["merge-base", head, ...others]);
 }
 
+/** After merges that cross, no single commit says where the two parted. */
+export async function hasSeveralMergeBases(repo: Repo, one: string, other: string): Promise<boolean> {
+  return (await askGit(repo, ["merge-base", "--all", one, other]))?.includes("\n") ?? false;
+}
+
 /** Whether `descendant` is `ancestor` with plain commits on top. */
 export async function followsWithoutMerge(repo: Repo, ancestor: string, descendant: string): Promise<boolean> {
   if (!(await isAncestor(repo, ancestor, descendant))) return false;

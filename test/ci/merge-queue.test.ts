@@ -169,3 +169,27 @@ test.each([
   const result = await runAction(checkout(), { github, event });
   expect(result, result.log).toMatchObject({ exitCode, log: expect.stringMatching(/Pull request 2:\s+complete/) });
 });
+
+test("an entry that holds both the one before it and a newer main is refused until it has one merge base", async () => {
+  const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
+  const first = propose(1, [{ "guard.js": "g", "parent.js": "p" }]);
+  author.git("switch", "--quiet", "main");
+  author.commit({ "later.js": "l" });
+  author.git("push", "--quiet", "origin", "main");
+  author.git("branch", "--force", "queue", "main");
+  author.git("switch", "--quiet", "--create", "updated", first);
+  author.git("merge", "--quiet", "--no-edit", "main");
+  const second = propose(2, [{ "child.js": "c", "guard.js": null }], { start: "updated" });
+  for (const branch of [first, second]) enqueue("merge", branch);
+  const group = announce(2);
+  await expect(findNumbers(group)).rejects.toThrow("Pull request 2 has several merge bases");
+  author.git("push", "--quiet", "origin", "queue~1:main");
+  await expect(findNumbers(group)).rejects.toThrow("Pull request 2 has several merge bases");
+
+  author.git("branch", "--force", "main", "queue~1");
+  author.git("reset", "--quiet", "--hard", "main");
+  author.git("switch", "--quiet", second);
+  author.git("merge", "--quiet", "--no-edit", "main");
+  enqueue("merge", propose(3, [], { start: second }));
+  expect(await findNumbers(announce(3))).toEqual([3]);
+});

@@ -1,4 +1,11 @@
-import { findCommit, findMergeBase, type LineCommit, listCommits, listFirstParents } from "../../git/commits.ts";
+import {
+  findCommit,
+  findMergeBase,
+  hasSeveralMergeBases,
+  type LineCommit,
+  listCommits,
+  listFirstParents,
+} from "../../git/commits.ts";
 import type { Range } from "../../git/diff.ts";
 import { findMergedTree } from "../../git/merge-tree.ts";
 import { fetchTip } from "../../git/remote.ts";
@@ -12,6 +19,8 @@ export interface QueueEntry {
    * change than the one against the branch, and could undo some of them unseen.
    */
   stackedOn?: string;
+  /** A review starts at one merge base, and git merges over all of them. So the merge can do what no review has shown. */
+  isAmbiguous: boolean;
 }
 
 interface TracedQueue {
@@ -43,7 +52,8 @@ export async function findQueueEntries(
     if (!found) return { entries, stray: next };
     const { pull, length } = found;
     const [before, now] = await Promise.all([range.base, onto].map((base) => findMergeBase(repo, pull.head, [base])));
-    entries.push({ pull, stackedOn: before === now ? undefined : onto });
+    const isAmbiguous = await hasSeveralMergeBases(repo, pull.head, onto);
+    entries.push({ pull, stackedOn: before === now ? undefined : onto, isAmbiguous });
     line.splice(0, length);
   }
   return { entries };
