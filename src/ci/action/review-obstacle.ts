@@ -29,13 +29,16 @@ export function isDependabot(env: Environment): boolean {
 }
 
 export function reviewByHand({ number, branch, target, isFork }: CheckedPull): string {
+  const base = shellLine([`origin/${target}`]);
   const commands = [
-    ["git", "fetch", "origin", ...(isFork ? [`pull/${number}/head:${branch}`] : [])],
-    ["git", "switch", branch],
-    ["spar", "run", "--policy-from", `origin/${target}`],
-    ["spar", "push"],
+    "git fetch origin",
+    ...(isFork ? [shellLine(["git", "fetch", "origin", `pull/${number}/head:${branch}`])] : []),
+    shellLine(["git", "switch", branch]),
+    // Left to itself, a run starts where the branch left the default branch.
+    `spar run --base "$(git merge-base ${base} HEAD)" --policy-from ${base}`,
+    "spar push",
   ];
-  return `A maintainer reviews it, then runs this check again: ${commands.map(shellLine).join(" && ")}`;
+  return `A maintainer reviews it, then runs this check again: ${commands.join(" && ")}`;
 }
 
 /** A team can give Dependabot secrets of its own. */
