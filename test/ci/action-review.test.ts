@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { reconcilePull } from "../../src/ci/action/current-pull.ts";
 import { purposeOf } from "../../src/ci/action/purpose.ts";
@@ -7,7 +8,7 @@ import { BUGGY, makeProject, type ProjectOptions } from "../helpers/project.ts";
 import { reviewer, shellReviewer } from "../helpers/reviewers.ts";
 import { GitHubStandIn, TOKEN } from "../report/github-stand-in.ts";
 import { ReviewRoutes } from "../report/review-routes.ts";
-import { type Job, pullRequestOf, runAction } from "./runner.ts";
+import { type Job, pullRequestOf, runAction, runScript } from "./runner.ts";
 import { makeTeam, pull, push, review, seriesOf } from "./team.ts";
 
 const REVIEW = { mode: "review", reviewers: "a" };
@@ -98,8 +99,53 @@ test("a head that the pull request has left is not paid for, and does not replac
   author.commit(BUGGY);
   const present = { ...pullRequestOf(author).pull_request, updated_at: "2026-01-02T00:00:00Z" };
   github.on("GET /repos/acme/shop/pulls/7", () => [200, present]);
-  expect(await runJob({ event, inputs: REVIEW })).toMatchObject({ exitCode: 4 });
+  const log = expect.stringMatching(/^::notice.*newer head.*cancelled, run it again/m);
+  expect(await runJob({ event, inputs: REVIEW })).toMatchObject({ exitCode: 4, log });
   expect([countStarts(), github.comments]).toEqual([0, []]);
+});
+
+test("a closed pull request is not paid for, and gets no comment, whether the event or the API says so", async () => {
+  const { author, remote, github, runJob, countStarts } = await makeWorkflow();
+  const closed = { ...pullRequestOf(author).pull_request, state: "closed" };
+  expect(await runJob({ event: { pull_request: closed }, inputs: REVIEW })).toMatchObject({ exitCode: 4 });
+  github.on("GET /repos/acme/shop/pulls/7", () => [200, closed]);
+  expect(await runJob({ inputs: REVIEW })).toMatchObject({ exitCode: 4, log: expect.stringContaining("is closed") });
+  expect([countStarts(), github.comments, remote.git("for-each-ref", "refs/spar")]).toEqual([0, [], ""]);
+});
+
+test("what a matrix has reviewed is kept although the pull request has moved on meanwhile", async () => {
+  const { author, github, runJob } = await makeWorkflow({ change: BUGGY });
+  const event = { pull_request: { ...pullRequestOf(author).pull_request, updated_at: "2026-01-01T00:00:00Z" } };
+  const rounds = author.outside("artifacts");
+  await runJob({ event, inputs: { ...REVIEW, rounds } });
+  author.commit({ "more.js": "export {};\n" });
+  const present = { ...pullRequestOf(author).pull_request, updated_at: "2026-01-02T00:00:00Z" };
+  github.on("GET /repos/acme/shop/pulls/7", () => [200, present]);
+  const collect = (rounds: string) => runJob({ event, inputs: { mode: "collect", rounds, require: "a" } });
+  expect(await collect(author.outside("none"))).toMatchObject({ exitCode: 4 });
+  await collect(rounds);
+  await pull(author);
+  expect(seriesOf(author).rounds).toMatchObject([{ findings: [{ id: "a-F1" }] }]);
+  expect(github.comments).toEqual([]);
+});
+
+test("the commands for a fork review what the check judges, also on another branch than the default", async () => {
+  const { author, clone, runJob } = await makeWorkflow();
+  const maintainer = clone();
+  author.git("branch", "develop");
+  author.commit({ "child.js": "export {};\n", "app.js": "1;\n" });
+  author.git("push", "--quiet", "origin", "develop", "HEAD:refs/pull/7/head");
+  const event = pullRequestOf(author, { from: "someone/shop", into: "develop" });
+  author.git("switch", "--quiet", "develop");
+  author.commit({ "later.js": "export {};\n" });
+  author.git("push", "--quiet", "origin", "develop", "feature");
+  const [commands] = (await runJob({ event })).log.match(/git fetch origin.*spar push/) ?? [];
+  const variables = {
+    SPAR_CONFIG: author.configFile,
+    SPAR: fileURLToPath(new URL("../../bin/spar.cjs", import.meta.url)),
+  };
+  await runScript(maintainer, `spar() { node "$SPAR" "$@"; }; ${commands}`, variables);
+  expect(await runJob({ event })).toMatchObject({ exitCode: 0 });
 });
 
 test("Dependabot is only verified, with the next step, unless it has secrets of its own", async () => {

@@ -32,7 +32,15 @@ export async function findCurrentPull(announced: CheckedPull, host: Host): Promi
 /** Just after a push or an edit, the API can be behind the event. */
 export function reconcilePull(announced: CheckedPull, present: CheckedPull): CurrentPull {
   if (present.updatedAt < announced.updatedAt) return { ...announced, isOutdated: false };
-  const { target, title, text } = present;
+  const { target, title, text, isClosed } = present;
   const isOutdated = present.head !== announced.head && present.updatedAt > announced.updatedAt;
-  return { ...announced, target, title, text, isOutdated };
+  return { ...announced, target, title, text, isClosed, isOutdated };
+}
+
+/** Why nobody waits for a review of this head any more, if that is so. */
+export function explainObsolete({ isClosed, isOutdated }: CurrentPull): string | undefined {
+  if (isClosed) return "The pull request is closed, so it gets neither a review nor a comment.";
+  if (!isOutdated) return undefined;
+  // GitHub keeps one waiting run for a pull request, and this one may have taken that place.
+  return "The pull request has a newer head, so this one gets neither a review nor a comment. If the newer head's check was cancelled, run it again.";
 }

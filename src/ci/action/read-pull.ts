@@ -9,6 +9,8 @@ export interface CheckedPull {
   /** The branch that its series is named after. */
   branch: string;
   isFork: boolean;
+  /** Merged, or given up. */
+  isClosed: boolean;
   title: string;
   text: string;
   /** In milliseconds. NaN if the forge does not say. */
@@ -27,6 +29,7 @@ export function readPull(pull: JsonObject): CheckedPull {
     target: asText(base.ref),
     branch: isFork ? `pr-${number}` : asText(head.ref),
     isFork,
+    isClosed: pull.state === "closed",
     title: asText(pull.title),
     text: asText(pull.body),
     updatedAt: Date.parse(asText(pull.updated_at)),

@@ -32,6 +32,10 @@ export async function recordReview(pull: CheckedPull, job: ActionJob): Promise<s
   return obstacle;
 }
 
+export function hasRoundsToCollect({ inputs, host }: ActionJob): boolean {
+  return inputs.mode === "collect" && listFolder(path.resolve(host.cwd, inputs.rounds)).length > 0;
+}
+
 async function review(pull: CheckedPull, { inputs, host, stderr }: ActionJob): Promise<void> {
   const reviewers = inputs.reviewers ? inputs.reviewers.split(",").map((name) => name.trim()) : undefined;
   const request = { ...(await runRequestOf(pull, host)), reviewers, purpose: await purposeOf(pull, host.env) };
@@ -44,14 +48,14 @@ async function review(pull: CheckedPull, { inputs, host, stderr }: ActionJob): P
   for (const file of HANDED_ON) fs.copyFileSync(path.join(recorded.folder, file), path.join(copy, file));
 }
 
-async function collect(pull: CheckedPull, { inputs, host }: ActionJob): Promise<string | undefined> {
+async function collect(pull: CheckedPull, job: ActionJob): Promise<string | undefined> {
+  const { inputs, host } = job;
   const { series } = revisionsOf(pull);
   const { require = [] } = inputs.demands;
-  const folder = path.resolve(host.cwd, inputs.rounds);
-  const hasRounds = listFolder(folder).length > 0;
+  const hasRounds = hasRoundsToCollect(job);
   if (pull.isFork || (!hasRounds && isDependabot(host.env))) return reviewByHand(pull);
   if (!hasRounds) await repeatRefusalOfJobs(pull, require, host);
-  await collectRounds({ folders: [folder], series, require }, host);
+  await collectRounds({ folders: [inputs.rounds], series, require }, host);
   await pushSeries({ series }, host);
   return undefined;
 }
