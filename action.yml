@@ -13,7 +13,7 @@ inputs:
   rounds:
     description: "review: leave the round in this folder, and neither push nor verify. collect: read the rounds from it"
   require:
-    description: Reviewers that must have completed, separated by commas. collect needs it
+    description: Reviewers that must have completed, separated by commas. collect needs it, and lets /spar waive excuse one
   min-reviewers:
     description: How many required reviewers must have completed
   allow-degraded:

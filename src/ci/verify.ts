@@ -28,6 +28,8 @@ export interface VerifyRequest {
   series?: string;
   repo?: string;
   require?: readonly string[];
+  /** A waiver from a pull request's comment excuses a reviewer from `require`. */
+  isRequireWaivable?: boolean;
   minReviewers?: number;
   allowDegraded?: boolean;
   allowedSigners?: string;
@@ -80,6 +82,7 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
     areRecordsTracked,
     signatureProblem: vouching?.problem,
     require: request.require ?? [],
+    isRequireWaivable: request.isRequireWaivable,
     minReviewers: request.minReviewers ?? 0,
     allowDegraded: request.allowDegraded ?? false,
   };

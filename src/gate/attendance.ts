@@ -26,13 +26,11 @@ export function takeAttendance(rounds: readonly RecordedRound[]): (recorded: Rec
     const required = requiredReviewers(recorded.round);
     const completed = required.filter((reviewer) => reviews.some((review) => isSameReviewer(review, reviewer)));
     const absent = required.filter((reviewer) => !completed.includes(reviewer));
-    const waiverFor = (reviewer: ReviewerIdentity) =>
-      recorded.waivers.find(({ reviewer: name, preset }) => isSameReviewer({ name, preset }, reviewer));
     return {
       required,
       completed,
-      waived: absent.flatMap((reviewer) => waiverFor(reviewer) ?? []),
-      missing: absent.filter((reviewer) => !waiverFor(reviewer)),
+      waived: absent.flatMap((reviewer) => findWaiver(recorded.waivers, reviewer) ?? []),
+      missing: absent.filter((reviewer) => !findWaiver(recorded.waivers, reviewer)),
       hasReview: reviews.length > 0,
       samePacketRounds,
     };
@@ -61,6 +59,10 @@ export function requiredReviewers(round: Round): ReviewerIdentity[] {
 /** The reviewer's record in this round, unless it was left out. */
 export function recordIn(round: Round, reviewer: ReviewerIdentity): ReviewerRecord | undefined {
   return Object.values(round.reviewers).find((record) => isSameReviewer(record, reviewer));
+}
+
+export function findWaiver(waivers: readonly Waiver[], reviewer: ReviewerIdentity): Waiver | undefined {
+  return waivers.find(({ reviewer: name, preset }) => isSameReviewer({ name, preset }, reviewer));
 }
 
 export function isSameReviewer(a: ReviewerIdentity, b: ReviewerIdentity): boolean {

@@ -7,6 +7,7 @@ import { shellLine } from "../support/safe-text.ts";
 import { countOf, shortId } from "../support/wording.ts";
 import { completedReviews } from "./attendance.ts";
 import type { Judgment } from "./gate-case.ts";
+import { listAcceptedWaivers } from "./waivers.ts";
 
 /** What a check that distrusts the pull request knows beside the gate. The caller has asked git. */
 export interface VerifyCase {
@@ -22,6 +23,7 @@ export interface VerifyCase {
   /** Why no allowed signer vouches for the records, if one has to. */
   signatureProblem?: string;
   require: readonly string[];
+  isRequireWaivable?: boolean;
   minReviewers: number;
   allowDegraded: boolean;
 }
@@ -69,16 +71,21 @@ function* chainReasons({ chain }: Judgment, { trees, looseRounds, base }: Verify
   }
 }
 
-/** These are the check's own demands, so no waiver in the records lifts them. */
-function* reviewerReasons({ chain, rounds }: Judgment, { require, minReviewers }: VerifyCase): Generator<string> {
+/** These are the check's own demands, so no waiver in the records lifts them unless the check says so. */
+function* reviewerReasons(
+  { chain, rounds }: Judgment,
+  { require, isRequireWaivable, minReviewers }: VerifyCase,
+): Generator<string> {
   for (const step of rounds.filter(({ name }) => chain?.steps.some((each) => each.name === name))) {
     const completed = completedReviews(step.attendance.samePacketRounds);
     const isAskedFor = ({ name, preset }: ReviewerRecord) =>
       require.includes(name) && (vendorNamed(name) ?? preset) === preset;
     const names = unique(completed.filter((review) => review.required || isAskedFor(review)).map(({ name }) => name));
-    for (const name of require.filter(
-      (each) => !completed.some((review) => review.name === each && isAskedFor(review)),
-    )) {
+    const waivers = isRequireWaivable
+      ? listAcceptedWaivers(step.attendance.samePacketRounds, { needsComment: true })
+      : [];
+    const met = [...completed.filter(isAskedFor).map(({ name }) => name), ...waivers.map(({ reviewer }) => reviewer)];
+    for (const name of require.filter((each) => !met.includes(each))) {
       const other = completed.find((review) => review.name === name);
       const why = other ? ` (the reviewer of that name has the preset ${other.preset})` : "";
       yield `${step.name}: --require names ${name}, which did not complete it${why}`;

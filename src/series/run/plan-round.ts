@@ -88,7 +88,12 @@ export async function planRound(setting: RunSetting, target: Target): Promise<Ro
     isCodeStage(stage) && !request.snapshot && chain !== undefined && packetKey(chain.tip.round) !== key;
   const roster = skipped
     ? { toStart: [], pending: [], counted: false }
-    : chooseRoster(terms.config, { samePacketRounds, isReplaced, wantsEveryone: wantsEveryone(request) });
+    : chooseRoster(terms.config, {
+        samePacketRounds,
+        isReplaced,
+        wantsEveryone: wantsEveryone(request),
+        waiverTerms: request.waiverTerms,
+      });
   const repeated = roster.counted || request.dryRun ? [] : samePacketRounds;
   const isFree =
     roster.counted && isCodeStage(stage) && !request.snapshot && isNextRoundFree(series, chain, project.policy);

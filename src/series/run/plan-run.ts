@@ -58,7 +58,12 @@ async function planCarried(setting: RunSetting, { carried, fresh }: CarriedTarge
   const terms = await gatherTerms(setting, last);
   if (wantsEveryone(request) || !wasAskedAlready(terms, carried.tip.round)) return planRound(setting, fresh);
   const samePacketRounds = withSamePacket(series.rounds, carried.tip.round);
-  const roster = chooseRoster(terms.config, { samePacketRounds, wantsEveryone: false, isReplaced: false });
+  const roster = chooseRoster(terms.config, {
+    samePacketRounds,
+    wantsEveryone: false,
+    isReplaced: false,
+    waiverTerms: request.waiverTerms,
+  });
   const nothing = {
     carriedFrom: last.head.id,
     samePacketRounds,

@@ -2,6 +2,7 @@ import type { ConfigOverrides } from "../../config/applied-config.ts";
 import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Decision, Evidence, Standpoint } from "../../formats/schemas/round.ts";
 import type { Stage } from "../../formats/vocabulary.ts";
+import type { WaiverTerms } from "../../gate/waivers.ts";
 import type { SnapshotKind } from "../../git/snapshot.ts";
 
 /** The flags of `spar run`. Everything has a default. Paths are relative to the working directory. */
@@ -24,6 +25,8 @@ export interface RunRequest extends ConfigOverrides {
   purpose?: string;
   purposeFile?: string;
   dryRun?: boolean;
+  /** For CI, where a waiver runs the check again: whoever is waived for the packet on these terms is not started. */
+  waiverTerms?: WaiverTerms;
 
   // For the loops:
   /** The first round on new work. If the gate was complete before it, the code cap counts from here. */

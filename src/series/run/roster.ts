@@ -2,8 +2,9 @@ import fs from "node:fs";
 import { nativeCopy } from "../../engine/assignments.ts";
 import type { AppliedConfig, ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { PartRecord } from "../../formats/schemas/round.ts";
-import { completedReviews, isSameReviewer, recordIn } from "../../gate/attendance.ts";
+import { completedReviews, findWaiver, isSameReviewer, recordIn } from "../../gate/attendance.ts";
 import { findChain } from "../../gate/chain.ts";
+import { listAcceptedWaivers, type WaiverTerms } from "../../gate/waivers.ts";
 import { partsCompletedIn } from "../../ledger/parts.ts";
 import { isRerun, type RecordedRound } from "../../ledger/series.ts";
 
@@ -27,11 +28,13 @@ interface PacketHistory {
   wantsEveryone: boolean;
   /** Later rounds have replaced the samePacketRounds, so their reviews no longer stand for this head. */
   isReplaced: boolean;
+  /** Without them, a run tries a waived reviewer again. */
+  waiverTerms?: WaiverTerms;
 }
 
 export function chooseRoster(
   config: AppliedConfig,
-  { samePacketRounds, wantsEveryone, isReplaced }: PacketHistory,
+  { samePacketRounds, wantsEveryone, isReplaced, waiverTerms }: PacketHistory,
 ): Roster {
   const selected = config.reviewers;
   const reviews = completedReviews(samePacketRounds);
@@ -39,7 +42,8 @@ export function chooseRoster(
   // A review that was optional when it was made does not count toward the gate.
   const isDone = (reviewer: ReviewerConfig) =>
     reviews.some((review) => isSameReviewer(review, reviewer) && (review.required || !reviewer.required));
-  const left = selected.filter((reviewer) => !isDone(reviewer));
+  const waivers = waiverTerms ? listAcceptedWaivers(samePacketRounds, waiverTerms) : [];
+  const left = selected.filter((reviewer) => !isDone(reviewer) && !findWaiver(waivers, reviewer));
   if (wantsEveryone || (isReplaced && left.length === 0)) {
     return {
       toStart: [...selected],

@@ -11,7 +11,7 @@ export interface ActionInputs {
   mode: (typeof MODES)[number];
   reviewers: string;
   rounds: string;
-  demands: Pick<VerifyRequest, "require" | "minReviewers" | "allowDegraded" | "allowedSigners">;
+  demands: Pick<VerifyRequest, "require" | "isRequireWaivable" | "minReviewers" | "allowDegraded" | "allowedSigners">;
   comment: boolean;
   threads: number;
   workflow: string;
@@ -36,6 +36,8 @@ export function readInputs(env: Environment): ActionInputs {
     rounds: text("rounds"),
     demands: {
       require: text("require") ? parseRequired(text("require")) : undefined,
+      // A matrix has to name all its reviewers there, so it could otherwise never go on without one.
+      isRequireWaivable: mode === "collect",
       minReviewers: count("min-reviewers"),
       allowDegraded: isOn("allow-degraded"),
       allowedSigners: text("allowed-signers") || undefined,

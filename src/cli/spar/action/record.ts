@@ -2,12 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { purposeOf } from "../../../ci/action/purpose.ts";
 import { type CheckedPull, revisionsOf } from "../../../ci/action/read-pull.ts";
+import { repeatWaivers } from "../../../ci/action/repeat-waivers.ts";
 import { findReviewObstacle, isDependabot, reviewByHand } from "../../../ci/action/review-obstacle.ts";
 import { collectRounds } from "../../../ci/collect.ts";
 import { pushSeries } from "../../../ci/push.ts";
 import { resolveRange } from "../../../ci/verify.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import { openRepository } from "../../../git/repository.ts";
+import type { RecordedRound } from "../../../ledger/series.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { checkRun, runRound } from "../../../series/run/run-round.ts";
 import { UserError } from "../../../support/errors.ts";
@@ -38,11 +40,14 @@ export function hasRoundsToCollect({ inputs, host }: ActionJob): boolean {
 
 async function review(pull: CheckedPull, { inputs, host, stderr }: ActionJob): Promise<void> {
   const reviewers = inputs.reviewers ? inputs.reviewers.split(",").map((name) => name.trim()) : undefined;
-  const request = { ...(await runRequestOf(pull, host)), reviewers, purpose: await purposeOf(pull, host.env) };
+  // The job that collects a matrix accepts no other waiver than a comment's.
+  const waiverTerms = { ...inputs.demands, needsComment: isMatrixJob(inputs) };
+  const purpose = await purposeOf(pull, host.env);
+  const request = { ...(await runRequestOf(pull, host)), reviewers, purpose, waiverTerms };
   const { recorded } = await withDefaultReviewers(reviewers, host, (host) =>
     withProgress(stderr, (onEvent) => runRound(request, host, onEvent)),
   );
-  if (!inputs.rounds) return void (await pushSeries({ series: request.series }, host));
+  if (!inputs.rounds) return share(recorded, request.series, host);
   const copy = path.resolve(host.cwd, inputs.rounds, encodeURIComponent(`round-${inputs.reviewers}`));
   fs.mkdirSync(copy, { recursive: true });
   for (const file of HANDED_ON) fs.copyFileSync(path.join(recorded.folder, file), path.join(copy, file));
@@ -55,9 +60,13 @@ async function collect(pull: CheckedPull, job: ActionJob): Promise<string | unde
   const hasRounds = hasRoundsToCollect(job);
   if (pull.isFork || (!hasRounds && isDependabot(host.env))) return reviewByHand(pull);
   if (!hasRounds) await repeatRefusalOfJobs(pull, require, host);
-  await collectRounds({ folders: [inputs.rounds], series, require }, host);
-  await pushSeries({ series }, host);
+  await share(await collectRounds({ folders: [inputs.rounds], series, require }, host), series, host);
   return undefined;
+}
+
+async function share(recorded: RecordedRound | undefined, series: string | undefined, host: Host): Promise<void> {
+  if (recorded) await repeatWaivers(recorded, host);
+  await pushSeries({ series }, host);
 }
 
 /** Jobs that were refused a round, as when the cap is spent, hand nothing on and cannot comment. */
