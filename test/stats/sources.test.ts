@@ -28,7 +28,7 @@ test("a series counts once, however many names and copies it has, and nothing is
     rounds: 1,
     calls: 3,
     appeal_calls: 1,
-    defects: { found: 2, upheld_on_appeal: 2 },
+    defects: { found: 2, judged_real: 2 },
     left_out: [],
   };
 
@@ -42,7 +42,7 @@ test("a series counts once, however many names and copies it has, and nothing is
 
     Changes  1 reviewed, 1 blocked by a finding (100%), 0 with a defect fixed
     Defects  2 found: 0 fixed, 0 rejected, 0 deferred, 2 open
-             On appeal, judges found 2 real and dismissed 0
+             On appeal, judges found 2 real and 0 mistaken
     Calls    3, including 0 that failed and 1 appeal
     Cost     unknown (no cost is on record for 3 of 3 calls)
     Time TIME of waiting, TIME for an average round
@@ -53,11 +53,11 @@ test("a series counts once, however many names and copies it has, and nothing is
     a             1       0 TIME  unknown
     b             2       0 TIME  unknown
 
-    Reviewer  Defects  Fixed  Rejected  Upheld  Compared  Alone  Alone, fixed
-    a               2      0         0       2         1      0             0
-    b               2      0         0       0         1      0             0
+    Reviewer  Defects  Fixed  Rejected  Judged real  Compared  Alone  Alone, fixed
+    a               2      0         0            2         1      0             0
+    b               2      0         0            0         1      0             0
 
-    Upheld: the author rejected the defect, and a judge found it real on appeal.
+    Judged real: the author rejected the defect, and a judge found it real on appeal.
     Compared: its rounds that another reviewer completed too.
     Alone: defects in those rounds that no other reviewer reported. The fixed ones
     are what you risk missing without it.

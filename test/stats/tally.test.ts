@@ -75,7 +75,7 @@ test("an appeal is one call of its judge, however many rejections it hears", () 
     appeal("a-F3", "unknown", { status: "timed_out" }, "2026-01-02T00:00:00Z"),
   ];
   expect(tally(roundBy([review("a")], { findings, ledger })).reviewers).toMatchObject([
-    { name: "a", calls: 1, defects: { found: 3, open: 1, rejected: 2, upheld_on_appeal: 1, dismissed_on_appeal: 1 } },
+    { name: "a", calls: 1, defects: { found: 3, open: 1, rejected: 2, judged_real: 1, judged_mistaken: 1 } },
     { name: "judge", calls: 2, appeal_calls: 2, failed_calls: 1, cost_usd: 0.25, calls_of_unknown_cost: 1 },
   ]);
 });

@@ -19,8 +19,8 @@ const DefectCounts = Fields({
   rejected: Count,
   deferred: Count,
   open: described(Count, "Not closed, whether or not it blocks."),
-  upheld_on_appeal: described(Count, "The author rejected it, and a judge found it real."),
-  dismissed_on_appeal: described(Count, "The author rejected it, and a judge agreed."),
+  judged_real: described(Count, "The author rejected it, and a judge found it real on appeal."),
+  judged_mistaken: described(Count, "The author rejected it, and a judge agreed on appeal."),
 });
 export type DefectCounts = Static<typeof DefectCounts>;
 

@@ -13,7 +13,7 @@ const FATES = ["fixed", "open", "deferred", "rejected"] as const;
 interface DefectReport {
   reviewer: string;
   fate: (typeof FATES)[number];
-  onAppeal?: "upheld" | "dismissed";
+  onAppeal?: "real" | "mistaken";
 }
 
 /** One bug, however many findings describe it. */
@@ -54,8 +54,8 @@ export function countDefects(defects: readonly CountedDefect[]): DefectCounts {
     rejected: withFate("rejected"),
     deferred: withFate("deferred"),
     open: withFate("open"),
-    upheld_on_appeal: rulings.filter((each) => each.includes("upheld")).length,
-    dismissed_on_appeal: rulings.filter((each) => each.length > 0 && !each.includes("upheld")).length,
+    judged_real: rulings.filter((each) => each.includes("real")).length,
+    judged_mistaken: rulings.filter((each) => each.length > 0 && !each.includes("real")).length,
   };
 }
 
@@ -73,9 +73,9 @@ function findGroups(rounds: readonly RecordedRound[]): Map<string, string> {
 function reportOf(state: FindingState, original: FindingState): DefectReport {
   const fate = state.isClosed ? fateOfClosed(original) : "open";
   const ruling = original.line && findRuling(original.appeals, original.line);
-  const isDismissed = fate === "rejected" && ruling !== undefined && outcomeOf(ruling) === "upheld";
-  const isUpheld = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
-  return { reviewer: state.reviewer, fate, onAppeal: isDismissed ? "dismissed" : isUpheld ? "upheld" : undefined };
+  const isMistaken = fate === "rejected" && ruling !== undefined && outcomeOf(ruling) === "upheld";
+  const isReal = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
+  return { reviewer: state.reviewer, fate, onAppeal: isMistaken ? "mistaken" : isReal ? "real" : undefined };
 }
 
 function fateOfClosed({ line }: FindingState): DefectReport["fate"] {

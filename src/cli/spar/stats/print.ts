@@ -17,14 +17,14 @@ const DEFECT_COLUMNS: StatsColumn[] = [
   ["Defects", ({ defects }) => defects.found],
   ["Fixed", ({ defects }) => defects.fixed],
   ["Rejected", ({ defects }) => defects.rejected],
-  ["Upheld", ({ defects }) => defects.upheld_on_appeal],
+  ["Judged real", ({ defects }) => defects.judged_real],
   ["Compared", ({ alone }) => alone?.rounds ?? 0],
   ["Alone", ({ alone }) => alone?.found ?? "-"],
   ["Alone, fixed", ({ alone }) => alone?.fixed ?? "-"],
 ];
 
 const LEGEND = [
-  "Upheld: the author rejected the defect, and a judge found it real on appeal.",
+  "Judged real: the author rejected the defect, and a judge found it real on appeal.",
   "Compared: its rounds that another reviewer completed too.",
   "Alone: defects in those rounds that no other reviewer reported. The fixed ones",
   "are what you risk missing without it.",
@@ -58,7 +58,7 @@ export function printGaps(output: Output, { remote, left_out }: Stats): void {
 
 function summarise(stats: Stats): [label: string, ...lines: string[]][] {
   const { changes, defects, carried, calls, cost_usd: cost, calls_of_unknown_cost: unknown } = stats;
-  const { upheld_on_appeal: upheld, dismissed_on_appeal: dismissed } = defects;
+  const { judged_real: real, judged_mistaken: mistaken } = defects;
   const share = changes.reviewed > 0 ? ` (${Math.round((100 * changes.blocked) / changes.reviewed)}%)` : "";
   return [
     [
@@ -69,7 +69,7 @@ function summarise(stats: Stats): [label: string, ...lines: string[]][] {
     [
       "Defects",
       `${defects.found} found: ${defects.fixed} fixed, ${defects.rejected} rejected, ${defects.deferred} deferred, ${defects.open} open`,
-      upheld + dismissed > 0 ? `On appeal, judges found ${upheld} real and dismissed ${dismissed}` : "",
+      real + mistaken > 0 ? `On appeal, judges found ${real} real and ${mistaken} mistaken` : "",
     ],
     ["Calls", `${calls}, including ${stats.failed_calls} that failed and ${countOf(stats.appeal_calls, "appeal")}`],
     [
