@@ -137,6 +137,22 @@ test("a fix that a later round found missing is not counted as one, whatever --s
   expect(since("2026-02-02")).toMatchObject({ series: 0, rounds: 0, reviewers: [] });
 });
 
+test("a defect that a judge finds fixed on appeal is fixed, and so is its duplicate", () => {
+  const ledger = [
+    line("a-F1", "reject"),
+    appeal("a-F1", "fixed", { head: "c1" }),
+    line("b-F1", "duplicate", { of: "a-F1" }),
+  ];
+  const fixed = { defects: { fixed: 1, rejected: 0, judged_mistaken: 0 } };
+  expect(
+    tally(roundBy([review("a"), review("b")], { findings: [defect("a-F1"), defect("b-F1")], ledger })),
+  ).toMatchObject({
+    ...fixed,
+    changes: { with_fixed_defect: 1 },
+    reviewers: [fixed, fixed, { name: "judge" }],
+  });
+});
+
 test("an advisory defect blocks nothing, and a failed review is no review", () => {
   const minor = roundBy([review("a")], { findings: [defect("a-F1", "a-F1", { severity: "minor" })] });
   minor.round.config.block_on = "major";

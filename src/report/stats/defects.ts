@@ -1,6 +1,7 @@
 import { findingReference } from "../../formats/round-files.ts";
+import type { Appeal } from "../../formats/schemas/ledger.ts";
 import type { DefectCounts } from "../../formats/schemas/stats.ts";
-import { findRuling, lostAppeals, outcomeOf } from "../../ledger/appeals.ts";
+import { findRuling, lostAppeals } from "../../ledger/appeals.ts";
 import { type FindingState, findingStates, originalOf } from "../../ledger/finding-states.ts";
 import { assignGroups, groupIdOf } from "../../ledger/groups.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
@@ -71,14 +72,14 @@ function findGroups(rounds: readonly RecordedRound[]): Map<string, string> {
 
 /** A duplicate shares the fate of its original. */
 function reportOf(state: FindingState, original: FindingState): DefectReport {
-  const fate = state.isClosed ? fateOfClosed(original) : "open";
   const ruling = original.line && findRuling(original.appeals, original.line);
-  const isMistaken = fate === "rejected" && ruling !== undefined && outcomeOf(ruling) === "upheld";
+  const fate = state.isClosed ? fateOfClosed(original, ruling) : "open";
+  const isMistaken = fate === "rejected" && ruling?.verdict === "mistaken";
   const isReal = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
   return { reviewer: state.reviewer, fate, onAppeal: isMistaken ? "mistaken" : isReal ? "real" : undefined };
 }
 
-function fateOfClosed({ line }: FindingState): DefectReport["fate"] {
-  if (line?.disposition === "fix") return "fixed";
+function fateOfClosed({ line }: FindingState, ruling: Appeal | undefined): DefectReport["fate"] {
+  if (line?.disposition === "fix" || ruling?.verdict === "fixed") return "fixed";
   return line?.disposition === "defer" ? "deferred" : "rejected";
 }
