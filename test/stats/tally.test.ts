@@ -153,6 +153,20 @@ test("a defect that a judge finds fixed on appeal is fixed, and so is its duplic
   });
 });
 
+test("--since between a round and its rerun counts only the rerun, and still compares the two", () => {
+  const other = { path: "lib.js", claim: "the cache never expires", failure_scenario: "stale prices" };
+  const first = roundBy([review("a"), review("b", "failed"), review("c", "failed")], {
+    findings: [defect("a-F1"), defect("a-F2", "a-F2", other)],
+  });
+  const later = { sequence: 2, counted: false, started_at: "2026-03-01T00:00:00Z" };
+  for (const reviews of [[review("b"), review("c")], [review("b")]]) {
+    const rerun = roundBy(reviews, { findings: [defect("b-F1")] }, later);
+    const stats = tallySeries([{ ...NO_RECORDS, rounds: [first, rerun] }], parseSince("2026-03-01"));
+    expect(stats).toMatchObject({ rounds: 1, calls: reviews.length, defects: { found: 1 } });
+    expect(stats.reviewers[0]).toMatchObject({ name: "b", defects: { found: 1 }, alone: { rounds: 1, found: 0 } });
+  }
+});
+
 test("an advisory defect blocks nothing, and a failed review is no review", () => {
   const minor = roundBy([review("a")], { findings: [defect("a-F1", "a-F1", { severity: "minor" })] });
   minor.round.config.block_on = "major";

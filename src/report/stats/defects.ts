@@ -24,21 +24,21 @@ export interface CountedDefect {
   seenBy: string[];
 }
 
-/** The defects of the rounds that reviewed one packet: a round and its reruns. */
-export function listDefects(rounds: readonly RecordedRound[]): CountedDefect[] {
+/** The defects that the `counted` rounds reported, among all that reviewed one packet: a round and its reruns. */
+export function listDefects(rounds: readonly RecordedRound[], counted: readonly RecordedRound[]): CountedDefect[] {
   const groups = findGroups(rounds);
   const findings = rounds.flatMap((recorded) => {
     const states = findingStates(recorded);
     const groupOf = ({ id }: FindingState) => groups.get(findingReference(recorded.name, id));
     return states.map((state) => {
       const original = originalOf(state, states);
-      return { state, original, group: groupOf(state), bug: groupOf(original) };
+      return { recorded, state, original, group: groupOf(state), bug: groupOf(original) };
     });
   });
   const byGroup = groupBy(findings, ({ group }) => group);
   return [...groupBy(findings, ({ bug }) => bug).values()].flatMap((members) => {
-    const reports = members.flatMap(({ state, original }) =>
-      state.class === "defect" ? reportOf(state, original) : [],
+    const reports = members.flatMap(({ recorded, state, original }) =>
+      state.class === "defect" && counted.includes(recorded) ? reportOf(state, original) : [],
     );
     const peers = members.flatMap(({ group }) => byGroup.get(group) ?? []);
     return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ state }) => state.reviewer)) } : [];

@@ -13,6 +13,8 @@ import { addUpSpending, type Expense, listExpenses } from "./spending.ts";
 /** A round together with its reruns. */
 interface ReviewedPacket {
   completedBy: string[];
+  /** Also those who completed it before `since`. */
+  everCompletedBy: string[];
   defects: CountedDefect[];
 }
 
@@ -53,16 +55,23 @@ export function tallySeries(series: readonly Records[], since?: Date): Figures {
 /** A restart gives a branch's name to new work, so it ends one change and begins another. */
 function listChanges({ rounds, restarts }: Records, since: Date | undefined): TalliedChange[] {
   const all = withRechecks(rounds.map((shared) => ({ ...shared, folder: shared.name })).sort(compareRounds));
-  const wanted = all.filter(({ round }) => !(since && new Date(round.started_at) < since));
+  const isWanted = ({ round }: RecordedRound) => !(since && new Date(round.started_at) < since);
   const endedBy = (recorded: RecordedRound) =>
     restarts.find((restart) => restart.rounds.some((entry) => isSameRound(entry, recorded)));
-  return [...groupBy(wanted, endedBy).values()].map((own) => ({
-    rounds: own,
-    packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) => ({
-      completedBy: unique(completedReviews(same).map(({ name }) => name)),
-      defects: listDefects(same),
-    })),
-  }));
+  return [...groupBy(all, endedBy).values()]
+    .filter((own) => own.some(isWanted))
+    .map((own) => ({
+      rounds: own.filter(isWanted),
+      packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) => ({
+        completedBy: whoCompleted(same.filter(isWanted)),
+        everCompletedBy: whoCompleted(same),
+        defects: listDefects(same, same.filter(isWanted)),
+      })),
+    }));
+}
+
+function whoCompleted(rounds: readonly RecordedRound[]): string[] {
+  return unique(completedReviews(rounds).map(({ name }) => name));
 }
 
 function tallyReviewer(name: string, expenses: readonly Expense[], packets: readonly ReviewedPacket[]): ReviewerStats {
@@ -72,7 +81,7 @@ function tallyReviewer(name: string, expenses: readonly Expense[], packets: read
       .filter(({ reports }) => reports.length > 0);
   // A reviewer that crashed has missed nothing, so only one that completed is a measure for another.
   const compared = packets
-    .filter(({ completedBy }) => completedBy.some((other) => other !== name))
+    .filter(({ everCompletedBy }) => everCompletedBy.some((other) => other !== name))
     .filter((packet) => packet.completedBy.includes(name) || ownIn([packet]).length > 0);
   const { found, fixed } = countDefects(ownIn(compared).filter(({ seenBy }) => seenBy.length === 1));
   return {
