@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parseSince } from "../../src/cli/spar/stats/since.ts";
+import type { ReviewerConfig } from "../../src/formats/schemas/config.ts";
 import type { Finding } from "../../src/formats/schemas/findings.ts";
 import type { Appeal, LedgerLine } from "../../src/formats/schemas/ledger.ts";
 import type { ReviewerRecord, Round } from "../../src/formats/schemas/round.ts";
@@ -165,6 +166,34 @@ test("--since between a round and its rerun counts only the rerun, and still com
     expect(stats).toMatchObject({ rounds: 1, calls: reviews.length, defects: { found: 1 } });
     expect(stats.reviewers[0]).toMatchObject({ name: "b", defects: { found: 1 }, alone: { rounds: 1, found: 0 } });
   }
+});
+
+test.each<[string, string, Partial<ReviewerConfig>, string[]]>([
+  ["an extra seat of persist is its reviewer", "persist", { timeout_seconds: 2 }, ["a", "b"]],
+  ["another model under such a name is not", "persist", { model: "other" }, ["a", "a-2", "b"]],
+  ["nor is a required reviewer", "persist", { required: true }, ["a", "a-2", "b"]],
+  ["nor is one in an ordinary round", "", {}, ["a", "a-2", "b"]],
+])("%s", (_, label, differences, names) => {
+  const findings = [defect("a-F1"), defect("a-2-F1", "a-F1", { reviewer: "a-2" })];
+  const ledger = findings.map(({ id }) => line(id, "fix"));
+  const final = roundBy([review("a"), review("b"), review("a-2")], { findings, ledger }, { label });
+  const a = { name: "a", preset: "claude", isolation: "verified", required: true, timeout_seconds: 1 } as const;
+  final.round.config.reviewers = [a, { ...a, name: "b" }, { ...a, name: "a-2", required: false, ...differences }];
+  const { reviewers } = tally(final);
+  expect(reviewers.map(({ name }) => name)).toEqual(names);
+  expect(reviewers[0]).toMatchObject(
+    names.includes("a-2")
+      ? { calls: 1, alone: { fixed: 0 } }
+      : { calls: 2, defects: { found: 1 }, alone: { fixed: 1 } },
+  );
+});
+
+test("a rerun completes a review with the parts that it keeps, also from before --since", () => {
+  const first = roundBy([review("a"), review("b", "failed", { parts: [part(1, "completed"), part(2, "failed")] })]);
+  const rest = review("b", "completed", { parts: [part(1, "completed", true), part(2, "completed")] });
+  const rerun = roundBy([rest], {}, { sequence: 2, counted: false, started_at: "2026-03-01T00:00:00Z" });
+  const { changes, reviewers } = tallySeries([{ ...NO_RECORDS, rounds: [first, rerun] }], parseSince("2026-03-01"));
+  expect([changes.reviewed, reviewers[0]?.alone?.rounds]).toEqual([1, 1]);
 });
 
 test("an advisory defect blocks nothing, and a failed review is no review", () => {

@@ -6,6 +6,7 @@ import { type FindingState, findingStates, originalOf } from "../../ledger/findi
 import { assignGroups, groupIdOf } from "../../ledger/groups.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { groupBy, unique } from "../../support/collections.ts";
+import { reviewerBehind } from "./seats.ts";
 
 /** Where the findings of one defect differ, the first of these that any of them has is the defect's. */
 const FATES = ["fixed", "open", "deferred", "rejected"] as const;
@@ -32,16 +33,17 @@ export function listDefects(rounds: readonly RecordedRound[], counted: readonly 
     const groupOf = ({ id }: FindingState) => groups.get(findingReference(recorded.name, id));
     return states.map((state) => {
       const original = originalOf(state, states);
-      return { recorded, state, original, group: groupOf(state), bug: groupOf(original) };
+      const reviewer = reviewerBehind(state.reviewer, recorded.round);
+      return { recorded, reviewer, state, original, group: groupOf(state), bug: groupOf(original) };
     });
   });
   const byGroup = groupBy(findings, ({ group }) => group);
   return [...groupBy(findings, ({ bug }) => bug).values()].flatMap((members) => {
-    const reports = members.flatMap(({ recorded, state, original }) =>
-      state.class === "defect" && counted.includes(recorded) ? reportOf(state, original) : [],
+    const reports = members.flatMap(({ recorded, reviewer, state, original }) =>
+      state.class === "defect" && counted.includes(recorded) ? { reviewer, ...outcomeOfReport(state, original) } : [],
     );
     const peers = members.flatMap(({ group }) => byGroup.get(group) ?? []);
-    return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ state }) => state.reviewer)) } : [];
+    return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ reviewer }) => reviewer)) } : [];
   });
 }
 
@@ -71,12 +73,12 @@ function findGroups(rounds: readonly RecordedRound[]): Map<string, string> {
 }
 
 /** A duplicate shares the fate of its original. */
-function reportOf(state: FindingState, original: FindingState): DefectReport {
+function outcomeOfReport(state: FindingState, original: FindingState): Omit<DefectReport, "reviewer"> {
   const ruling = original.line && findRuling(original.appeals, original.line);
   const fate = state.isClosed ? fateOfClosed(original, ruling) : "open";
   const isMistaken = fate === "rejected" && ruling?.verdict === "mistaken";
   const isReal = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
-  return { reviewer: state.reviewer, fate, onAppeal: isMistaken ? "mistaken" : isReal ? "real" : undefined };
+  return { fate, onAppeal: isMistaken ? "mistaken" : isReal ? "real" : undefined };
 }
 
 function fateOfClosed({ line }: FindingState, ruling: Appeal | undefined): DefectReport["fate"] {

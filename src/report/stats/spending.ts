@@ -3,6 +3,7 @@ import type { CallTotals } from "../../formats/schemas/stats.ts";
 import type { ReviewerStatus } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { groupBy, isOneOf, sum } from "../../support/collections.ts";
+import { reviewerBehind } from "./seats.ts";
 
 /** What one review or one appeal took. */
 export interface Expense extends CallTotals {
@@ -12,7 +13,8 @@ export interface Expense extends CallTotals {
 
 /** A record holds only the calls of its own round, so a review that a later round reuses is not counted again. */
 export function listExpenses(recorded: RecordedRound): Expense[] {
-  return [...Object.values(recorded.round.reviewers).map(expenseOfReview), ...expensesOfAppeals(recorded)];
+  const expenses = [...Object.values(recorded.round.reviewers).map(expenseOfReview), ...expensesOfAppeals(recorded)];
+  return expenses.map((expense) => ({ ...expense, reviewer: reviewerBehind(expense.reviewer, recorded.round) }));
 }
 
 export function addUpSpending(expenses: readonly Expense[]): CallTotals {

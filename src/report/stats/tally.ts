@@ -5,9 +5,10 @@ import { compareRounds, isSameRound } from "../../ledger/read-series.ts";
 import { withRechecks } from "../../ledger/rechecks.ts";
 import { isRerun, packetKey, type RecordedRound } from "../../ledger/series.ts";
 import type { Records } from "../../ledger/sharing/records.ts";
-import { compareText, groupBy, sum, unique } from "../../support/collections.ts";
+import { compareText, groupBy, sum } from "../../support/collections.ts";
 import { secondsBetween } from "../../support/time.ts";
 import { type CountedDefect, countDefects, listDefects } from "./defects.ts";
+import { reviewerBehind } from "./seats.ts";
 import { addUpSpending, type Expense, listExpenses } from "./spending.ts";
 
 /** A round together with its reruns. */
@@ -62,16 +63,23 @@ function listChanges({ rounds, restarts }: Records, since: Date | undefined): Ta
     .filter((own) => own.some(isWanted))
     .map((own) => ({
       rounds: own.filter(isWanted),
-      packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) => ({
-        completedBy: whoCompleted(same.filter(isWanted)),
-        everCompletedBy: whoCompleted(same),
-        defects: listDefects(same, same.filter(isWanted)),
-      })),
+      packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) =>
+        tallyPacket(same, same.filter(isWanted)),
+      ),
     }));
 }
 
-function whoCompleted(rounds: readonly RecordedRound[]): string[] {
-  return unique(completedReviews(rounds).map(({ name }) => name));
+function tallyPacket(rounds: readonly RecordedRound[], counted: readonly RecordedRound[]): ReviewedPacket {
+  const completed = new Set(completedReviews(rounds));
+  const whoCompleted = ({ round }: RecordedRound) =>
+    Object.values(round.reviewers).flatMap((record) =>
+      completed.has(record) ? reviewerBehind(record.name, round) : [],
+    );
+  return {
+    completedBy: counted.flatMap(whoCompleted),
+    everCompletedBy: rounds.flatMap(whoCompleted),
+    defects: listDefects(rounds, counted),
+  };
 }
 
 function tallyReviewer(name: string, expenses: readonly Expense[], packets: readonly ReviewedPacket[]): ReviewerStats {
@@ -94,8 +102,10 @@ function tallyReviewer(name: string, expenses: readonly Expense[], packets: read
 }
 
 /** A review in parts can report findings, and block, without having completed. */
-function isReviewed({ rounds }: TalliedChange): boolean {
-  return completedReviews(rounds).length > 0 || rounds.some(({ findings }) => findings.length > 0);
+function isReviewed({ rounds, packets }: TalliedChange): boolean {
+  return (
+    packets.some(({ completedBy }) => completedBy.length > 0) || rounds.some(({ findings }) => findings.length > 0)
+  );
 }
 
 /** Whether a finding stood in the way before anyone had decided about it. */

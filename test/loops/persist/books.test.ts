@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { readStats } from "../../../src/report/stats/read-stats.ts";
 import { Loop, type LoopOptions } from "./harness.ts";
 
 const MEET = "echo done > AC-1.txt";
@@ -113,6 +114,10 @@ test("a run that follows a complete gate has its own rounds, and one that has no
   const files = { ".jaekit/spar.toml": "caps.code = 1\n" };
   const loop = new Loop({ reviewers: "ab", files, steps: [MEET, "echo 2 > AC-1.txt", 'echo "BUG: no" > AC-1.txt'] });
   expect(await loop.run()).toMatchObject({ outcome: "done" });
+  expect((await readStats({}, loop.project.host)).reviewers).toMatchObject([
+    { name: "a", calls: 2 },
+    { name: "b", calls: 1 },
+  ]);
   expect(await loop.run()).toMatchObject({ outcome: "done", gate: { state: "complete" } });
   expect(await loop.run()).toMatchObject({ ending: "code-cap", score: 100 });
 
