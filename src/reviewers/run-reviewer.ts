@@ -56,7 +56,12 @@ function judgeAnswer(outcome: AgentOutcome, expected: Expectation): CheckedAnswe
 
 async function attemptReview(runner: AgentRunner, run: AgentCall, expected: Expectation, host: Host) {
   const startedAt = timestamp();
-  const outcome = await runner.run(run, host);
+  let hasStarted = false;
+  function onSpawn(pid: number): void {
+    hasStarted = true;
+    run.onSpawn?.(pid);
+  }
+  const outcome = await runner.run({ ...run, onSpawn }, host);
   const finishedAt = timestamp();
   const ending = judgeAnswer(outcome, expected);
   const attempt: Attempt = {
@@ -64,6 +69,7 @@ async function attemptReview(runner: AgentRunner, run: AgentCall, expected: Expe
     status: ending.status,
     reason: "reason" in ending ? ending.reason : undefined,
     resets: "resets" in ending ? ending.resets : undefined,
+    not_started: !hasStarted || undefined,
     packet_transport: invocationOf(run.agent, run.task).transport,
     elapsed_seconds: Math.max(0, secondsBetween(startedAt, finishedAt)),
     started_at: startedAt,

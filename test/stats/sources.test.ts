@@ -85,6 +85,16 @@ test("a deleted branch counts after a clean, and so does a series in another wor
   expect(await statsOf(project)).toMatchObject(expected);
 });
 
+test("a reviewer or a judge that could not be started is no call", async () => {
+  const project = makeProject({ change: BUGGY });
+  project.configure({ reviewers: [reviewer("a"), reviewer("b", {}, { argv: [project.path("app.js")] })] });
+  await review(project);
+  await reject(project, "a-F1");
+  await project.spar("appeal");
+  expect(project.read(`${SERIES}/01-candidate/ledger.jsonl`)).toContain("cannot be executed");
+  expect(await statsOf(project)).toMatchObject({ calls: 1, calls_of_unknown_cost: 1, reviewers: [{ name: "a" }] });
+});
+
 test("offline it says so, and counts the refs that it has", async () => {
   const { author, remote } = makeTeam();
   await review(author);

@@ -47,6 +47,18 @@ test.each<[string, ReviewerStatus, Partial<ReviewerRecord>, [number, number, num
   ],
   ["an answer that was thrown away", "workspace_modified", { attempts: [attempt("completed")] }, [1, 1, null, 1]],
   ["a call of a killed run", "failed", { attempts: [] }, [1, 1, null, 1]],
+  [
+    "a route that spar refused",
+    "unavailable",
+    { attempts: [{ ...attempt("unavailable"), not_started: true }] },
+    [0, 0, 0, 0],
+  ],
+  [
+    "a missing program in an older record",
+    "unavailable",
+    { attempts: [{ ...attempt("unavailable"), reason: "codex is not installed" }] },
+    [0, 0, 0, 0],
+  ],
   ["a native reviewer that has not answered", "pending", { attempts: [] }, [0, 0, 0, 0]],
   [
     "parts, of which one is kept from an earlier round",

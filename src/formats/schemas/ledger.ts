@@ -32,6 +32,8 @@ export const Appeal = Fields({
   /** The later head that it judged, if a recheck had found the defect there. Only then can `fixed` uphold. */
   head: Optional(ObjectId),
   model: Optional(Text),
+  /** No process was started, so it cost nothing. */
+  not_started: Optional(Flag),
   /** For the whole call, on the first of its lines. */
   usage: Optional(Usage),
   /** Defects that it reported besides, which no round holds. */

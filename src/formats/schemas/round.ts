@@ -37,6 +37,8 @@ const Attempt = Fields({
   status: OneOf(REVIEWER_STATUSES),
   reason: Optional(Text),
   resets: Optional(Text),
+  /** No process was started, so it cost nothing. */
+  not_started: Optional(Flag),
   packet_transport: Optional(Text),
   elapsed_seconds: Amount,
   started_at: Optional(Text),

@@ -4,7 +4,10 @@ import { Amount, Count, Fields, List, Literal, Nullable, Text, Timestamp } from 
 const described = <Schema extends object>(schema: Schema, description: string): Schema => ({ ...schema, description });
 
 const spending = {
-  calls: described(Count, "Each part, fallback and failed try is a call. Each appeal is one."),
+  calls: described(
+    Count,
+    "Each part, fallback and failed try is a call. Each appeal is one. A try that started no process is none.",
+  ),
   failed_calls: Count,
   appeal_calls: Count,
   cost_usd: described(Nullable(Amount), "The sum of what was reported. Null if the cost is unknown."),

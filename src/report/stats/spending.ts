@@ -1,4 +1,4 @@
-import type { ReviewerRecord } from "../../formats/schemas/round.ts";
+import type { Attempt, ReviewerRecord } from "../../formats/schemas/round.ts";
 import type { CallTotals } from "../../formats/schemas/stats.ts";
 import type { ReviewerStatus } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
@@ -50,17 +50,24 @@ function expenseOfReview(record: ReviewerRecord): Expense {
 function listCallEndings({ status, attempts, parts }: ReviewerRecord): ReviewerStatus[] {
   const asked = parts?.filter(({ kept }) => !kept) ?? [{ part: undefined, status }];
   return asked.flatMap(({ part, status: ending }) => {
-    const tries = attempts.filter((attempt) => attempt.part === part).map((attempt) => attempt.status);
+    const tries = attempts.filter((attempt) => attempt.part === part);
     // The last try's answer can have been thrown away afterwards.
-    if (tries.length > 0) return tries.with(-1, ending);
+    if (tries.length > 0) return tries.filter(wasStarted).map((each) => (each === tries.at(-1) ? ending : each.status));
     // A run that is killed records its calls as failed, without their attempts.
     return isOneOf(["pending", "not_run", "workspace_modified"], ending) ? [] : [ending];
   });
 }
 
+/** Records that are older than `not_started` show it only by their reason. */
+function wasStarted({ not_started, reason }: Pick<Attempt, "not_started" | "reason">): boolean {
+  return !not_started && !/^\S+ is not installed$/.test(reason ?? "");
+}
+
 /** One call judges several rejections, and writes a line for each at one time. */
 function expensesOfAppeals({ ledger }: RecordedRound): Expense[] {
-  const appeals = ledger.flatMap(({ appeal, recorded_at }) => (appeal ? { ...appeal, recorded_at } : []));
+  const appeals = ledger.flatMap(({ appeal, recorded_at }) =>
+    appeal && wasStarted(appeal) ? { ...appeal, recorded_at } : [],
+  );
   return [...groupBy(appeals, ({ reviewer, recorded_at }) => `${reviewer} ${recorded_at}`).values()].map((lines) => {
     const costs = lines.flatMap(({ usage }) => usage?.cost_usd ?? []);
     return {

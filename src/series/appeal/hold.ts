@@ -79,7 +79,7 @@ async function hear(
   removeTree(folder);
   makePrivateFolder(folder);
   for (const { record, result } of await runReviewers(review, { reviewers: [judge], parts, folder, onEvent }, host)) {
-    const { name: reviewer, preset, status, reason, usage, warnings } = record;
+    const { name: reviewer, preset, status, reason, usage, warnings, attempts } = record;
     if (status === "pending") {
       writeFileAtomic(path.join(folder, PENDING_APPEAL), formatJson({ lines, later }));
       output.pending.push({ round: recorded.name, reviewer, prompt: path.join(folder, reviewer, NATIVE_PROMPT) });
@@ -90,6 +90,7 @@ async function hear(
         preset,
         status,
         reason,
+        not_started: (attempts.length > 0 && attempts.every(({ not_started }) => not_started)) || undefined,
         usage,
         head: later?.head,
         model,

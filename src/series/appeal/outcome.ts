@@ -13,7 +13,8 @@ import { timestamp } from "../../support/time.ts";
 import { refreshSummary } from "../store.ts";
 
 /** How a judge's call ended. */
-export interface JudgeAnswer extends Pick<Appeal, "reviewer" | "preset" | "status" | "head" | "model" | "usage"> {
+export interface JudgeAnswer
+  extends Pick<Appeal, "reviewer" | "preset" | "status" | "head" | "model" | "not_started" | "usage"> {
   reason?: string;
   result?: Review["result"];
   warnings?: readonly string[];
