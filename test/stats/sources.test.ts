@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import type { Stats } from "../../src/formats/schemas/stats.ts";
 import { readStats } from "../../src/report/stats/read-stats.ts";
+import { amend } from "../carry/scene.ts";
 import { makeTeam, push, REF, reject, review, TWO_BUGS } from "../ci/team.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { BUGGY, makeProject, Project, SERIES } from "../helpers/project.ts";
@@ -46,8 +47,7 @@ test("a series counts once, however many names and copies it has, and nothing is
     Calls    3, including 0 that failed and 1 appeal
     Cost     unknown (no cost is on record for 3 of 3 calls)
     Time TIME of waiting, TIME for an average round
-    Carried  0 rounds reused the earlier review of 0 files
-             A review that is carried whole leaves no round, and is not counted
+    Carried  no reused review is on record
 
     Reviewer  Calls  Failed  Time     Cost
     a             1       0 TIME  unknown
@@ -93,6 +93,28 @@ test("a reviewer or a judge that could not be started is no call", async () => {
   await project.spar("appeal");
   expect(project.read(`${SERIES}/01-candidate/ledger.jsonl`)).toContain("cannot be executed");
   expect(await statsOf(project)).toMatchObject({ calls: 1, calls_of_unknown_cost: 1, reviewers: [{ name: "a" }] });
+});
+
+test("a review that the gate carried whole counts once, beside one that was carried in part", async () => {
+  const project = makeProject({ change: { "a.js": "1\n", "b.js": "1\n" } });
+  const carriedAfterGate = async () => {
+    await project.spar("gate");
+    return (await statsOf(project)).carried;
+  };
+  await review(project);
+  amend(project, { "a.js": "2\n" });
+  expect(await carriedAfterGate()).toEqual({ whole: 0, rounds: 0, files: 0 });
+  await review(project);
+  expect(await carriedAfterGate()).toEqual({ whole: 0, rounds: 1, files: 1 });
+  project.git("commit", "--quiet", "--amend", "--message", "Reworded");
+  expect(await carriedAfterGate()).toEqual({ whole: 1, rounds: 1, files: 1 });
+  fs.cpSync(project.path(SERIES), project.path(`${SERIES}-copy`), { recursive: true });
+  expect((await project.ok("stats")).stdout).toContain(
+    "Carried  at least 2 reviews reused for new commits: 1 whole, 1 in part (1 file)\n",
+  );
+  expect((await readStats({ since: new Date("2999-01-01") }, project.host)).carried.whole).toBe(0);
+  project.write({ [`${SERIES}/gate.json`]: "{", [`${SERIES}-copy/gate.json`]: null });
+  expect(await statsOf(project)).toMatchObject({ series: 1, carried: { whole: 0 }, left_out: [] });
 });
 
 test("offline it says so, and counts the refs that it has", async () => {

@@ -218,7 +218,7 @@ test("an advisory defect blocks nothing, and a failed review is no review", () =
 test("a partial round's rerun carries nothing more", () => {
   const carried_from = { head: "c1", files: ["a", "b"], withdrawn: [] };
   const rounds = [true, false].map((counted, index) => roundBy([], {}, { sequence: index + 1, counted, carried_from }));
-  expect(tally(...rounds).carried).toEqual({ rounds: 1, files: 2 });
+  expect(tally(...rounds).carried).toEqual({ whole: 0, rounds: 1, files: 2 });
 });
 
 test.each([

@@ -54,8 +54,12 @@ const Figures = Fields({
   ...spending,
   seconds: described(Amount, "From the start of each round to its last answer. Appeals are not timed."),
   carried: described(
-    Fields({ rounds: Count, files: Count }),
-    "Partial rounds, and the files whose review they took over. A review that is carried whole leaves no round.",
+    Fields({
+      whole: described(Count, "A lower bound: the reviews that the last gate file of a local series carries whole."),
+      rounds: described(Count, "Rounds that carried a part, and reviewed the rest."),
+      files: described(Count, "The files whose review those rounds took over."),
+    }),
+    "Reviews that were reused for new commits, as after a rebase.",
   ),
   defects: DefectCounts,
   reviewers: List(ReviewerStats),

@@ -8,6 +8,8 @@ import { groupBy } from "../../support/collections.ts";
 export interface SeriesCopy {
   name: string;
   records: Records;
+  /** The reviewed head that its gate file carried whole. Only a working tree has that file. */
+  carriedHead?: string;
 }
 
 export interface FoundCopies {

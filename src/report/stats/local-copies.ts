@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { recordsFolderOf } from "../../config/records-folder.ts";
+import { SERIES_FILES } from "../../formats/round-files.ts";
 import { listWorkingTrees, type Repo } from "../../git/repository.ts";
 import { backupFolderOf, seriesBackupOf } from "../../ledger/backup.ts";
 import { holdsRounds, isRoundFolder, readRound } from "../../ledger/read-round.ts";
@@ -12,7 +13,8 @@ import { listFormerFolders } from "../../series/follow/former-folders.ts";
 import { errorCode, errorMessage, UserError } from "../../support/errors.ts";
 import { displayPath, listFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
-import type { FoundCopies } from "./copies.ts";
+import type { FoundCopies, SeriesCopy } from "./copies.ts";
+import { readWholeCarry } from "./whole-carry.ts";
 
 /** The series of every working tree, and the backups, which outlast a working tree that was cleaned or removed. */
 export function readLocalCopies(repo: Repo, host: Host): FoundCopies {
@@ -42,7 +44,12 @@ export function readLocalCopies(repo: Repo, host: Host): FoundCopies {
     }
     for (const each of findRetiredDamage(series)) leaveOut(path.join(folder, each.round ?? ""), explain(each));
     const records = recordsOf(series);
-    if (records.rounds.length > 0) found.copies.push({ name, records });
+    if (records.rounds.length === 0) return;
+    const copy: SeriesCopy = { name, records };
+    found.copies.push(copy);
+    tryFolder(path.join(folder, SERIES_FILES.gate), () => {
+      copy.carriedHead = readWholeCarry(folder);
+    });
   }
 
   function search(folder: string, root: string, isTop = false): void {

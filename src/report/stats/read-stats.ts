@@ -18,11 +18,12 @@ export async function readStats({ since, remote, repo: folder }: StatsRequest, h
   const local = readLocalCopies(repo, host);
   const pushed = await readPushedCopies(repo, remote, host);
   const series = await joinCopies([...local.copies, ...pushed.copies], { root: repo.root, home: host.home });
+  const carriedHeads = local.copies.flatMap(({ carriedHead }) => carriedHead ?? []);
   return {
     schema: "spar-stats/v1",
     since: since?.toISOString() ?? null,
     remote: pushed.remote,
-    ...tallySeries(series, since),
+    ...tallySeries(series, since, carriedHeads),
     left_out: [...local.leftOut, ...pushed.leftOut],
   };
 }

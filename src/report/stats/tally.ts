@@ -24,14 +24,18 @@ interface TalliedChange {
   packets: ReviewedPacket[];
 }
 
-/** The figures of the rounds that began at `since` or later, with all that has become of their findings. It is pure. */
-export function tallySeries(series: readonly Records[], since?: Date): Figures {
+/**
+ * The figures of the rounds that began at `since` or later, with all that has become of their findings. It is pure.
+ * `carriedHeads` are the reviewed heads that a gate has carried whole.
+ */
+export function tallySeries(series: readonly Records[], since?: Date, carriedHeads: readonly string[] = []): Figures {
   const changesBySeries = series.map((records) => listChanges(records, since)).filter(({ length }) => length > 0);
   const changes = changesBySeries.flat();
   const rounds = changes.flatMap((change) => change.rounds);
   const packets = changes.flatMap((change) => change.packets);
   const reviewed = changes.filter(isReviewed);
   const expenses = rounds.flatMap(listExpenses);
+  const heads = new Set(rounds.map(({ round }) => round.head));
   const carried = rounds.flatMap(({ round }) => (isRerun(round) ? [] : (round.carried_from ?? [])));
   return {
     series: changesBySeries.length,
@@ -44,7 +48,11 @@ export function tallySeries(series: readonly Records[], since?: Date): Figures {
     },
     ...addUpSpending(expenses),
     seconds: addUpSeconds(rounds.map(secondsOf)),
-    carried: { rounds: carried.length, files: sum(carried.map(({ files }) => files.length)) },
+    carried: {
+      whole: new Set(carriedHeads.filter((head) => heads.has(head))).size,
+      rounds: carried.length,
+      files: sum(carried.map(({ files }) => files.length)),
+    },
     defects: countDefects(defectsIn(packets)),
     reviewers: [...groupBy(expenses, ({ reviewer }) => reviewer)]
       .map(([name, own]) => tallyReviewer(name, own, packets))

@@ -83,12 +83,14 @@ function summarise(stats: Stats): [label: string, ...lines: string[]][] {
       "Time",
       `${formatSeconds(stats.seconds)} of waiting, ${formatSeconds(stats.seconds / stats.rounds)} for an average round`,
     ],
-    [
-      "Carried",
-      `${countOf(carried.rounds, "round")} reused the earlier review of ${countOf(carried.files, "file")}`,
-      "A review that is carried whole leaves no round, and is not counted",
-    ],
+    ["Carried", describeCarried(carried)],
   ];
+}
+
+function describeCarried({ whole, rounds, files }: Stats["carried"]): string {
+  if (whole + rounds === 0) return "no reused review is on record";
+  const inPart = `${rounds} in part${rounds > 0 ? ` (${countOf(files, "file")})` : ""}`;
+  return `at least ${countOf(whole + rounds, "review")} reused for new commits: ${whole} whole, ${inPart}`;
 }
 
 function describeCost({ cost_usd: cost, calls_of_unknown_cost: unknown }: CallTotals): string {
