@@ -5,7 +5,7 @@ import { text } from "./options.ts";
 export const BUDGET_OPTIONS = {
   "max-calls": text("Stop before the run's agent calls, implementers' and reviewers' together, would pass this number"),
   "max-cost": text(
-    "Stop before the run's reported cost is likely to pass this many US dollars. Only claude reports one",
+    "Stop before the run's reported cost is likely to pass this many US dollars. claude reports one, and so does opencode if it knows the price",
   ),
 };
 

@@ -24,7 +24,7 @@ export interface Vendor extends PresetDefaults {
   statePaths(host: Pick<Host, "home" | "env">): string[];
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
-  /** The CLI says what a call has cost, so a cost limit covers it. */
+  /** The CLI says what every call has cost, so a cost limit can plan for it. Any cost that is reported counts. */
   reportsCost?: boolean;
   /** For a CLI that runs its commands in a bubblewrap of its own: how to run an empty one. It may write to `folder`. */
   ownSandboxProbe?(folder: string, routeArguments: readonly string[]): Pick<Invocation, "args" | "env">;

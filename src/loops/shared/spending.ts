@@ -19,14 +19,14 @@ export function describeSpendingInFull(spent: Spending, limits?: Limits): string
   return `${describeSpending(spent, limits)}${tokens}`;
 }
 
-/** A warning if a cost limit cannot see some of these agents. It comes before the user walks away. */
+/** A warning if a cost limit may not see some of these agents. It comes before the user walks away. */
 export function describeUnpriced(
   agents: readonly Pick<ReviewerConfig, "name" | "preset">[],
   { max_cost }: Limits,
 ): string | undefined {
   const names = unique(agents.filter((agent) => !reportsCost(agent)).map(({ name }) => name));
   if (max_cost === undefined || names.length === 0) return undefined;
-  return `The cost limit does not cover ${names.join(", ")}, whose cost is unknown. Only a limit on calls does.`;
+  return `The cost limit counts only reported costs, and ${names.join(", ")} may report none. A limit on calls covers every agent.`;
 }
 
 function describeCost({ calls, calls_of_unknown_cost: unknown, usage }: Spending): string {

@@ -22,7 +22,7 @@ export const SETTINGS = {
   mirror: "The authorship note: on (default) or off",
   plan: "off, or a file or URL to draft a new plan from",
   "daily-calls": "The most reviewer calls in a day (default no limit)",
-  "daily-cost": "The most US dollars in a day, of the cost that claude reports (default no limit)",
+  "daily-cost": "The most US dollars in a day, of the cost that claude and opencode report (default no limit)",
   reviewers: "Who reviews (default the first one that is installed)",
   threshold: "Lowest severity spoken: low, medium (default) or high",
 };

@@ -27,7 +27,7 @@ test("a run stops before the call that would pass its limit, and the next launch
 
   const stopped = await jeffy(project, "20", "--max-calls", "2", "--max-cost", "5");
   expect(stopped).toMatchObject({ exitCode: 4, stdout: expect.stringContaining("It needs --max-calls <more>.") });
-  expect(stopped.stderr).toContain("The cost limit does not cover");
+  expect(stopped.stderr).toContain("The cost limit counts only reported costs");
   expect((await jeffy(project, "status")).stdout).toContain("Cost: 2 of 2 calls, cost unknown (limit USD 5.00)");
   expect((await jeffy(project)).exitCode).toBe(4);
   expect(prompts(project)).toHaveLength(2);

@@ -81,7 +81,7 @@ test("an unknown cost is never worded as zero, and a cost limit names those that
     "2 of 9 calls, cost unknown (limit USD 5.00)",
   );
   const agents = ["claude", "codex"].map((name) => ({ name, preset: name }));
-  expect(describeUnpriced(agents, { max_cost: 5 })).toContain("does not cover codex,");
+  expect(describeUnpriced(agents, { max_cost: 5 })).toContain("and codex may report none");
   expect(describeUnpriced(agents, { max_calls: 5 })).toBeUndefined();
 });
 
