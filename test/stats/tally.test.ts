@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parseSince } from "../../src/cli/spar/stats/since.ts";
+import type { ReviewerConfig } from "../../src/formats/schemas/config.ts";
 import type { Finding } from "../../src/formats/schemas/findings.ts";
 import type { Appeal, LedgerLine } from "../../src/formats/schemas/ledger.ts";
 import type { ReviewerRecord, Round } from "../../src/formats/schemas/round.ts";
@@ -46,6 +47,18 @@ test.each<[string, ReviewerStatus, Partial<ReviewerRecord>, [number, number, num
   ],
   ["an answer that was thrown away", "workspace_modified", { attempts: [attempt("completed")] }, [1, 1, null, 1]],
   ["a call of a killed run", "failed", { attempts: [] }, [1, 1, null, 1]],
+  [
+    "a route that spar refused",
+    "unavailable",
+    { attempts: [{ ...attempt("unavailable"), not_started: true }] },
+    [0, 0, 0, 0],
+  ],
+  [
+    "a missing program in an older record",
+    "unavailable",
+    { attempts: [{ ...attempt("unavailable"), reason: "codex is not installed" }] },
+    [0, 0, 0, 0],
+  ],
   ["a native reviewer that has not answered", "pending", { attempts: [] }, [0, 0, 0, 0]],
   [
     "parts, of which one is kept from an earlier round",
@@ -75,7 +88,7 @@ test("an appeal is one call of its judge, however many rejections it hears", () 
     appeal("a-F3", "unknown", { status: "timed_out" }, "2026-01-02T00:00:00Z"),
   ];
   expect(tally(roundBy([review("a")], { findings, ledger })).reviewers).toMatchObject([
-    { name: "a", calls: 1, defects: { found: 3, open: 1, rejected: 2, upheld_on_appeal: 1, dismissed_on_appeal: 1 } },
+    { name: "a", calls: 1, defects: { found: 3, open: 1, rejected: 2, judged_real: 1, judged_mistaken: 1 } },
     { name: "judge", calls: 2, appeal_calls: 2, failed_calls: 1, cost_usd: 0.25, calls_of_unknown_cost: 1 },
   ]);
 });
@@ -137,6 +150,64 @@ test("a fix that a later round found missing is not counted as one, whatever --s
   expect(since("2026-02-02")).toMatchObject({ series: 0, rounds: 0, reviewers: [] });
 });
 
+test("a defect that a judge finds fixed on appeal is fixed, and so is its duplicate", () => {
+  const ledger = [
+    line("a-F1", "reject"),
+    appeal("a-F1", "fixed", { head: "c1" }),
+    line("b-F1", "duplicate", { of: "a-F1" }),
+  ];
+  const fixed = { defects: { fixed: 1, rejected: 0, judged_mistaken: 0 } };
+  expect(
+    tally(roundBy([review("a"), review("b")], { findings: [defect("a-F1"), defect("b-F1")], ledger })),
+  ).toMatchObject({
+    ...fixed,
+    changes: { with_fixed_defect: 1 },
+    reviewers: [fixed, fixed, { name: "judge" }],
+  });
+});
+
+test("--since between a round and its rerun counts only the rerun, and still compares the two", () => {
+  const other = { path: "lib.js", claim: "the cache never expires", failure_scenario: "stale prices" };
+  const first = roundBy([review("a"), review("b", "failed"), review("c", "failed")], {
+    findings: [defect("a-F1"), defect("a-F2", "a-F2", other)],
+  });
+  const later = { sequence: 2, counted: false, started_at: "2026-03-01T00:00:00Z" };
+  for (const reviews of [[review("b"), review("c")], [review("b")]]) {
+    const rerun = roundBy(reviews, { findings: [defect("b-F1")] }, later);
+    const stats = tallySeries([{ ...NO_RECORDS, rounds: [first, rerun] }], parseSince("2026-03-01"));
+    expect(stats).toMatchObject({ rounds: 1, calls: reviews.length, defects: { found: 1 } });
+    expect(stats.reviewers[0]).toMatchObject({ name: "b", defects: { found: 1 }, alone: { rounds: 1, found: 0 } });
+  }
+});
+
+test.each<[string, string, Partial<ReviewerConfig>, string[]]>([
+  ["an extra seat of persist is its reviewer", "persist", { timeout_seconds: 2 }, ["a", "b"]],
+  ["another model under such a name is not", "persist", { model: "other" }, ["a", "a-2", "b"]],
+  ["nor is a required reviewer", "persist", { required: true }, ["a", "a-2", "b"]],
+  ["nor is one in an ordinary round", "", {}, ["a", "a-2", "b"]],
+])("%s", (_, label, differences, names) => {
+  const findings = [defect("a-F1"), defect("a-2-F1", "a-F1", { reviewer: "a-2" })];
+  const ledger = findings.map(({ id }) => line(id, "fix"));
+  const final = roundBy([review("a"), review("b"), review("a-2")], { findings, ledger }, { label });
+  const a = { name: "a", preset: "claude", isolation: "verified", required: true, timeout_seconds: 1 } as const;
+  final.round.config.reviewers = [a, { ...a, name: "b" }, { ...a, name: "a-2", required: false, ...differences }];
+  const { reviewers } = tally(final);
+  expect(reviewers.map(({ name }) => name)).toEqual(names);
+  expect(reviewers[0]).toMatchObject(
+    names.includes("a-2")
+      ? { calls: 1, alone: { fixed: 0 } }
+      : { calls: 2, defects: { found: 1 }, alone: { fixed: 1 } },
+  );
+});
+
+test("a rerun completes a review with the parts that it keeps, also from before --since", () => {
+  const first = roundBy([review("a"), review("b", "failed", { parts: [part(1, "completed"), part(2, "failed")] })]);
+  const rest = review("b", "completed", { parts: [part(1, "completed", true), part(2, "completed")] });
+  const rerun = roundBy([rest], {}, { sequence: 2, counted: false, started_at: "2026-03-01T00:00:00Z" });
+  const { changes, reviewers } = tallySeries([{ ...NO_RECORDS, rounds: [first, rerun] }], parseSince("2026-03-01"));
+  expect([changes.reviewed, reviewers[0]?.alone?.rounds]).toEqual([1, 1]);
+});
+
 test("an advisory defect blocks nothing, and a failed review is no review", () => {
   const minor = roundBy([review("a")], { findings: [defect("a-F1", "a-F1", { severity: "minor" })] });
   minor.round.config.block_on = "major";
@@ -147,7 +218,7 @@ test("an advisory defect blocks nothing, and a failed review is no review", () =
 test("a partial round's rerun carries nothing more", () => {
   const carried_from = { head: "c1", files: ["a", "b"], withdrawn: [] };
   const rounds = [true, false].map((counted, index) => roundBy([], {}, { sequence: index + 1, counted, carried_from }));
-  expect(tally(...rounds).carried).toEqual({ rounds: 1, files: 2 });
+  expect(tally(...rounds).carried).toEqual({ whole: 0, rounds: 1, files: 2 });
 });
 
 test.each([

@@ -4,7 +4,10 @@ import { Amount, Count, Fields, List, Literal, Nullable, Text, Timestamp } from 
 const described = <Schema extends object>(schema: Schema, description: string): Schema => ({ ...schema, description });
 
 const spending = {
-  calls: described(Count, "Each part, fallback and failed try is a call. Each appeal is one."),
+  calls: described(
+    Count,
+    "Each part, fallback and failed try is a call. Each appeal is one. A try that started no process is none.",
+  ),
   failed_calls: Count,
   appeal_calls: Count,
   cost_usd: described(Nullable(Amount), "The sum of what was reported. Null if the cost is unknown."),
@@ -19,8 +22,8 @@ const DefectCounts = Fields({
   rejected: Count,
   deferred: Count,
   open: described(Count, "Not closed, whether or not it blocks."),
-  upheld_on_appeal: described(Count, "The author rejected it, and a judge found it real."),
-  dismissed_on_appeal: described(Count, "The author rejected it, and a judge agreed."),
+  judged_real: described(Count, "The author rejected it, and a judge found it real on appeal."),
+  judged_mistaken: described(Count, "The author rejected it, and a judge agreed on appeal."),
 });
 export type DefectCounts = Static<typeof DefectCounts>;
 
@@ -51,8 +54,12 @@ const Figures = Fields({
   ...spending,
   seconds: described(Amount, "From the start of each round to its last answer. Appeals are not timed."),
   carried: described(
-    Fields({ rounds: Count, files: Count }),
-    "Partial rounds, and the files whose review they took over. A review that is carried whole leaves no round.",
+    Fields({
+      whole: described(Count, "A lower bound: the reviews that the last gate file of a local series carries whole."),
+      rounds: described(Count, "Rounds that carried a part, and reviewed the rest."),
+      files: described(Count, "The files whose review those rounds took over."),
+    }),
+    "Reviews that were reused for new commits, as after a rebase.",
   ),
   defects: DefectCounts,
   reviewers: List(ReviewerStats),

@@ -1,10 +1,12 @@
 import { findingReference } from "../../formats/round-files.ts";
+import type { Appeal } from "../../formats/schemas/ledger.ts";
 import type { DefectCounts } from "../../formats/schemas/stats.ts";
-import { findRuling, lostAppeals, outcomeOf } from "../../ledger/appeals.ts";
+import { findRuling, lostAppeals } from "../../ledger/appeals.ts";
 import { type FindingState, findingStates, originalOf } from "../../ledger/finding-states.ts";
 import { assignGroups, groupIdOf } from "../../ledger/groups.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { groupBy, unique } from "../../support/collections.ts";
+import { reviewerBehind } from "./seats.ts";
 
 /** Where the findings of one defect differ, the first of these that any of them has is the defect's. */
 const FATES = ["fixed", "open", "deferred", "rejected"] as const;
@@ -13,7 +15,7 @@ const FATES = ["fixed", "open", "deferred", "rejected"] as const;
 interface DefectReport {
   reviewer: string;
   fate: (typeof FATES)[number];
-  onAppeal?: "upheld" | "dismissed";
+  onAppeal?: "real" | "mistaken";
 }
 
 /** One bug, however many findings describe it. */
@@ -23,24 +25,25 @@ export interface CountedDefect {
   seenBy: string[];
 }
 
-/** The defects of the rounds that reviewed one packet: a round and its reruns. */
-export function listDefects(rounds: readonly RecordedRound[]): CountedDefect[] {
+/** The defects that the `counted` rounds reported, among all that reviewed one packet: a round and its reruns. */
+export function listDefects(rounds: readonly RecordedRound[], counted: readonly RecordedRound[]): CountedDefect[] {
   const groups = findGroups(rounds);
   const findings = rounds.flatMap((recorded) => {
     const states = findingStates(recorded);
     const groupOf = ({ id }: FindingState) => groups.get(findingReference(recorded.name, id));
     return states.map((state) => {
       const original = originalOf(state, states);
-      return { state, original, group: groupOf(state), bug: groupOf(original) };
+      const reviewer = reviewerBehind(state.reviewer, recorded.round);
+      return { recorded, reviewer, state, original, group: groupOf(state), bug: groupOf(original) };
     });
   });
   const byGroup = groupBy(findings, ({ group }) => group);
   return [...groupBy(findings, ({ bug }) => bug).values()].flatMap((members) => {
-    const reports = members.flatMap(({ state, original }) =>
-      state.class === "defect" ? reportOf(state, original) : [],
+    const reports = members.flatMap(({ recorded, reviewer, state, original }) =>
+      state.class === "defect" && counted.includes(recorded) ? { reviewer, ...outcomeOfReport(state, original) } : [],
     );
     const peers = members.flatMap(({ group }) => byGroup.get(group) ?? []);
-    return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ state }) => state.reviewer)) } : [];
+    return reports.length > 0 ? { reports, seenBy: unique(peers.map(({ reviewer }) => reviewer)) } : [];
   });
 }
 
@@ -54,8 +57,8 @@ export function countDefects(defects: readonly CountedDefect[]): DefectCounts {
     rejected: withFate("rejected"),
     deferred: withFate("deferred"),
     open: withFate("open"),
-    upheld_on_appeal: rulings.filter((each) => each.includes("upheld")).length,
-    dismissed_on_appeal: rulings.filter((each) => each.length > 0 && !each.includes("upheld")).length,
+    judged_real: rulings.filter((each) => each.includes("real")).length,
+    judged_mistaken: rulings.filter((each) => each.length > 0 && !each.includes("real")).length,
   };
 }
 
@@ -70,15 +73,15 @@ function findGroups(rounds: readonly RecordedRound[]): Map<string, string> {
 }
 
 /** A duplicate shares the fate of its original. */
-function reportOf(state: FindingState, original: FindingState): DefectReport {
-  const fate = state.isClosed ? fateOfClosed(original) : "open";
+function outcomeOfReport(state: FindingState, original: FindingState): Omit<DefectReport, "reviewer"> {
   const ruling = original.line && findRuling(original.appeals, original.line);
-  const isDismissed = fate === "rejected" && ruling !== undefined && outcomeOf(ruling) === "upheld";
-  const isUpheld = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
-  return { reviewer: state.reviewer, fate, onAppeal: isDismissed ? "dismissed" : isUpheld ? "upheld" : undefined };
+  const fate = state.isClosed ? fateOfClosed(original, ruling) : "open";
+  const isMistaken = fate === "rejected" && ruling?.verdict === "mistaken";
+  const isReal = lostAppeals([...state.appeals, ...original.appeals]).length > 0;
+  return { fate, onAppeal: isMistaken ? "mistaken" : isReal ? "real" : undefined };
 }
 
-function fateOfClosed({ line }: FindingState): DefectReport["fate"] {
-  if (line?.disposition === "fix") return "fixed";
+function fateOfClosed({ line }: FindingState, ruling: Appeal | undefined): DefectReport["fate"] {
+  if (line?.disposition === "fix" || ruling?.verdict === "fixed") return "fixed";
   return line?.disposition === "defer" ? "deferred" : "rejected";
 }

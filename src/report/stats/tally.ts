@@ -5,14 +5,17 @@ import { compareRounds, isSameRound } from "../../ledger/read-series.ts";
 import { withRechecks } from "../../ledger/rechecks.ts";
 import { isRerun, packetKey, type RecordedRound } from "../../ledger/series.ts";
 import type { Records } from "../../ledger/sharing/records.ts";
-import { compareText, groupBy, sum, unique } from "../../support/collections.ts";
+import { compareText, groupBy, sum } from "../../support/collections.ts";
 import { secondsBetween } from "../../support/time.ts";
 import { type CountedDefect, countDefects, listDefects } from "./defects.ts";
+import { reviewerBehind } from "./seats.ts";
 import { addUpSpending, type Expense, listExpenses } from "./spending.ts";
 
 /** A round together with its reruns. */
 interface ReviewedPacket {
   completedBy: string[];
+  /** Also those who completed it before `since`. */
+  everCompletedBy: string[];
   defects: CountedDefect[];
 }
 
@@ -21,14 +24,18 @@ interface TalliedChange {
   packets: ReviewedPacket[];
 }
 
-/** The figures of the rounds that began at `since` or later, with all that has become of their findings. It is pure. */
-export function tallySeries(series: readonly Records[], since?: Date): Figures {
+/**
+ * The figures of the rounds that began at `since` or later, with all that has become of their findings. It is pure.
+ * `carriedHeads` are the reviewed heads that a gate has carried whole.
+ */
+export function tallySeries(series: readonly Records[], since?: Date, carriedHeads: readonly string[] = []): Figures {
   const changesBySeries = series.map((records) => listChanges(records, since)).filter(({ length }) => length > 0);
   const changes = changesBySeries.flat();
   const rounds = changes.flatMap((change) => change.rounds);
   const packets = changes.flatMap((change) => change.packets);
   const reviewed = changes.filter(isReviewed);
   const expenses = rounds.flatMap(listExpenses);
+  const heads = new Set(rounds.map(({ round }) => round.head));
   const carried = rounds.flatMap(({ round }) => (isRerun(round) ? [] : (round.carried_from ?? [])));
   return {
     series: changesBySeries.length,
@@ -41,7 +48,11 @@ export function tallySeries(series: readonly Records[], since?: Date): Figures {
     },
     ...addUpSpending(expenses),
     seconds: addUpSeconds(rounds.map(secondsOf)),
-    carried: { rounds: carried.length, files: sum(carried.map(({ files }) => files.length)) },
+    carried: {
+      whole: new Set(carriedHeads.filter((head) => heads.has(head))).size,
+      rounds: carried.length,
+      files: sum(carried.map(({ files }) => files.length)),
+    },
     defects: countDefects(defectsIn(packets)),
     reviewers: [...groupBy(expenses, ({ reviewer }) => reviewer)]
       .map(([name, own]) => tallyReviewer(name, own, packets))
@@ -53,16 +64,30 @@ export function tallySeries(series: readonly Records[], since?: Date): Figures {
 /** A restart gives a branch's name to new work, so it ends one change and begins another. */
 function listChanges({ rounds, restarts }: Records, since: Date | undefined): TalliedChange[] {
   const all = withRechecks(rounds.map((shared) => ({ ...shared, folder: shared.name })).sort(compareRounds));
-  const wanted = all.filter(({ round }) => !(since && new Date(round.started_at) < since));
+  const isWanted = ({ round }: RecordedRound) => !(since && new Date(round.started_at) < since);
   const endedBy = (recorded: RecordedRound) =>
     restarts.find((restart) => restart.rounds.some((entry) => isSameRound(entry, recorded)));
-  return [...groupBy(wanted, endedBy).values()].map((own) => ({
-    rounds: own,
-    packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) => ({
-      completedBy: unique(completedReviews(same).map(({ name }) => name)),
-      defects: listDefects(same),
-    })),
-  }));
+  return [...groupBy(all, endedBy).values()]
+    .filter((own) => own.some(isWanted))
+    .map((own) => ({
+      rounds: own.filter(isWanted),
+      packets: [...groupBy(own, ({ round }) => packetKey(round)).values()].map((same) =>
+        tallyPacket(same, same.filter(isWanted)),
+      ),
+    }));
+}
+
+function tallyPacket(rounds: readonly RecordedRound[], counted: readonly RecordedRound[]): ReviewedPacket {
+  const completed = new Set(completedReviews(rounds));
+  const whoCompleted = ({ round }: RecordedRound) =>
+    Object.values(round.reviewers).flatMap((record) =>
+      completed.has(record) ? reviewerBehind(record.name, round) : [],
+    );
+  return {
+    completedBy: counted.flatMap(whoCompleted),
+    everCompletedBy: rounds.flatMap(whoCompleted),
+    defects: listDefects(rounds, counted),
+  };
 }
 
 function tallyReviewer(name: string, expenses: readonly Expense[], packets: readonly ReviewedPacket[]): ReviewerStats {
@@ -72,7 +97,7 @@ function tallyReviewer(name: string, expenses: readonly Expense[], packets: read
       .filter(({ reports }) => reports.length > 0);
   // A reviewer that crashed has missed nothing, so only one that completed is a measure for another.
   const compared = packets
-    .filter(({ completedBy }) => completedBy.some((other) => other !== name))
+    .filter(({ everCompletedBy }) => everCompletedBy.some((other) => other !== name))
     .filter((packet) => packet.completedBy.includes(name) || ownIn([packet]).length > 0);
   const { found, fixed } = countDefects(ownIn(compared).filter(({ seenBy }) => seenBy.length === 1));
   return {
@@ -85,8 +110,10 @@ function tallyReviewer(name: string, expenses: readonly Expense[], packets: read
 }
 
 /** A review in parts can report findings, and block, without having completed. */
-function isReviewed({ rounds }: TalliedChange): boolean {
-  return completedReviews(rounds).length > 0 || rounds.some(({ findings }) => findings.length > 0);
+function isReviewed({ rounds, packets }: TalliedChange): boolean {
+  return (
+    packets.some(({ completedBy }) => completedBy.length > 0) || rounds.some(({ findings }) => findings.length > 0)
+  );
 }
 
 /** Whether a finding stood in the way before anyone had decided about it. */
