@@ -3,6 +3,7 @@ import { findExposure } from "../../git/ignored.ts";
 import { findDefaultRemote } from "../../git/remote.ts";
 import { currentBranch, type Repo } from "../../git/repository.ts";
 import { listTree } from "../../git/trees.ts";
+import { shellLine } from "../../support/safe-text.ts";
 import type { PlannedFile } from "./files.ts";
 import type { ForgeSetup } from "./forge-setup.ts";
 import { TARBALL } from "./source/tarball.ts";
@@ -21,17 +22,21 @@ export async function listSteps(repo: Repo, setup: ForgeSetup, reviewsInCi: bool
     findDefaultRemote(repo),
   ]);
   const base = target?.name ?? branch ?? "main";
+  const isOnBase = (branch ?? base) === base;
+  const newBranch = ["git", "switch", "--create", "add-spar"];
   const commit = {
-    text: "Read the files, and commit them on a branch:",
+    text: isOnBase
+      ? "Read the files, and commit them on a branch:"
+      : `Read the files, and commit them. To keep them apart from your work on ${branch}, first run "${shellLine([...newBranch, base])}":`,
     commands: [
-      ...((branch ?? base) === base ? [["git", "switch", "--create", "add-spar"]] : []),
+      ...(isOnBase ? [newBranch] : []),
       ["git", "add", ...((await isAnyIgnored(repo, setup.files)) ? ["--force"] : []), ...setup.files.map(pathOf)],
       ["git", "commit", "--message", "Check reviews with spar"],
     ],
   };
   const review = {
     // The new check paths are looser than none, so a plain "spar run" would not pass verify.
-    text: `Review the branch by the rules that ${base} has now, as CI will. Close any findings before you push the records:`,
+    text: `Review the branch by the rules that ${base} has now, as CI will. Only a change of the rules needs that flag. Close any findings before you push the records:`,
     commands: [
       ["spar", "init"],
       ["spar", "run", "--policy-from", `${remote}/${base}`],
