@@ -11,6 +11,7 @@ import type { Expectation } from "../reviewers/result/check.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
 import { startRecord } from "../reviewers/reviewer-record.ts";
 import type { AgentTask } from "../reviewers/vendor.ts";
+import { renameInView } from "../reviewers/view.ts";
 import type { Host } from "../support/host.ts";
 import type { WorkspaceCopy } from "../workspace/copy.ts";
 import type { OnReviewEvent } from "./events.ts";
@@ -107,9 +108,8 @@ function ownCopy(
   if (reviewer.preset === "native") return nativeCopy(places.roundFolder, reviewer.name);
   const vendor = VENDORS.get(reviewer.preset);
   const isPrivate = !isSandboxed && (!vendor || vendor.canWrite === true);
-  const renameInView = vendor?.renameInView;
-  const rename =
-    renameInView && files.some(({ entry }) => renameInView(entry.path) !== entry.path) ? renameInView : undefined;
+  const inView = vendor && renameInView(vendor);
+  const rename = inView && files.some(({ entry }) => inView(entry.path) !== entry.path) ? inView : undefined;
   const addedFiles = invocationOf(reviewer, task).workspaceFiles;
   if (!isPrivate && !rename && !addedFiles) return undefined;
   // A reviewer's parts share its copy, unless each has its packet there.

@@ -6,6 +6,7 @@ import type { Environment } from "../support/host.ts";
 import { formatJson } from "../support/json.ts";
 import { VENDORS } from "./presets.ts";
 import { AGENT_FILES, type AgentTask, type Invocation, promptOf } from "./vendor.ts";
+import { explainView } from "./view.ts";
 
 export function programOf(agent: ReviewerConfig): string {
   return agent.argv?.[0] ?? agent.binary ?? agent.preset;
@@ -18,7 +19,7 @@ export function findProgram(agent: ReviewerConfig, env: Environment): string | u
 
 export function invocationOf(agent: ReviewerConfig, task: AgentTask): Invocation {
   const vendor = VENDORS.get(agent.preset);
-  if (vendor) return vendor.invoke(task);
+  if (vendor) return vendor.invoke(explainView(vendor, task));
   const places: Record<string, string> = {
     prompt: path.join(task.folder, AGENT_FILES.input),
     schema: path.join(task.folder, AGENT_FILES.schema),

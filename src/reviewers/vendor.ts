@@ -31,8 +31,8 @@ export interface Vendor extends PresetDefaults {
   /** What the CLI says when it has accepted its flags and finds standard input empty. */
   emptyPromptError?: RegExp;
   maxInputCharacters?: number;
-  /** Renames the files of the reviewed tree that the CLI would obey. */
-  renameInView?(path: string): string;
+  /** The names of the files that the CLI takes for instructions once it reads a file beside them, whatever its flags. */
+  instructionFiles?: readonly string[];
   invoke(task: AgentTask): Invocation;
   /** Other arguments to try, if stderr shows that this version of the CLI rejected these before doing anything. */
   adaptArguments?(args: readonly string[], stderr: string): string[] | undefined;

@@ -17,6 +17,9 @@ const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Sup
 const XDG_DEFAULTS = { CONFIG: ".config", DATA: ".local/share", CACHE: ".cache" };
 const PATH_VARIABLES = ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"];
 
+/** opencode attaches these to any file that it reads in their subfolder. Only CLAUDE.md can be switched off, and is. */
+export const INSTRUCTION_FILES = ["AGENTS.md", "CONTEXT.md"];
+
 /** The parts of the user's own opencode set-up that bear on the route. */
 export interface OpencodeSettings {
   model: string;

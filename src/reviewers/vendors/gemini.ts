@@ -55,8 +55,7 @@ export const gemini: Vendor = {
   emptyPromptError: /No input provided/,
   seesVariable: (name) => /^(GEMINI_|GOOGLE_|CODE_ASSIST_)/.test(name) && !OVERRIDING_VARIABLE.test(name),
   statePaths: (host) => [geminiFolder(host)],
-  // gemini loads a GEMINI.md as instructions once it reads a file beside it.
-  renameInView: (file) => file.replace(/(?<=^|\/)gemini\.md$/i, "$&.under-review"),
+  instructionFiles: ["GEMINI.md"],
   invoke(task) {
     const policy = path.join(task.folder, POLICY_FILE);
     const mode = task.access === "read" ? ["default", "-e", "none", "--allowed-mcp-server-names", "none"] : ["yolo"];
@@ -83,13 +82,10 @@ export const gemini: Vendor = {
 };
 
 /** There is no schema flag. And once any `@word` matches a file, gemini rewrites every mention in the prompt. */
-function inputFor({ instruction, body, schema, access }: AgentTask): string {
+function inputFor({ instruction, body, schema }: AgentTask): string {
   const notes = [
     instruction,
     "A backslash was put before every at-sign in this message. Those backslashes are not in the files.",
-    ...(access === "read"
-      ? ["Any GEMINI.md is in the workspace as GEMINI.md.under-review. Cite it as GEMINI.md."]
-      : []),
     ...schemaInWords(schema),
   ];
   return promptOf({ instruction: notes.join("\n\n"), body }).replaceAll("@", "\\@");

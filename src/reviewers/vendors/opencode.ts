@@ -2,7 +2,7 @@ import path from "node:path";
 import { asNumber, asObject, asText, formatJson, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
 import { findOpencodeRoute } from "../routes/opencode-route.ts";
-import { opencodeFolder } from "../routes/opencode-settings.ts";
+import { INSTRUCTION_FILES, opencodeFolder } from "../routes/opencode-settings.ts";
 import {
   type AgentEvent,
   type AgentTask,
@@ -55,8 +55,7 @@ export const opencode: Vendor = {
   // Which key it may see depends on the model, so the route adds that.
   seesVariable: () => false,
   statePaths: (host) => [opencodeFolder("CACHE", host), opencodeFolder("DATA", host)],
-  // No setting stops it from attaching the instructions beside a file that it reads, or its search from obeying .ignore.
-  renameInView: (file) => file.replace(/(?<=^|\/)((agents|claude|context)\.md|\.(rg)?ignore)$/i, "$&.under-review"),
+  instructionFiles: INSTRUCTION_FILES,
   invoke(task) {
     const name = AGENT_NAMES[task.access];
     const settings = {
@@ -94,17 +93,8 @@ export const opencode: Vendor = {
 };
 
 /** There is no schema flag. */
-function inputFor({ instruction, body, schema, access }: AgentTask): string {
-  const notes = [
-    instruction,
-    ...(access === "read"
-      ? [
-          'In the workspace, some files such as AGENTS.md have ".under-review" added to their names. Cite them without it.',
-        ]
-      : []),
-    ...schemaInWords(schema),
-  ];
-  return promptOf({ instruction: notes.join("\n\n"), body });
+function inputFor({ instruction, body, schema }: AgentTask): string {
+  return promptOf({ instruction: [instruction, ...schemaInWords(schema)].join("\n\n"), body });
 }
 
 function createParser({ args, input }: Invocation): StreamParser {
