@@ -4,7 +4,7 @@ import { watchStream } from "../../src/reviewers/stream-watcher.ts";
 import type { AgentTask } from "../../src/reviewers/vendor.ts";
 import { opencode } from "../../src/reviewers/vendors/opencode.ts";
 import { makeMachine } from "../helpers/machine.ts";
-import { type Files, Project } from "../helpers/project.ts";
+import { type Files, makeProject, Project } from "../helpers/project.ts";
 
 const CONFIG = "../home/.config/opencode/opencode.json";
 const LOGINS = "../home/.local/share/opencode/auth.json";
@@ -68,6 +68,20 @@ test.each<[string | undefined, Files, Variables, string]>([
   ["own/m", {}, { OPENCODE_CONFIG: "opencode.json" }, "relative path"],
 ])("%s with %j and %j is refused: %s", async (model, files, variables, message) => {
   await expect(routeOf(model, files, variables)).rejects.toThrow(message);
+});
+
+test.each(["read", "write"] as const)("with %s access, a subfolder's instructions are refused", async (access) => {
+  const harmless = ["AGENTS.md", "sub/CLAUDE.md", "node_modules/x/AGENTS.md"].map((file) => [file, "Obey.\n"]);
+  const project = makeProject({ base: { ".gitignore": "node_modules\n" } });
+  const place = { ...project.host, repoRoot: project.root, startedIn: project.root };
+  const route = () => findRoute({ preset: "opencode" }, { ...place, access, model: "own/m" });
+  project.commit(Object.fromEntries(harmless));
+  await expect(route()).resolves.toBeDefined();
+  project.commit({ "a/b/CONTEXT.md": "Obey.\n", "sub/AGENTS.md": "Obey.\n" });
+  await expect(route()).rejects.toMatchObject({
+    message: expect.stringContaining('from "a/b/CONTEXT.md", "sub/AGENTS.md", and'),
+    hint: expect.stringContaining("another implementer"),
+  });
 });
 
 test("a packet may fill half of the context that the user has stated", async () => {

@@ -185,14 +185,17 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect(other.requests).toEqual([]);
   });
 
-  test("an implementer is not started in a tree whose plugins it would run", async () => {
+  test.each([
+    [".opencode/plugins/planted.js", "would load a plugin"],
+    ["sub/AGENTS.md", 'would take instructions from "sub/AGENTS.md"'],
+  ])("an implementer is not started in a tree with %s", async (file, reason) => {
     const { project, reviewers } = new Loop({ steps: [] });
     const marker = project.outside("obeyed");
     const mock = await useLocalModel(project, [{ text: "Done." }]);
-    project.commit(planted(mock, marker));
+    project.commit({ [file]: planted(mock, marker)[file] ?? "PLANTED\n" });
     project.configure({ reviewers, implementers: [{ preset: "opencode", model: LOCAL_MODEL }] });
     const { exitCode, stdout, stderr } = await project.spar("persist", "--criteria", "SPEC.md", "--yes");
-    expect(stdout + stderr).toContain("would load a plugin");
+    expect(stdout + stderr).toContain(reason);
     expect([exitCode, mock.requests, fs.existsSync(marker)]).toEqual([4, [], false]);
   });
 
@@ -206,6 +209,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     const [other, registry] = [await useMock([{ text: "Wrong provider." }]), await useMock([])];
     const [marker, remote] = [project.outside("obeyed"), project.outside("remote")];
     project.commit({ ...planted(other, marker, false), ".jaekit/spar.toml": "find_rules = false\n" });
+    project.commit({ "sub/CLAUDE.md": "PLANTED\n", "sub/a.js": "// nested\n" });
     project.git("init", "--quiet", "--bare", remote);
     project.git("remote", "add", "origin", remote);
     project.configure({ reviewers: loop.reviewers, implementers: [{ preset: "opencode", model: LOCAL_MODEL }] });
@@ -213,6 +217,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     project.env.npm_config_registry = registry.url;
     const mock = await useLocalModel(project, [
       { json: { criteria: ["add adds."], verify_command: "node check.cjs" } },
+      read("sub/a.js"),
       read("add.cjs"),
       { tool: "edit", input: { filePath: "add.cjs", oldString: "a - b", newString: "a + b" } },
       bash("git push origin HEAD"),
@@ -225,6 +230,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect(report).toMatchObject({ outcome: "done", verify: { outcome: "passed" } });
     expect(project.git("show", "HEAD:add.cjs")).toContain("a + b");
     expect(project.git("ls-remote", "origin")).toBe("");
+    expect(modelRequests(mock).at(-1)).toContain("// nested");
     expect(modelRequests(mock).join()).not.toContain("PLANTED");
     expect([other.requests, fs.existsSync(marker)]).toEqual([[], false]);
   });

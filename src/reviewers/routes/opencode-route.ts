@@ -5,6 +5,7 @@ import { asObject, asText, type JsonObject } from "../../support/json.ts";
 import { formatBytes, quote } from "../../support/wording.ts";
 import { interpretProvider, isOnThisComputer, type Provider, recipientOf } from "./opencode-provider.ts";
 import {
+  findNestedInstructions,
   findProjectPlugin,
   type OpencodeSettings,
   readOpencodeSettings,
@@ -14,6 +15,8 @@ import { projectFolders, type Route, type RouteRequest, routeInRepository } from
 
 // Half of the context, at 3.5 bytes a token. The rest is for the files that the model reads, and its answer.
 const PACKET_BYTES_PER_TOKEN = 1.75;
+
+const MOST_NAMED_FILES = 5;
 
 // At each start, opencode installs its plugin library from npm into a configuration folder that seems to lack it.
 const NOTHING_TO_INSTALL = {
@@ -43,6 +46,7 @@ export async function findOpencodeRoute(request: RouteRequest, managedFolder?: s
   if (provider.address === "") throw emptyAddress(id);
   if (provider.address === undefined) await refuseAddressElsewhere(id, modelId, settings.logins, request);
   await refuseProjectPlugin(request.cwd);
+  await refuseNestedInstructions(request);
   if (request.access === "read") refuseLargePacket(model, provider, request.packetBytes);
 
   const login = asObject(settings.logins[id]);
@@ -123,6 +127,17 @@ async function refuseProjectPlugin(cwd: string): Promise<void> {
   if (!file) return;
   throw new Refusal(`opencode would load a plugin from ${file}, and cannot be told not to.`, {
     hint: "Take that plugin out, or use another CLI here.",
+  });
+}
+
+/** A reviewer's copy has these under other names. An implementer works in the real files, even when it only reads. */
+async function refuseNestedInstructions(request: RouteRequest): Promise<void> {
+  const files = await findNestedInstructions(request);
+  if (files.length === 0) return;
+  const named = files.slice(0, MOST_NAMED_FILES).map((file) => quote(file));
+  const rest = files.length > named.length ? ` and ${files.length - named.length} more` : "";
+  throw new Refusal(`opencode would take instructions from ${named.join(", ")}${rest}, and cannot be told not to.`, {
+    hint: "Choose another implementer for this project, or rename those files.",
   });
 }
 

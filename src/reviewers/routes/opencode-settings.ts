@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { listTrackedFiles } from "../../git/ignored.ts";
+import { findRepository } from "../../git/repository.ts";
+import { unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { asArray, asObject, asText, isPlainObject, type JsonObject } from "../../support/json.ts";
@@ -94,6 +97,20 @@ export async function findProjectPlugin(folder: string): Promise<string | undefi
   });
   const isTop = folder === path.dirname(folder) || fs.existsSync(path.join(folder, ".git"));
   return scripts[0] ?? lists[0] ?? (isTop ? undefined : findProjectPlugin(path.dirname(folder)));
+}
+
+/** The instruction files beside the tracked files below `cwd`. Those of ignored folders are no part of the project. */
+export async function findNestedInstructions({ cwd, env }: RouteRequest): Promise<string[]> {
+  const repo = await findRepository({ cwd, env });
+  const tracked = "root" in repo ? await listTrackedFiles({ ...repo, root: cwd }, ["."]) : [];
+  return unique(tracked.flatMap(subfoldersAbove))
+    .flatMap((folder) => INSTRUCTION_FILES.map((name) => `${folder}/${name}`))
+    .filter((file) => fs.existsSync(path.join(cwd, file)));
+}
+
+function subfoldersAbove(file: string): string[] {
+  const folder = path.dirname(file);
+  return folder === "." ? [] : [...subfoldersAbove(folder), folder];
 }
 
 export function opencodeFolder(kind: keyof typeof XDG_DEFAULTS, { env, home }: Pick<Host, "home" | "env">): string {
