@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { findRoute } from "../../src/reviewers/routes/find-route.ts";
+import { watchStream } from "../../src/reviewers/stream-watcher.ts";
+import { copilot } from "../../src/reviewers/vendors/copilot.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { type Files, makeProject, Project } from "../helpers/project.ts";
 
@@ -90,4 +92,20 @@ test.each([
   expect((await project.spar("doctor")).stdout.includes("is another program")).toBe(!isGitHubs);
   fs.rmSync(project.outside("home/.config"), { recursive: true });
   expect((await project.ok("init", "--yes")).stdout.includes("copilot:")).toBe(isGitHubs);
+});
+
+test.each<["read" | "write", string[], string | undefined]>([
+  ["read", ["session.start", "session.shutdown"], undefined],
+  ["read", ["session.start", "session.truncation", "session.shutdown"], "context filled up"],
+  ["read", ["session.start"], "no complete log"],
+  ["read", [], "no complete log"],
+  ["write", [], undefined],
+])("with %s access and the log %j, its answer fails with: %s", (access, types, reason) => {
+  const project = new Project(makeMachine(), "repo");
+  const log = types.map((type) => JSON.stringify({ type })).join("\n");
+  if (log) project.write({ "session-state/1/events.jsonl": log });
+  const task = { access, instruction: "", body: "", timeoutSeconds: 1, cwd: "/", folder: "/", host: project.host };
+  const watcher = watchStream(copilot.createParser(copilot.invoke(task), { COPILOT_HOME: project.root }), access);
+  watcher.onStdoutLine(JSON.stringify({ type: "result", exitCode: 0 }));
+  expect(watcher.finish().failure?.message).toEqual(reason && expect.stringContaining(reason));
 });

@@ -139,7 +139,7 @@ const CUT = { failure: { message: expect.stringContaining("cut the prompt") } };
 test.each<[string, object[], object]>([
   ["a prompt that was cut", [step(900)], CUT],
   ["a packet that was dropped to make room for a file", [longRead, step(1100, "tool-calls"), step(2200)], CUT],
-  ["no token counts", [step(0)], { isFinished: true, warnings: [expect.stringContaining("no token counts")] }],
+  ["no token counts", [step(0)], { failure: { message: expect.stringContaining("no token counts") } }],
   ["searches that fail", [failedSearch, failedSearch, step(1100)], { warnings: [expect.stringContaining("ripgrep")] }],
   ["an end in the middle of the work", [step(1100, "tool-calls")], { isFinished: false }],
   ["an end in the middle of a step", [step(1100), { type: "step_start" }], { isFinished: false }],
@@ -147,8 +147,9 @@ test.each<[string, object[], object]>([
   expect(watch("read", events)).toMatchObject(state);
 });
 
-test("neither a cache nor an implementer's summary counts as a cut", () => {
+test("neither a cache, nor an implementer's summary or missing count, counts as a cut", () => {
   const cached = watch("read", [longRead, step(1100, "tool-calls"), step(2100, "stop", 1100)]);
   const summarised = watch("write", [{ type: "error", error: { name: "ContextOverflowError" } }, step(100)]);
-  for (const { failure, isFinished } of [cached, summarised]) expect([failure, isFinished]).toEqual([undefined, true]);
+  for (const { failure, isFinished } of [cached, summarised, watch("write", [step(0)])])
+    expect([failure, isFinished]).toEqual([undefined, true]);
 });

@@ -107,14 +107,16 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect((await project.gate()).state).toBe("degraded");
   });
 
-  test("an answer to a prompt that the server has cut is no review", async () => {
+  test.each([
+    [4096, "cut the prompt"],
+    [0, "no token counts"],
+  ])("an answer to a prompt of which the server counts %i tokens is no review", async (inputTokens, reason) => {
     const project = projectFor();
     project.commit({ "big.txt": "a line of filler text\n".repeat(2000) });
-    await useLocalModel(project, [{ ...answer(project), inputTokens: 4096 }]);
-    expect(await review(project)).toMatchObject({
-      status: "failed",
-      reason: expect.stringContaining("cut the prompt"),
-    });
+    const mock = await useLocalModel(project, [{ ...answer(project), inputTokens }]);
+    expect(await review(project)).toMatchObject({ status: "failed", reason: expect.stringContaining(reason) });
+    // Ollama and llama.cpp count only when they are asked to.
+    expect(mock.requests[0]?.body).toMatchObject({ stream_options: { include_usage: true } });
   });
 
   test("the packet is not summarised when the context fills up", async () => {

@@ -39,6 +39,12 @@ const PACKET_DROPPED: AgentEvent = {
   message: "its context filled up, so it went on without part of the packet. Lower its max_packet_bytes",
 };
 
+const LOG_MISSING: AgentEvent = {
+  kind: "failure",
+  message:
+    "it left no complete log of its session, so spar cannot tell whether it kept the whole packet. Use copilot 1.0.102, which leaves one",
+};
+
 export const copilot: Vendor = {
   kind: "vendor",
   maker: "GitHub",
@@ -80,22 +86,27 @@ function cacheFolder({ env, home }: Pick<Host, "home" | "env">): string {
 function createParser({ args }: Invocation, env?: Environment): StreamParser {
   const isReading = READ_ARGUMENTS.every((argument) => args.includes(argument));
   let answer = "";
+  let hasAnswered = false;
   let lastError: AgentEvent | undefined;
   return {
     event({ type, data, exitCode }) {
       const { content, model, toolRequests } = asObject(data);
       if (type === "session.error") lastError = failureEvent(asObject(data));
       if (type === "result" && exitCode !== 0) return lastError ? [lastError] : [];
-      if (type === "result") return [{ kind: "answer", text: answer }, { kind: "finished" }];
+      if (type === "result") {
+        hasAnswered = true;
+        return [{ kind: "answer", text: answer }, { kind: "finished" }];
+      }
       if (type !== "assistant.message") return [];
       const calls = asArray(toolRequests).map(asObject);
       answer = calls.length > 0 ? "" : answer + asText(content);
       return [...(model ? [{ kind: "model", name: asText(model) } as const] : []), ...calls.flatMap(toolEvents)];
     },
     end() {
-      const log = env?.COPILOT_HOME ? readSessionLog(env.COPILOT_HOME) : [];
+      if (!env?.COPILOT_HOME) return [];
+      const log = readSessionLog(env.COPILOT_HOME);
       // An implementer may forget, as its work is checked. A reviewer would approve what it has not seen.
-      return [...log.flatMap(usageEvents), ...(isReading && log.some(dropsContext) ? [PACKET_DROPPED] : [])];
+      return [...log.flatMap(usageEvents), ...(isReading && hasAnswered ? doubtsAboutPacket(log) : [])];
     },
   };
 }
@@ -124,6 +135,11 @@ function readSessionLog(folder: string): JsonObject[] {
           .split("\n") ?? [],
     )
     .map((line) => asObject(parseJson(line)));
+}
+
+function doubtsAboutPacket(log: readonly JsonObject[]): AgentEvent[] {
+  if (log.some(dropsContext)) return [PACKET_DROPPED];
+  return log.some(({ type }) => type === "session.shutdown") ? [] : [LOG_MISSING];
 }
 
 function dropsContext({ type, data }: JsonObject): boolean {

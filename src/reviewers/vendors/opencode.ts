@@ -37,6 +37,12 @@ const TOKEN_BOUNDARY = /[^\p{L}\p{N}\n]?\p{L}+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
 
 const LOGGED_ERROR = /^\S+ level=ERROR .*? error(?:\.error)?="(?:\w+: )?((?:[^"\\]|\\.)*)"/;
 
+const UNCOUNTED: AgentEvent = {
+  kind: "failure",
+  message:
+    "the server reported no token counts, so spar cannot tell whether the model saw the whole packet. Use a server that honours stream_options.include_usage, and leave opencode's includeUsage on",
+};
+
 export const opencode: Vendor = {
   kind: "vendor",
   maker: "opencode's provider",
@@ -153,12 +159,8 @@ function createParser({ args, input }: Invocation): StreamParser {
       if (hasCrashed) return [crashEvent(loggedError)];
       if (ending === "length") return [{ kind: "failure", message: "the model ran out of room for its answer" }];
       if (ending !== "stop") return [];
-      const text = "the server reported no token counts, so spar cannot tell whether the model saw the whole packet";
-      return [
-        ...(isUncounted ? [{ kind: "warning", text } as const] : []),
-        { kind: "answer", text: answer },
-        { kind: "finished" },
-      ];
+      if (isUncounted && !mayCompact) return [UNCOUNTED];
+      return [{ kind: "answer", text: answer }, { kind: "finished" }];
     },
   };
 }
