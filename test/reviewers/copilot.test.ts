@@ -45,7 +45,8 @@ test.each<[Files, Variables, string]>([
   [LOGGED_IN, GATEWAY, "127.0.0.1:1"],
   [{}, { ...GATEWAY, COPILOT_PROVIDER_GHES_HOST: "ghes.test" }, "GitHub Enterprise Server at ghes.test"],
   [PROVIDERS, { COPILOT_MODEL: "mine/small" }, "127.0.0.1:2"],
-  [PROVIDERS, { COPILOT_MODEL: "mine/small", ...GATEWAY }, "127.0.0.1:1"],
+  [PROVIDERS, { COPILOT_MODEL: "mine/small", ...GATEWAY }, "127.0.0.1:2"],
+  [{}, { COPILOT_MODEL: "maker/small", ...GATEWAY }, "127.0.0.1:1"],
   [PROVIDERS, { COPILOT_MODEL: "gpt-6-astra" }, "GitHub"],
   [{ ".github/copilot/settings.json": '{"copilotUrl":"http://127.0.0.1:3"}' }, {}, "GitHub"],
 ])("with %j and %j, copilot sends code to %s", async (files, variables, recipient) => {
@@ -59,6 +60,9 @@ test("the model in spar's configuration chooses the provider, whose key is kept 
 
 test.each<[Files, Variables, string]>([
   [PROVIDERS, {}, "no model is chosen"],
+  [{}, { COPILOT_MODEL: "mine/small" }, 'no provider for the model "mine/small"'],
+  [PROVIDERS, { COPILOT_MODEL: "Mine/small" }, 'no provider for the model "Mine/small"'],
+  [PROVIDERS, { COPILOT_MODEL: "Mine/small", ...GATEWAY }, 'no provider for the model "Mine/small"'],
   [{ "../home/.copilot/providers.json": "{" }, {}, "not a valid JSON object"],
   [{}, { COPILOT_PROVIDERS_CONFIG: "/no/such/file.json" }, "which is missing"],
   [{}, { COPILOT_HOME: ".copilot" }, "relative path"],

@@ -246,7 +246,7 @@ describe("routes", () => {
       [`${HOME}/providers.json`]: JSON.stringify({ providers, models: [{ id: MODEL, provider: "mine" }] }),
       [`${HOME}/settings.json`]: JSON.stringify({ model: `mine/${MODEL}` }),
     });
-    project.env.COPILOT_GITHUB_TOKEN = TOKEN;
+    Object.assign(project.env, { COPILOT_GITHUB_TOKEN: TOKEN, COPILOT_PROVIDER_BASE_URL: github.url });
     expect((await project.ok("doctor")).stdout).toContain(`sends code to 127.0.0.1:${mock.port}`);
     expect(await review(project)).toMatchObject({ status: "completed" });
     expect(github).toMatchObject({ requests: [], hosts: [] });

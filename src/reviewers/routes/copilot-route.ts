@@ -3,6 +3,7 @@ import path from "node:path";
 import { Refusal } from "../../support/errors.ts";
 import { type Environment, filterEnvironment, type Host } from "../../support/host.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../support/json.ts";
+import { quote } from "../../support/wording.ts";
 import { describeAddress, type Route, type RouteRequest, secretsInHeader } from "./route.ts";
 import { invalidSettings, readJsonSettings, refuseRelativeFolder } from "./settings-files.ts";
 
@@ -11,6 +12,8 @@ const TOKEN_KEYS = ["authTokens", "copilotTokens"];
 const TOKEN_VARIABLES = ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
 // These would make it trust the project's hooks and servers, or load settings from outside its folder.
 const OVERRIDING_VARIABLE = /^(COPILOT_(ALLOW_ALL|PROVIDERS_CONFIG|\w+_DIRS)$|GITHUB_COPILOT_PROMPT_MODE_)/;
+
+const CHOOSE_MODEL = `Set "model" for copilot in your spar configuration: PROVIDER/MODEL from that file, or one of GitHub's models.`;
 
 /** A route before the files for copilot's folder are written out. */
 type CopilotRoute = Omit<Route, "standInFolder"> & { files?: Record<string, JsonObject> };
@@ -29,10 +32,7 @@ export async function findCopilotRoute(request: RouteRequest): Promise<Route> {
   const env: Environment = { ...visible, COPILOT_AUTO_UPDATE: "false" };
   const model = request.model || env.COPILOT_MODEL || asText(settings.model);
 
-  const { files, ...route } =
-    providerInVariables(env) ??
-    (await providerInFile(providersFile(request), model, env)) ??
-    github(config, settings, env);
+  const { files, ...route } = (await ownProvider(providersFile(request), model, env)) ?? github(config, settings, env);
   const texts = Object.entries({ "settings.json": settings, ...files }).map(([name, each]) => [
     name,
     JSON.stringify(each),
@@ -58,6 +58,21 @@ function providersFile(request: RouteRequest): string {
   return named || path.join(copilotFolder(request), "providers.json");
 }
 
+/** As in copilot, the file outranks the variables. A model of the file is called PROVIDER/MODEL, and GitHub's are not. */
+async function ownProvider(file: string, model: string, env: Environment): Promise<CopilotRoute | undefined> {
+  const registry = await readCopilotFile(file);
+  const providers = asArray(registry.providers).map(asObject);
+  if (providers.length > 0 && !model) {
+    throw new Refusal(`${file} has providers of your own, and no model is chosen.`, { hint: CHOOSE_MODEL });
+  }
+  const named = providers.find(({ name }) => model.startsWith(`${name}/`));
+  if (named) return providerInFile(registry, named, env);
+  const route = providerInVariables(env);
+  // A server in the variables may have slashes in the names of its own models.
+  if (!model.includes("/") || (route && providers.length === 0)) return route;
+  throw new Refusal(`${file} has no provider for the model ${quote(model)}.`, { hint: CHOOSE_MODEL });
+}
+
 function providerInVariables(env: Environment): CopilotRoute | undefined {
   const { COPILOT_PROVIDER_BASE_URL: url, ...others } = env;
   if (env.COPILOT_PROVIDER_GHES_HOST) {
@@ -81,21 +96,11 @@ function providerInVariables(env: Environment): CopilotRoute | undefined {
   };
 }
 
-/** A model of that file is called PROVIDER/MODEL. */
-async function providerInFile(file: string, model: string, env: Environment): Promise<CopilotRoute | undefined> {
-  const registry = await readCopilotFile(file);
-  const providers = asArray(registry.providers).map(asObject);
-  if (providers.length > 0 && !model) {
-    throw new Refusal(`${file} has providers of your own, and no model is chosen.`, {
-      hint: 'Set "model" for copilot in your spar configuration: PROVIDER/MODEL, or one of GitHub\'s models.',
-    });
-  }
-  const provider = providers.find(({ name }) => model.startsWith(`${name}/`));
-  if (!provider) return undefined;
+function providerInFile(registry: JsonObject, provider: JsonObject, env: Environment): CopilotRoute {
   const models = asArray(registry.models).filter((each) => asObject(each).provider === provider.name);
   return {
     recipient: describeAddress(asText(provider.baseUrl)),
-    env: withoutGitHub(env),
+    env: withoutGitHub(filterEnvironment(env, (name) => !name.startsWith("COPILOT_PROVIDER_"))),
     ownKey: {},
     files: { "providers.json": { ...registry, providers: [provider], models } },
     secrets: [
