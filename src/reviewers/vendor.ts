@@ -22,6 +22,8 @@ export interface Vendor extends PresetDefaults {
   seesVariable(name: string, env: Environment): boolean;
   /** Where the CLI keeps its login and state. The first path is a folder. */
   statePaths(host: Pick<Host, "home" | "env">): string[];
+  /** Its settings outside those paths that may hold keys. The sandbox hides them from the other vendors. */
+  settingsPaths?(host: Pick<Host, "home" | "env">): string[];
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
   /** The CLI says what a call has cost, so a cost limit covers it. */

@@ -36,6 +36,23 @@ describe.skipIf(lacksSandbox())("a sandboxed reviewer", () => {
     expect(succeeded).toEqual(["read"]);
   });
 
+  test("cannot read the keys in another vendor's settings", async () => {
+    const project = makeProject({ sandbox: true });
+    const { home } = project.machine;
+    const names = [".config/opencode/opencode.json", ".opencode/opencode.jsonc", "own.json", "providers.json", "notes"];
+    project.write(Object.fromEntries(names.map((name) => [`${home}/${name}`, "dummy\n"])));
+    Object.assign(project.env, {
+      OPENCODE_CONFIG: `${home}/own.json`,
+      COPILOT_PROVIDERS_CONFIG: `${home}/providers.json`,
+    });
+    const script = `#!/bin/sh\ncd ${home} && grep -ls dummy ${names.join(" ")} >&2\n`;
+    fs.writeFileSync(project.outside("bin/claude"), script, { mode: 0o755 });
+    project.commit({ "more.txt": "more\n" });
+    project.configure({ reviewers: [{ preset: "claude", readable: [home] }] });
+    const { round } = await project.run();
+    expect(project.read(`${round}/claude/stderr.txt`)).toBe("notes\n");
+  });
+
   test("cannot write to its workspace or read what is private, all of which it can without the sandbox", async () => {
     const project = makeProject({ sandbox: true, base: { ".gitignore": ".env\n" } });
     const { home } = project.machine;

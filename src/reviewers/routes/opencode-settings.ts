@@ -47,16 +47,8 @@ export async function readOpencodeSettings(
   for (const name of PATH_VARIABLES) refuseRelativeFolder(env, name);
   const parse = await loadParser();
   const layerOf = (file: string) => ({ settings: readJsonSettings(file, parse), folder: path.dirname(file) });
-  const own = opencodeFolder("CONFIG", request);
-  const files = [
-    path.join(own, "config.json"),
-    ...configFilesIn(own),
-    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...configFilesIn(path.join(home, ".opencode")),
-    ...(env.OPENCODE_CONFIG_DIR ? configFilesIn(env.OPENCODE_CONFIG_DIR) : []),
-  ];
   const layers: Layer[] = [
-    ...files.map(layerOf),
+    ...userConfigFiles(request).map(layerOf),
     { settings: readVariable(request, "OPENCODE_CONFIG_CONTENT", parse) ?? {}, folder: home },
     ...configFilesIn(managedFolder).map(layerOf),
   ];
@@ -76,6 +68,18 @@ export async function readOpencodeSettings(
         .reduce(mergeTables),
     allows: (id) => !asArray(last("disabled_providers")).includes(id) && (!enabled || asArray(enabled).includes(id)),
   };
+}
+
+/** The user's configuration files. A later one outranks an earlier one. */
+export function userConfigFiles({ env, home }: Pick<Host, "home" | "env">): string[] {
+  const own = opencodeFolder("CONFIG", { env, home });
+  return [
+    path.join(own, "config.json"),
+    ...configFilesIn(own),
+    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+    ...configFilesIn(path.join(home, ".opencode")),
+    ...(env.OPENCODE_CONFIG_DIR ? configFilesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
 }
 
 /** What each of opencode's files in a project's folder says of one provider. References stay as they are written. */

@@ -64,13 +64,15 @@ export function planSandbox(
   const ownState = vendor?.statePaths(host) ?? [];
   // codex and gemini fail if they cannot write there, and could not make the folder from inside.
   if (ownState[0]) makePrivateFolder(ownState[0]);
-  const allState = [...(vendor ? VENDORS : FIRST_VENDORS).values()].flatMap((each) => each.statePaths(host));
+  const othersState = [...(vendor ? VENDORS : FIRST_VENDORS).values()]
+    .filter((other) => other !== vendor)
+    .flatMap((other) => [...other.statePaths(host), ...(other.settingsPaths?.(host) ?? [])]);
   return {
     cwd,
     network: agent.network ?? true,
     appearsAsNobody: vendor?.ownSandboxProbe !== undefined && nestsAsNobody(),
     scratch: ["/tmp", os.tmpdir()],
-    hidden: [...privatePaths, ...allState, ...secretPaths(host), ...checkoutTokens(host.env)],
+    hidden: [...privatePaths, ...othersState, ...secretPaths(host), ...checkoutTokens(host.env)],
     readable: [
       cwd,
       ...ownFiles,

@@ -65,6 +65,7 @@ export const copilot: Vendor = {
   },
   seesVariable: (name) => OWN_VARIABLE.test(name),
   statePaths: (host) => [cacheFolder(host), copilotFolder(host)],
+  settingsPaths: ({ env }) => (env.COPILOT_PROVIDERS_CONFIG ? [env.COPILOT_PROVIDERS_CONFIG] : []),
   invoke: ({ access, instruction, body, schema, model }) => ({
     args: [
       ...(access === "read" ? READ_ARGUMENTS : WRITE_ARGUMENTS),

@@ -2,7 +2,7 @@ import path from "node:path";
 import { asNumber, asObject, asText, formatJson, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
 import { findOpencodeRoute } from "../routes/opencode-route.ts";
-import { INSTRUCTION_FILES, opencodeFolder } from "../routes/opencode-settings.ts";
+import { INSTRUCTION_FILES, opencodeFolder, userConfigFiles } from "../routes/opencode-settings.ts";
 import {
   type AgentEvent,
   type AgentTask,
@@ -61,6 +61,7 @@ export const opencode: Vendor = {
   // Which key it may see depends on the model, so the route adds that.
   seesVariable: () => false,
   statePaths: (host) => [opencodeFolder("CACHE", host), opencodeFolder("DATA", host)],
+  settingsPaths: (host) => [opencodeFolder("CONFIG", host), ...userConfigFiles(host)],
   instructionFiles: INSTRUCTION_FILES,
   invoke(task) {
     const name = AGENT_NAMES[task.access];
