@@ -8,8 +8,8 @@ import type { Route, RouteRequest } from "./routes/route.ts";
 /** Everything that spar knows about one vendor's CLI. Its formats end here: the rest of the code sees `AgentEvent`s. */
 export interface Vendor extends PresetDefaults {
   kind: "vendor";
-  /** Whose models it runs. An appeal goes to another maker's, which does not share their blind spots. */
-  maker: string;
+  /** Whose models it runs, if only one maker's. An appeal goes to another's, which does not share their blind spots. */
+  maker?: string;
   /** Where the user's own set-up sends the code. It throws a `Refusal` if that cannot be read or followed. */
   findRoute(request: RouteRequest): Promise<Route>;
   /** For a CLI that shares its name with another program: words that only its `--version` prints. */

@@ -131,6 +131,27 @@ test("the judge is of another vendor than the finder where there is one", () => 
   expect(() => judgeAmong()).toThrow("nobody can hear");
 });
 
+test.each([
+  ["claude", "opencode=anthropic/claude-sonnet-4-5 codex", "codex"],
+  ["claude", "copilot=claude-sonnet-5 opencode=local/qwen3-coder", "opencode"],
+  ["claude", "opencode copilot=auto codex", "codex"],
+  ["claude", "claude copilot", "copilot"],
+  ["opencode=openrouter/openai/gpt-6", "codex gemini", "gemini"],
+  ["opencode=local/qwen3-coder", "copilot=Qwen3-Coder claude", "claude"],
+  ["opencode", "opencode copilot", "copilot"],
+])("a finding of %s, with the judges %s, goes to %s", (finder, judges, judge) => {
+  const configOf = (text: string) => {
+    const [preset = "", model] = text.split("=");
+    return { name: preset, preset, model, isolation: "verified" as const, required: true, timeout_seconds: 1 };
+  };
+  const { name, model = null } = configOf(finder);
+  const reviewers = { [name]: { ...reviewerRecordOf(name, "completed"), preset: name, requested_model: model } };
+  const finding = `${name}-F1`;
+  const ledger = [{ finding, disposition: "reject" as const, auto: false, evidence: "no", recorded_at: SOME_TIME }];
+  const recorded = recordedRoundOf({ reviewers }, { findings: [findingOf(finding)], ledger });
+  expect(planHearings([recorded], judges.split(" ").map(configOf))[0]?.judge.name).toBe(judge);
+});
+
 test("the judge sees the criteria as they were reviewed, or is told that they are gone", async () => {
   const project = makeProject({
     base: { "SPEC.md": "AC-1 add adds.\n" },

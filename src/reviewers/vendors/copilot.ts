@@ -47,7 +47,6 @@ const LOG_MISSING: AgentEvent = {
 
 export const copilot: Vendor = {
   kind: "vendor",
-  maker: "GitHub",
   isolation: "verified",
   required: true,
   // Under half of the 128,000 tokens that it allows its smaller and unknown models. It starts to summarise at 80%.

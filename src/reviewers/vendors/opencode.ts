@@ -45,7 +45,6 @@ const UNCOUNTED: AgentEvent = {
 
 export const opencode: Vendor = {
   kind: "vendor",
-  maker: "opencode's provider",
   isolation: "verified",
   required: true,
   // About half of 128,000 tokens, which most hosted models have.

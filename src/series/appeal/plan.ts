@@ -1,4 +1,4 @@
-import type { ReviewerConfig, ReviewerIdentity } from "../../formats/schemas/config.ts";
+import type { ReviewerConfig } from "../../formats/schemas/config.ts";
 import type { Finding } from "../../formats/schemas/findings.ts";
 import type { LedgerLine } from "../../formats/schemas/ledger.ts";
 import type { Round } from "../../formats/schemas/round.ts";
@@ -9,11 +9,11 @@ import { findingStates } from "../../ledger/finding-states.ts";
 import { groupIdOf } from "../../ledger/groups.ts";
 import type { LaterRecheck, RecordedRound } from "../../ledger/series.ts";
 import { describeState } from "../../ledger/wording.ts";
-import { VENDORS } from "../../reviewers/presets.ts";
 import { groupBy } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { isBlank } from "../../support/wording.ts";
 import type { FindingName } from "../locate-finding.ts";
+import { makerOf } from "./maker.ts";
 
 export interface AppealRequest extends Partial<FindingName> {
   repo?: string;
@@ -87,12 +87,13 @@ function chooseJudge(
   round: Round,
   candidates: readonly ReviewerConfig[],
 ): ReviewerConfig {
-  const vendorOf = ({ name, preset }: ReviewerIdentity) =>
-    VENDORS.get(preset)?.maker ?? (preset === "native" ? preset : `command ${name}`);
-  const vendorOfFinder = ({ reviewer }: Finding) =>
-    vendorOf(round.reviewers[reviewer] ?? { name: reviewer, preset: "command" });
+  const vendorOfFinder = ({ reviewer: name }: Finding) => {
+    const { preset = "command", observed_model, requested_model } = round.reviewers[name] ?? {};
+    return makerOf({ name, preset, model: observed_model ?? requested_model ?? undefined }).name;
+  };
   const agreeing = states.filter((other) => groupIdOf(other) === groupIdOf(finding)).map(vendorOfFinder);
   const drawbacks = (judge: ReviewerConfig) => {
+    const maker = makerOf(judge);
     const undecided = finding.appeals.filter(
       ({ appeal }) => appeal.reviewer === judge.name && outcomeOf(appeal) === "undecided",
     );
@@ -100,9 +101,10 @@ function chooseJudge(
     const seemsUnable = undecided.length > 1 || undecided.some(({ appeal }) => appeal.status === "completed");
     return [
       seemsUnable ? undecided.length : 0,
-      Number(vendorOf(judge) === vendorOfFinder(finding)),
+      Number(maker.name === vendorOfFinder(finding)),
       undecided.length,
-      Number(agreeing.includes(vendorOf(judge))),
+      Number(maker.isUnknown === true),
+      Number(agreeing.includes(maker.name)),
       Number(judge.name === finding.reviewer),
       Number(judge.preset === "native"),
     ];
