@@ -33,6 +33,27 @@ test("with no CLI, init chooses the native reviewer", async () => {
   expect((await project.run()).reviewers.native?.status).toBe("pending");
 });
 
+test.each<[Record<string, string>, string]>([
+  [{ claude: "", opencode: "" }, "claude"],
+  [{ opencode: "" }, "native"],
+])("of %j, init leaves out the one that has no model, and %s reviews", async (clis, name) => {
+  const project = unconfigured(clis);
+  const { stdout } = await project.ok("init");
+  expect(stdout).toContain(`  ${name}: `);
+  expect(stdout).toContain("opencode: is left out. No model is chosen");
+  expect(JSON.parse((await project.ok("config")).stdout).reviewers).toMatchObject([{ name }]);
+  expect(project.read(project.configFile)).toMatch(
+    /# No model is chosen.*\n# \[\[reviewers]]\n# preset = "opencode"\n/,
+  );
+});
+
+test("a route that only this project refuses leaves nobody out of the user's configuration", async () => {
+  const project = unconfigured({ claude: "" });
+  project.write({ ".claude/settings.json": JSON.stringify({ env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:1" } }) });
+  expect((await project.ok("init")).stdout).toContain("claude: will send nothing");
+  expect(project.read(project.configFile)).toContain('\npreset = "claude"');
+});
+
 test("config prints what a round records", async () => {
   const project = makeProject({ reviewers: [{ preset: "claude" }] });
   const flags = ["--reviewers", "claude,codex", "--model", "codex=small", "--effort", "claude=max"];
