@@ -25,7 +25,7 @@ export interface InitPlan {
 }
 
 /** An installed CLI that can run in no project as it is set up. As a required reviewer it would degrade every gate. */
-interface LeftOut {
+interface UnreadyCli {
   preset: string;
   reason: string;
 }
@@ -33,7 +33,7 @@ interface LeftOut {
 export async function planInit(host: Host): Promise<InitPlan> {
   const existing = loadUserConfig(host, PRESETS);
   const installed = existing.source.path ? [] : await findInstalledVendors(host);
-  const leftOut = await findLeftOut(installed, host);
+  const leftOut = await findUnreadyClis(installed, host);
   const usable = installed.filter((preset) => !leftOut.some((each) => each.preset === preset));
   const entries: ReviewerEntry[] = existing.source.path
     ? existing.reviewers
@@ -68,7 +68,7 @@ export function applyInit({ configFile, newConfig, recordsFolder }: InitPlan, ho
   if (recordsFolder) prepareRecordsFolder(recordsFolder, host);
 }
 
-async function findLeftOut(installed: readonly string[], host: Host): Promise<LeftOut[]> {
+async function findUnreadyClis(installed: readonly string[], host: Host): Promise<UnreadyCli[]> {
   const found = installed.map(async (preset) => {
     const route = await tryRoute({ preset }, undefined, host);
     return "reason" in route ? [{ preset, ...route }] : [];
@@ -112,6 +112,6 @@ reviewers = []
   return `# Each of these reviewers gets your code, and has to finish before the gate is complete.\n${entries.join("")}`;
 }
 
-function commentedEntry({ preset, reason }: LeftOut): string {
+function commentedEntry({ preset, reason }: UnreadyCli): string {
   return `\n# ${oneLine(reason)}\n# [[reviewers]]\n# preset = "${preset}"\n`;
 }

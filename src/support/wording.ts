@@ -25,6 +25,11 @@ export function quote(value: string): string {
   return JSON.stringify(truncate(value, 200));
 }
 
+export function nameSome(paths: readonly string[]): string {
+  const named = paths.slice(0, 3).map(quote).join(", ");
+  return paths.length > 3 ? `${named} and ${paths.length - 3} more` : named;
+}
+
 export function truncate(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }

@@ -2,7 +2,7 @@ import type { FullPolicy } from "../../config/policy-keys.ts";
 import { isCodeStage } from "../../formats/vocabulary.ts";
 import type { RecordedRound } from "../../ledger/series.ts";
 import { isSkipped } from "../../ledger/series.ts";
-import { quote, shortId } from "../../support/wording.ts";
+import { nameSome, quote, shortId } from "../../support/wording.ts";
 import { findWronglyCarried } from "../carry.ts";
 import { type Chain, findGaps } from "../chain.ts";
 import type { Fit, GateCase, Reason, Start } from "../gate-case.ts";
@@ -62,11 +62,6 @@ function* partialRoundReasons({ kind, chain }: Fit, { carry_reviews }: FullPolic
     if (wrong.length > 0)
       yield reason(step, `it takes ${nameSome(wrong)} as reviewed, which the round before it did not cover`);
   }
-}
-
-function nameSome(paths: readonly string[]): string {
-  const named = paths.slice(0, 3).map(quote).join(", ");
-  return paths.length > 3 ? `${named} and ${paths.length - 3} more` : named;
 }
 
 /** A list vouches for its own rounds only. This says what a series would have blocked on. */

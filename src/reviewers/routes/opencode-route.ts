@@ -2,7 +2,7 @@ import path from "node:path";
 import { Refusal } from "../../support/errors.ts";
 import { type Environment, filterEnvironment } from "../../support/host.ts";
 import { asObject, asText, type JsonObject } from "../../support/json.ts";
-import { formatBytes, quote } from "../../support/wording.ts";
+import { formatBytes, nameSome, quote } from "../../support/wording.ts";
 import { interpretProvider, isOnThisComputer, type Provider, recipientOf } from "./opencode-provider.ts";
 import {
   findNestedInstructions,
@@ -15,8 +15,6 @@ import { projectFolders, type Route, type RouteRequest, routeInRepository } from
 
 // Half of the context, at 3.5 bytes a token. The rest is for the files that the model reads, and its answer.
 const PACKET_BYTES_PER_TOKEN = 1.75;
-
-const MOST_NAMED_FILES = 5;
 
 // At each start, opencode installs its plugin library from npm into a configuration folder that seems to lack it.
 const NOTHING_TO_INSTALL = {
@@ -134,9 +132,7 @@ async function refuseProjectPlugin(cwd: string): Promise<void> {
 async function refuseNestedInstructions(request: RouteRequest): Promise<void> {
   const files = await findNestedInstructions(request);
   if (files.length === 0) return;
-  const named = files.slice(0, MOST_NAMED_FILES).map((file) => quote(file));
-  const rest = files.length > named.length ? ` and ${files.length - named.length} more` : "";
-  throw new Refusal(`opencode would take instructions from ${named.join(", ")}${rest}, and cannot be told not to.`, {
+  throw new Refusal(`opencode would take instructions from ${nameSome(files)}, and cannot be told not to.`, {
     hint: "Choose another implementer for this project, or rename those files.",
   });
 }
