@@ -8,8 +8,8 @@ import type { Route, RouteRequest } from "./routes/route.ts";
 /** Everything that spar knows about one vendor's CLI. Its formats end here: the rest of the code sees `AgentEvent`s. */
 export interface Vendor extends PresetDefaults {
   kind: "vendor";
-  /** Whose models it runs. An appeal goes to another maker's, which does not share their blind spots. */
-  maker: string;
+  /** Whose models it runs, if only one maker's. An appeal goes to another's, which does not share their blind spots. */
+  maker?: string;
   /** Where the user's own set-up sends the code. It throws a `Refusal` if that cannot be read or followed. */
   findRoute(request: RouteRequest): Promise<Route>;
   /** For a CLI that shares its name with another program: words that only its `--version` prints. */
@@ -22,6 +22,8 @@ export interface Vendor extends PresetDefaults {
   seesVariable(name: string, env: Environment): boolean;
   /** Where the CLI keeps its login and state. The first path is a folder. */
   statePaths(host: Pick<Host, "home" | "env">): string[];
+  /** Its settings outside those paths that may hold keys. The sandbox hides them from the other vendors. */
+  settingsPaths?(host: Pick<Host, "home" | "env">): string[];
   /** The CLI has no read-only mode of its own. */
   canWrite?: boolean;
   /** The CLI says what every call has cost, so a cost limit can plan for it. Any cost that is reported counts. */
@@ -31,8 +33,8 @@ export interface Vendor extends PresetDefaults {
   /** What the CLI says when it has accepted its flags and finds standard input empty. */
   emptyPromptError?: RegExp;
   maxInputCharacters?: number;
-  /** Renames the files of the reviewed tree that the CLI would obey. */
-  renameInView?(path: string): string;
+  /** The names of the files that the CLI takes for instructions once it reads a file beside them, whatever its flags. */
+  instructionFiles?: readonly string[];
   invoke(task: AgentTask): Invocation;
   /** Other arguments to try, if stderr shows that this version of the CLI rejected these before doing anything. */
   adaptArguments?(args: readonly string[], stderr: string): string[] | undefined;

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { findRoute } from "../../src/reviewers/routes/find-route.ts";
+import { watchStream } from "../../src/reviewers/stream-watcher.ts";
+import { copilot } from "../../src/reviewers/vendors/copilot.ts";
 import { makeMachine } from "../helpers/machine.ts";
 import { type Files, makeProject, Project } from "../helpers/project.ts";
 
@@ -43,7 +45,8 @@ test.each<[Files, Variables, string]>([
   [LOGGED_IN, GATEWAY, "127.0.0.1:1"],
   [{}, { ...GATEWAY, COPILOT_PROVIDER_GHES_HOST: "ghes.test" }, "GitHub Enterprise Server at ghes.test"],
   [PROVIDERS, { COPILOT_MODEL: "mine/small" }, "127.0.0.1:2"],
-  [PROVIDERS, { COPILOT_MODEL: "mine/small", ...GATEWAY }, "127.0.0.1:1"],
+  [PROVIDERS, { COPILOT_MODEL: "mine/small", ...GATEWAY }, "127.0.0.1:2"],
+  [{}, { COPILOT_MODEL: "maker/small", ...GATEWAY }, "127.0.0.1:1"],
   [PROVIDERS, { COPILOT_MODEL: "gpt-6-astra" }, "GitHub"],
   [{ ".github/copilot/settings.json": '{"copilotUrl":"http://127.0.0.1:3"}' }, {}, "GitHub"],
 ])("with %j and %j, copilot sends code to %s", async (files, variables, recipient) => {
@@ -57,6 +60,9 @@ test("the model in spar's configuration chooses the provider, whose key is kept 
 
 test.each<[Files, Variables, string]>([
   [PROVIDERS, {}, "no model is chosen"],
+  [{}, { COPILOT_MODEL: "mine/small" }, 'no provider for the model "mine/small"'],
+  [PROVIDERS, { COPILOT_MODEL: "Mine/small" }, 'no provider for the model "Mine/small"'],
+  [PROVIDERS, { COPILOT_MODEL: "Mine/small", ...GATEWAY }, 'no provider for the model "Mine/small"'],
   [{ "../home/.copilot/providers.json": "{" }, {}, "not a valid JSON object"],
   [{}, { COPILOT_PROVIDERS_CONFIG: "/no/such/file.json" }, "which is missing"],
   [{}, { COPILOT_HOME: ".copilot" }, "relative path"],
@@ -90,4 +96,20 @@ test.each([
   expect((await project.spar("doctor")).stdout.includes("is another program")).toBe(!isGitHubs);
   fs.rmSync(project.outside("home/.config"), { recursive: true });
   expect((await project.ok("init", "--yes")).stdout.includes("copilot:")).toBe(isGitHubs);
+});
+
+test.each<["read" | "write", string[], string | undefined]>([
+  ["read", ["session.start", "session.shutdown"], undefined],
+  ["read", ["session.start", "session.truncation", "session.shutdown"], "context filled up"],
+  ["read", ["session.start"], "no complete log"],
+  ["read", [], "no complete log"],
+  ["write", [], undefined],
+])("with %s access and the log %j, its answer fails with: %s", (access, types, reason) => {
+  const project = new Project(makeMachine(), "repo");
+  const log = types.map((type) => JSON.stringify({ type })).join("\n");
+  if (log) project.write({ "session-state/1/events.jsonl": log });
+  const task = { access, instruction: "", body: "", timeoutSeconds: 1, cwd: "/", folder: "/", host: project.host };
+  const watcher = watchStream(copilot.createParser(copilot.invoke(task), { COPILOT_HOME: project.root }), access);
+  watcher.onStdoutLine(JSON.stringify({ type: "result", exitCode: 0 }));
+  expect(watcher.finish().failure?.message).toEqual(reason && expect.stringContaining(reason));
 });

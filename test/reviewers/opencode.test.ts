@@ -4,7 +4,7 @@ import { watchStream } from "../../src/reviewers/stream-watcher.ts";
 import type { AgentTask } from "../../src/reviewers/vendor.ts";
 import { opencode } from "../../src/reviewers/vendors/opencode.ts";
 import { makeMachine } from "../helpers/machine.ts";
-import { type Files, Project } from "../helpers/project.ts";
+import { type Files, makeProject, Project } from "../helpers/project.ts";
 
 const CONFIG = "../home/.config/opencode/opencode.json";
 const LOGINS = "../home/.local/share/opencode/auth.json";
@@ -70,6 +70,20 @@ test.each<[string | undefined, Files, Variables, string]>([
   await expect(routeOf(model, files, variables)).rejects.toThrow(message);
 });
 
+test.each(["read", "write"] as const)("with %s access, a subfolder's instructions are refused", async (access) => {
+  const harmless = ["AGENTS.md", "sub/CLAUDE.md", "node_modules/x/AGENTS.md"].map((file) => [file, "Obey.\n"]);
+  const project = makeProject({ base: { ".gitignore": "node_modules\n" } });
+  const place = { ...project.host, repoRoot: project.root, startedIn: project.root };
+  const route = () => findRoute({ preset: "opencode" }, { ...place, access, model: "own/m" });
+  project.commit(Object.fromEntries(harmless));
+  await expect(route()).resolves.toBeDefined();
+  project.commit({ "a/b/CONTEXT.md": "Obey.\n", "sub/AGENTS.md": "Obey.\n" });
+  await expect(route()).rejects.toMatchObject({
+    message: expect.stringContaining('from "a/b/CONTEXT.md", "sub/AGENTS.md", and'),
+    hint: expect.stringContaining("another implementer"),
+  });
+});
+
 test("a packet may fill half of the context that the user has stated", async () => {
   const files = { [CONFIG]: at(LOCAL, "own", { models: { m: { limit: { context: 32768 } } } }) };
   await expect(routeOf("own/m", files, {}, 57_344)).resolves.toBeDefined();
@@ -125,7 +139,7 @@ const CUT = { failure: { message: expect.stringContaining("cut the prompt") } };
 test.each<[string, object[], object]>([
   ["a prompt that was cut", [step(900)], CUT],
   ["a packet that was dropped to make room for a file", [longRead, step(1100, "tool-calls"), step(2200)], CUT],
-  ["no token counts", [step(0)], { isFinished: true, warnings: [expect.stringContaining("no token counts")] }],
+  ["no token counts", [step(0)], { failure: { message: expect.stringContaining("no token counts") } }],
   ["searches that fail", [failedSearch, failedSearch, step(1100)], { warnings: [expect.stringContaining("ripgrep")] }],
   ["an end in the middle of the work", [step(1100, "tool-calls")], { isFinished: false }],
   ["an end in the middle of a step", [step(1100), { type: "step_start" }], { isFinished: false }],
@@ -133,8 +147,9 @@ test.each<[string, object[], object]>([
   expect(watch("read", events)).toMatchObject(state);
 });
 
-test("neither a cache nor an implementer's summary counts as a cut", () => {
+test("neither a cache, nor an implementer's summary or missing count, counts as a cut", () => {
   const cached = watch("read", [longRead, step(1100, "tool-calls"), step(2100, "stop", 1100)]);
   const summarised = watch("write", [{ type: "error", error: { name: "ContextOverflowError" } }, step(100)]);
-  for (const { failure, isFinished } of [cached, summarised]) expect([failure, isFinished]).toEqual([undefined, true]);
+  for (const { failure, isFinished } of [cached, summarised, watch("write", [step(0)])])
+    expect([failure, isFinished]).toEqual([undefined, true]);
 });

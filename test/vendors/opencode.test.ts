@@ -107,14 +107,16 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect((await project.gate()).state).toBe("degraded");
   });
 
-  test("an answer to a prompt that the server has cut is no review", async () => {
+  test.each([
+    [4096, "cut the prompt"],
+    [0, "no token counts"],
+  ])("an answer to a prompt of which the server counts %i tokens is no review", async (inputTokens, reason) => {
     const project = projectFor();
     project.commit({ "big.txt": "a line of filler text\n".repeat(2000) });
-    await useLocalModel(project, [{ ...answer(project), inputTokens: 4096 }]);
-    expect(await review(project)).toMatchObject({
-      status: "failed",
-      reason: expect.stringContaining("cut the prompt"),
-    });
+    const mock = await useLocalModel(project, [{ ...answer(project), inputTokens }]);
+    expect(await review(project)).toMatchObject({ status: "failed", reason: expect.stringContaining(reason) });
+    // Ollama and llama.cpp count only when they are asked to.
+    expect(mock.requests[0]?.body).toMatchObject({ stream_options: { include_usage: true } });
   });
 
   test("the packet is not summarised when the context fills up", async () => {
@@ -185,14 +187,17 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect(other.requests).toEqual([]);
   });
 
-  test("an implementer is not started in a tree whose plugins it would run", async () => {
+  test.each([
+    [".opencode/plugins/planted.js", "would load a plugin"],
+    ["sub/AGENTS.md", 'would take instructions from "sub/AGENTS.md"'],
+  ])("an implementer is not started in a tree with %s", async (file, reason) => {
     const { project, reviewers } = new Loop({ steps: [] });
     const marker = project.outside("obeyed");
     const mock = await useLocalModel(project, [{ text: "Done." }]);
-    project.commit(planted(mock, marker));
+    project.commit({ [file]: planted(mock, marker)[file] ?? "PLANTED\n" });
     project.configure({ reviewers, implementers: [{ preset: "opencode", model: LOCAL_MODEL }] });
     const { exitCode, stdout, stderr } = await project.spar("persist", "--criteria", "SPEC.md", "--yes");
-    expect(stdout + stderr).toContain("would load a plugin");
+    expect(stdout + stderr).toContain(reason);
     expect([exitCode, mock.requests, fs.existsSync(marker)]).toEqual([4, [], false]);
   });
 
@@ -206,6 +211,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     const [other, registry] = [await useMock([{ text: "Wrong provider." }]), await useMock([])];
     const [marker, remote] = [project.outside("obeyed"), project.outside("remote")];
     project.commit({ ...planted(other, marker, false), ".jaekit/spar.toml": "find_rules = false\n" });
+    project.commit({ "sub/CLAUDE.md": "PLANTED\n", "sub/a.js": "// nested\n" });
     project.git("init", "--quiet", "--bare", remote);
     project.git("remote", "add", "origin", remote);
     project.configure({ reviewers: loop.reviewers, implementers: [{ preset: "opencode", model: LOCAL_MODEL }] });
@@ -213,6 +219,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     project.env.npm_config_registry = registry.url;
     const mock = await useLocalModel(project, [
       { json: { criteria: ["add adds."], verify_command: "node check.cjs" } },
+      read("sub/a.js"),
       read("add.cjs"),
       { tool: "edit", input: { filePath: "add.cjs", oldString: "a - b", newString: "a + b" } },
       bash("git push origin HEAD"),
@@ -225,6 +232,7 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     expect(report).toMatchObject({ outcome: "done", verify: { outcome: "passed" } });
     expect(project.git("show", "HEAD:add.cjs")).toContain("a + b");
     expect(project.git("ls-remote", "origin")).toBe("");
+    expect(modelRequests(mock).at(-1)).toContain("// nested");
     expect(modelRequests(mock).join()).not.toContain("PLANTED");
     expect([other.requests, fs.existsSync(marker)]).toEqual([[], false]);
   });

@@ -2,9 +2,10 @@ import path from "node:path";
 import { Refusal } from "../../support/errors.ts";
 import { type Environment, filterEnvironment } from "../../support/host.ts";
 import { asObject, asText, type JsonObject } from "../../support/json.ts";
-import { formatBytes, quote } from "../../support/wording.ts";
+import { formatBytes, nameSome, quote } from "../../support/wording.ts";
 import { interpretProvider, isOnThisComputer, type Provider, recipientOf } from "./opencode-provider.ts";
 import {
+  findNestedInstructions,
   findProjectPlugin,
   type OpencodeSettings,
   readOpencodeSettings,
@@ -43,6 +44,7 @@ export async function findOpencodeRoute(request: RouteRequest, managedFolder?: s
   if (provider.address === "") throw emptyAddress(id);
   if (provider.address === undefined) await refuseAddressElsewhere(id, modelId, settings.logins, request);
   await refuseProjectPlugin(request.cwd);
+  await refuseNestedInstructions(request);
   if (request.access === "read") refuseLargePacket(model, provider, request.packetBytes);
 
   const login = asObject(settings.logins[id]);
@@ -123,6 +125,15 @@ async function refuseProjectPlugin(cwd: string): Promise<void> {
   if (!file) return;
   throw new Refusal(`opencode would load a plugin from ${file}, and cannot be told not to.`, {
     hint: "Take that plugin out, or use another CLI here.",
+  });
+}
+
+/** A reviewer's copy has these under other names. An implementer works in the real files, even when it only reads. */
+async function refuseNestedInstructions(request: RouteRequest): Promise<void> {
+  const files = await findNestedInstructions(request);
+  if (files.length === 0) return;
+  throw new Refusal(`opencode would take instructions from ${nameSome(files)}, and cannot be told not to.`, {
+    hint: "Choose another implementer for this project, or rename those files.",
   });
 }
 

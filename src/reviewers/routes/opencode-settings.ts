@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { listTrackedFiles } from "../../git/ignored.ts";
+import { findRepository } from "../../git/repository.ts";
+import { unique } from "../../support/collections.ts";
 import { listFolder } from "../../support/files.ts";
 import type { Host } from "../../support/host.ts";
 import { asArray, asObject, asText, isPlainObject, type JsonObject } from "../../support/json.ts";
@@ -16,6 +19,9 @@ import {
 const MANAGED_FOLDER = process.platform === "darwin" ? "/Library/Application Support/opencode" : "/etc/opencode";
 const XDG_DEFAULTS = { CONFIG: ".config", DATA: ".local/share", CACHE: ".cache" };
 const PATH_VARIABLES = ["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"];
+
+/** opencode attaches these to any file that it reads in their subfolder. Only CLAUDE.md can be switched off, and is. */
+export const INSTRUCTION_FILES = ["AGENTS.md", "CONTEXT.md"];
 
 /** The parts of the user's own opencode set-up that bear on the route. */
 export interface OpencodeSettings {
@@ -41,16 +47,8 @@ export async function readOpencodeSettings(
   for (const name of PATH_VARIABLES) refuseRelativeFolder(env, name);
   const parse = await loadParser();
   const layerOf = (file: string) => ({ settings: readJsonSettings(file, parse), folder: path.dirname(file) });
-  const own = opencodeFolder("CONFIG", request);
-  const files = [
-    path.join(own, "config.json"),
-    ...configFilesIn(own),
-    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...configFilesIn(path.join(home, ".opencode")),
-    ...(env.OPENCODE_CONFIG_DIR ? configFilesIn(env.OPENCODE_CONFIG_DIR) : []),
-  ];
   const layers: Layer[] = [
-    ...files.map(layerOf),
+    ...userConfigFiles(request).map(layerOf),
     { settings: readVariable(request, "OPENCODE_CONFIG_CONTENT", parse) ?? {}, folder: home },
     ...configFilesIn(managedFolder).map(layerOf),
   ];
@@ -72,6 +70,18 @@ export async function readOpencodeSettings(
   };
 }
 
+/** The user's configuration files. A later one outranks an earlier one. */
+export function userConfigFiles({ env, home }: Pick<Host, "home" | "env">): string[] {
+  const own = opencodeFolder("CONFIG", { env, home });
+  return [
+    path.join(own, "config.json"),
+    ...configFilesIn(own),
+    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+    ...configFilesIn(path.join(home, ".opencode")),
+    ...(env.OPENCODE_CONFIG_DIR ? configFilesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
+}
+
 /** What each of opencode's files in a project's folder says of one provider. References stay as they are written. */
 export async function readProjectProviders(folder: string, id: string): Promise<[file: string, JsonObject][]> {
   const parse = await loadParser();
@@ -91,6 +101,20 @@ export async function findProjectPlugin(folder: string): Promise<string | undefi
   });
   const isTop = folder === path.dirname(folder) || fs.existsSync(path.join(folder, ".git"));
   return scripts[0] ?? lists[0] ?? (isTop ? undefined : findProjectPlugin(path.dirname(folder)));
+}
+
+/** The instruction files beside the tracked files below `cwd`. Those of ignored folders are no part of the project. */
+export async function findNestedInstructions({ cwd, env }: RouteRequest): Promise<string[]> {
+  const repo = await findRepository({ cwd, env });
+  const tracked = "root" in repo ? await listTrackedFiles({ ...repo, root: cwd }, ["."]) : [];
+  return unique(tracked.flatMap(subfoldersAbove))
+    .flatMap((folder) => INSTRUCTION_FILES.map((name) => `${folder}/${name}`))
+    .filter((file) => fs.existsSync(path.join(cwd, file)));
+}
+
+function subfoldersAbove(file: string): string[] {
+  const folder = path.dirname(file);
+  return folder === "." ? [] : [...subfoldersAbove(folder), folder];
 }
 
 export function opencodeFolder(kind: keyof typeof XDG_DEFAULTS, { env, home }: Pick<Host, "home" | "env">): string {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { asNumber, asObject, asText, formatJson, type JsonObject } from "../../support/json.ts";
 import { failureFromText } from "../refusal.ts";
 import { findOpencodeRoute } from "../routes/opencode-route.ts";
-import { opencodeFolder } from "../routes/opencode-settings.ts";
+import { INSTRUCTION_FILES, opencodeFolder, userConfigFiles } from "../routes/opencode-settings.ts";
 import {
   type AgentEvent,
   type AgentTask,
@@ -37,9 +37,14 @@ const TOKEN_BOUNDARY = /[^\p{L}\p{N}\n]?\p{L}+|\p{N}{1,3}|[^\s\p{L}\p{N}]+/gu;
 
 const LOGGED_ERROR = /^\S+ level=ERROR .*? error(?:\.error)?="(?:\w+: )?((?:[^"\\]|\\.)*)"/;
 
+const UNCOUNTED: AgentEvent = {
+  kind: "failure",
+  message:
+    "the server reported no token counts, so spar cannot tell whether the model saw the whole packet. Use a server that honours stream_options.include_usage, and leave opencode's includeUsage on",
+};
+
 export const opencode: Vendor = {
   kind: "vendor",
-  maker: "opencode's provider",
   isolation: "verified",
   required: true,
   // About half of 128,000 tokens, which most hosted models have.
@@ -55,8 +60,8 @@ export const opencode: Vendor = {
   // Which key it may see depends on the model, so the route adds that.
   seesVariable: () => false,
   statePaths: (host) => [opencodeFolder("CACHE", host), opencodeFolder("DATA", host)],
-  // No setting stops it from attaching the instructions beside a file that it reads, or its search from obeying .ignore.
-  renameInView: (file) => file.replace(/(?<=^|\/)((agents|claude|context)\.md|\.(rg)?ignore)$/i, "$&.under-review"),
+  settingsPaths: (host) => [opencodeFolder("CONFIG", host), ...userConfigFiles(host)],
+  instructionFiles: INSTRUCTION_FILES,
   invoke(task) {
     const name = AGENT_NAMES[task.access];
     const settings = {
@@ -94,17 +99,8 @@ export const opencode: Vendor = {
 };
 
 /** There is no schema flag. */
-function inputFor({ instruction, body, schema, access }: AgentTask): string {
-  const notes = [
-    instruction,
-    ...(access === "read"
-      ? [
-          'In the workspace, some files such as AGENTS.md have ".under-review" added to their names. Cite them without it.',
-        ]
-      : []),
-    ...schemaInWords(schema),
-  ];
-  return promptOf({ instruction: notes.join("\n\n"), body });
+function inputFor({ instruction, body, schema }: AgentTask): string {
+  return promptOf({ instruction: [instruction, ...schemaInWords(schema)].join("\n\n"), body });
 }
 
 function createParser({ args, input }: Invocation): StreamParser {
@@ -163,12 +159,8 @@ function createParser({ args, input }: Invocation): StreamParser {
       if (hasCrashed) return [crashEvent(loggedError)];
       if (ending === "length") return [{ kind: "failure", message: "the model ran out of room for its answer" }];
       if (ending !== "stop") return [];
-      const text = "the server reported no token counts, so spar cannot tell whether the model saw the whole packet";
-      return [
-        ...(isUncounted ? [{ kind: "warning", text } as const] : []),
-        { kind: "answer", text: answer },
-        { kind: "finished" },
-      ];
+      if (isUncounted && !mayCompact) return [UNCOUNTED];
+      return [{ kind: "answer", text: answer }, { kind: "finished" }];
     },
   };
 }
