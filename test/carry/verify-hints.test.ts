@@ -55,7 +55,7 @@ test.each<[string, (project: Project) => void]>([
     "complete",
     [expect.stringContaining("spar verify --base origin/main would not pass")],
   ]);
-  const [, ...args] = next.at(-1)?.argv ?? [];
+  const [, ...args] = next[0]?.argv ?? [];
   expect((await author.spar("verify", "--base", "origin/main")).stderr).toContain(`Next: spar ${args.join(" ")}`);
   await author.ok(...args);
   expect([(await verify(author)).state, await author.status()]).toMatchObject(["complete", { state: "complete" }]);

@@ -215,6 +215,14 @@ test("an advisory defect blocks nothing, and a failed review is no review", () =
   expect(tally(roundBy([review("a", "timed_out")])).changes).toMatchObject({ reviewed: 0, not_reviewed: 1 });
 });
 
+test.each([
+  ["completed", 1],
+  ["timed_out", 0],
+] as const)("a carried round whose reviewer has %s is %i reused review", (status, whole) => {
+  const only = roundBy([review("a", status)]);
+  expect(tallySeries([{ ...NO_RECORDS, rounds: [only] }], undefined, [only.round.head]).carried.whole).toBe(whole);
+});
+
 test("a partial round's rerun carries nothing more", () => {
   const carried_from = { head: "c1", files: ["a", "b"], withdrawn: [] };
   const rounds = [true, false].map((counted, index) => roundBy([], {}, { sequence: index + 1, counted, carried_from }));

@@ -47,7 +47,8 @@ export async function readCheckedStatus(request: StatusRequest, host: Host): Pro
     base && rest.state === "complete" && (await verifySeries({ ...request, base }, host).catch(ignoreUserError));
   if (!verified || verified.passed) return { ...rest, next: steps };
   const warnings = verified.reasons.map((reason) => `spar verify --base ${base} would not pass: ${reason}`);
-  return { ...rest, warnings, next: [...steps, ...wordSteps(verified.next, scope)] };
+  const asGate = steps.map((step) => ({ ...step, why: "write the gate file, which CI does not go by" }));
+  return { ...rest, warnings, next: [...wordSteps(verified.next, scope), ...asGate] };
 }
 
 /** Plans a run before suggesting it. One that would be refused gives way to the command that gets past that. */

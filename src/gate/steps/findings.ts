@@ -24,8 +24,10 @@ export function closingSteps(
     why,
   });
   if (finding.class === "requirement-question") return [close("answer", "record the user's answer")];
-  const orProve = requireProof ? "" : "; to prove it, give --check COMMAND --check-file TEST in place of the texts";
-  const fix = close("fix", `after committing a fix${orProve}`);
+  const howToProve = requireProof
+    ? "; name a new test with --check-file"
+    : "; to prove it, give --check COMMAND --check-file TEST in place of the texts";
+  const fix = close("fix", `after committing a fix${howToProve}`);
   if (finding.overruled?.kind === "needs-appeal")
     return [{ kind: "appeal", why: "have a reviewer judge the rejection" }, fix];
   const steps = [

@@ -35,7 +35,7 @@ export function tallySeries(series: readonly Records[], since?: Date, carriedHea
   const packets = changes.flatMap((change) => change.packets);
   const reviewed = changes.filter(isReviewed);
   const expenses = rounds.flatMap(listExpenses);
-  const heads = new Set(rounds.map(({ round }) => round.head));
+  const heads = new Set(rounds.filter((each) => completedReviews([each]).length > 0).map(({ round }) => round.head));
   const carried = rounds.flatMap(({ round }) => (isRerun(round) ? [] : (round.carried_from ?? [])));
   return {
     series: changesBySeries.length,
