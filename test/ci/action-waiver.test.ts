@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { reviewer } from "../helpers/reviewers.ts";
 import { Forge } from "./commands/forge.ts";
 import { pullRequestOf, runAction } from "./runner.ts";
-import { push, REF } from "./team.ts";
+import { push, REF, review } from "./team.ts";
 
 const COMPLETE = { exitCode: 0, output: "state=complete\n" };
 const DEGRADED = { exitCode: 3, output: "state=degraded\n" };
@@ -16,10 +16,11 @@ async function makeWorkflow(mode: (typeof MODES)[number], failing: string[]) {
   author.git("clean", "--quiet", "-dfx");
   const names = ["a", ...failing];
   const logOf = (name: string) => author.outside(`starts-${name}`);
-  author.write({ [author.outside("quota")]: "" });
+  const quotaOf = (name: string) => author.outside(`quota-${name}`);
+  for (const name of failing) author.write({ [quotaOf(name)]: "" });
   author.configure({
     reviewers: names.map((name) =>
-      reviewer(name, { log: logOf(name), failWhile: name === "a" ? undefined : author.outside("quota") }),
+      reviewer(name, { log: logOf(name), failWhile: name === "a" ? undefined : quotaOf(name) }),
     ),
   });
   const job = { github: forge.github, event: pullRequestOf(author), env: { SPAR_CONFIG: author.configFile } };
@@ -46,7 +47,8 @@ async function makeWorkflow(mode: (typeof MODES)[number], failing: string[]) {
   }
 
   const countStarts = () => names.map((name) => author.read(logOf(name)).trim().split("\n").length);
-  return { forge, runWorkflow, waiveInComment, waiveLocally, countStarts };
+  const recover = (name: string) => author.write({ [quotaOf(name)]: null });
+  return { forge, runWorkflow, waiveInComment, waiveLocally, recover, countStarts };
 }
 
 test.each(MODES)(
@@ -86,3 +88,25 @@ test.each([
     expect(countStarts()).toEqual([1, starts]);
   },
 );
+
+test.each(MODES)("%s: a comment's waiver holds for a retry that was pushed after it", async (mode) => {
+  const { forge, runWorkflow, waiveInComment, countStarts } = await makeWorkflow(mode, ["b"]);
+  const { author, remote } = forge.team;
+  await runWorkflow();
+  await forge.sharedSeries();
+  await review(author);
+  await waiveInComment("b");
+  await push(author);
+  expect(await runWorkflow()).toMatchObject(COMPLETE);
+  expect(countStarts()).toEqual([1, 2]);
+  expect(remote.git("show", `${REF}:02-candidate/waivers.jsonl`)).toContain("it has no quota");
+});
+
+test("a pushed waiver that stops a retry outlasts the retry of another reviewer", async () => {
+  const { runWorkflow, waiveLocally, recover, countStarts } = await makeWorkflow("review", ["b", "c"]);
+  await runWorkflow();
+  await waiveLocally("b");
+  recover("c");
+  expect(await runWorkflow()).toMatchObject(COMPLETE);
+  expect(countStarts()).toEqual([1, 1, 2]);
+});

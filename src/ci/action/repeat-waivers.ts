@@ -1,19 +1,23 @@
-import path from "node:path";
-import { findWaiver, recordIn, takeAttendance } from "../../gate/attendance.ts";
-import { listAcceptedWaivers } from "../../gate/waivers.ts";
+import { findWaiver, takeAttendance } from "../../gate/attendance.ts";
+import { listAcceptedWaivers, type WaiverTerms } from "../../gate/waivers.ts";
+import { openRepository } from "../../git/repository.ts";
 import { readSeries } from "../../ledger/read-series.ts";
-import type { RecordedRound } from "../../ledger/series.ts";
+import { locateSeries } from "../../series/locate-series.ts";
 import { waiveReviewer } from "../../series/waive.ts";
 import type { Host } from "../../support/host.ts";
 
 /**
- * "/spar waive" names no round, so it also holds for a rerun that has left its reviewer out. Otherwise the retry of
- * another reviewer, which the comment itself sets off, would undo it.
+ * CI starts no reviewer that has an accepted waiver in any round of the packet, and the gate wants one in each round.
+ * So on the terms that the roster was chosen by, every round that still misses such a reviewer gets the waiver too.
  */
-export async function repeatWaivers(rerun: RecordedRound, host: Host): Promise<void> {
-  const { missing, samePacketRounds } = takeAttendance(readSeries(path.dirname(rerun.folder)).rounds)(rerun);
-  const waivers = listAcceptedWaivers(samePacketRounds, { needsComment: true });
-  const leftOut = missing.filter((reviewer) => !recordIn(rerun.round, reviewer));
-  for (const { reviewer, user_quote, quote_source } of leftOut.flatMap((each) => findWaiver(waivers, each) ?? []))
-    await waiveReviewer({ round: rerun.folder, reviewer, userQuote: user_quote, quoteSource: quote_source }, host);
+export async function repeatWaivers(series: string | undefined, terms: WaiverTerms, host: Host): Promise<void> {
+  const place = await locateSeries(await openRepository(host), series, host, {});
+  const { rounds } = readSeries(place.path);
+  const attendanceOf = takeAttendance(rounds);
+  for (const recorded of rounds.filter(({ round }) => !round.dry_run)) {
+    const { missing, samePacketRounds } = attendanceOf(recorded);
+    const waivers = listAcceptedWaivers(samePacketRounds, terms);
+    for (const { reviewer, user_quote, quote_source } of missing.flatMap((each) => findWaiver(waivers, each) ?? []))
+      await waiveReviewer({ round: recorded.folder, reviewer, userQuote: user_quote, quoteSource: quote_source }, host);
+  }
 }

@@ -1,4 +1,5 @@
 import type { VerifyRequest } from "../../../ci/verify.ts";
+import type { WaiverTerms } from "../../../gate/waivers.ts";
 import { UsageError } from "../../../support/errors.ts";
 import type { Environment } from "../../../support/host.ts";
 import { parseCount } from "../../options.ts";
@@ -52,4 +53,12 @@ export function readInputs(env: Environment): ActionInputs {
 /** One job of a matrix leaves its round for the job that collects, and neither pushes nor verifies. */
 export function isMatrixJob({ mode, rounds }: ActionInputs): boolean {
   return mode === "review" && rounds !== "";
+}
+
+/** The waivers that this job goes on with. A matrix accepts only a comment's, because that one also lifts `require`. */
+export function waiverTermsOf(inputs: ActionInputs): WaiverTerms {
+  const { require, isRequireWaivable, minReviewers } = inputs.demands;
+  return isRequireWaivable
+    ? { minReviewers, needsComment: true }
+    : { require, minReviewers, needsComment: isMatrixJob(inputs) };
 }

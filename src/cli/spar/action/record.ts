@@ -9,7 +9,6 @@ import { pushSeries } from "../../../ci/push.ts";
 import { resolveRange } from "../../../ci/verify.ts";
 import { ROUND_FILES } from "../../../formats/round-files.ts";
 import { openRepository } from "../../../git/repository.ts";
-import type { RecordedRound } from "../../../ledger/series.ts";
 import type { RunRequest } from "../../../series/run/request.ts";
 import { checkRun, runRound } from "../../../series/run/run-round.ts";
 import { UserError } from "../../../support/errors.ts";
@@ -18,7 +17,7 @@ import type { Host } from "../../../support/host.ts";
 import { formatJson } from "../../../support/json.ts";
 import { withTempFolder } from "../../../support/temp-folder.ts";
 import { withProgress } from "../../progress.ts";
-import { isMatrixJob } from "./inputs.ts";
+import { isMatrixJob, waiverTermsOf } from "./inputs.ts";
 import { type ActionJob, withVariables } from "./job.ts";
 import { orRefusal } from "./verdict.ts";
 
@@ -38,16 +37,15 @@ export function hasRoundsToCollect({ inputs, host }: ActionJob): boolean {
   return inputs.mode === "collect" && listFolder(path.resolve(host.cwd, inputs.rounds)).length > 0;
 }
 
-async function review(pull: CheckedPull, { inputs, host, stderr }: ActionJob): Promise<void> {
+async function review(pull: CheckedPull, job: ActionJob): Promise<void> {
+  const { inputs, host, stderr } = job;
   const reviewers = inputs.reviewers ? inputs.reviewers.split(",").map((name) => name.trim()) : undefined;
-  // The job that collects a matrix accepts no other waiver than a comment's.
-  const waiverTerms = { ...inputs.demands, needsComment: isMatrixJob(inputs) };
   const purpose = await purposeOf(pull, host.env);
-  const request = { ...(await runRequestOf(pull, host)), reviewers, purpose, waiverTerms };
+  const request = { ...(await runRequestOf(pull, host)), reviewers, purpose, waiverTerms: waiverTermsOf(inputs) };
   const { recorded } = await withDefaultReviewers(reviewers, host, (host) =>
     withProgress(stderr, (onEvent) => runRound(request, host, onEvent)),
   );
-  if (!inputs.rounds) return share(recorded, request.series, host);
+  if (!inputs.rounds) return share(request.series, job);
   const copy = path.resolve(host.cwd, inputs.rounds, encodeURIComponent(`round-${inputs.reviewers}`));
   fs.mkdirSync(copy, { recursive: true });
   for (const file of HANDED_ON) fs.copyFileSync(path.join(recorded.folder, file), path.join(copy, file));
@@ -60,12 +58,13 @@ async function collect(pull: CheckedPull, job: ActionJob): Promise<string | unde
   const hasRounds = hasRoundsToCollect(job);
   if (pull.isFork || (!hasRounds && isDependabot(host.env))) return reviewByHand(pull);
   if (!hasRounds) await repeatRefusalOfJobs(pull, require, host);
-  await share(await collectRounds({ folders: [inputs.rounds], series, require }, host), series, host);
+  await collectRounds({ folders: [inputs.rounds], series, require }, host);
+  await share(series, job);
   return undefined;
 }
 
-async function share(recorded: RecordedRound | undefined, series: string | undefined, host: Host): Promise<void> {
-  if (recorded) await repeatWaivers(recorded, host);
+async function share(series: string | undefined, { inputs, host }: ActionJob): Promise<void> {
+  await repeatWaivers(series, waiverTermsOf(inputs), host);
   await pushSeries({ series }, host);
 }
 
