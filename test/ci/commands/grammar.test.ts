@@ -4,7 +4,7 @@ import { parseCommand } from "../../../src/ci/github/commands/grammar.ts";
 
 async function read(body: string, isInThread = true) {
   const found = await findCommand(body);
-  return found && parseCommand(found, { isInThread });
+  return found && parseCommand(found, { isInThread, findingIds: ["a-F1", "b-F32"] });
 }
 
 const MAIL = "On Tue, 3 Mar 2026 at 10:00, bot <notifications@example.com> wrote:";
@@ -54,6 +54,9 @@ test.each([
   ["/spar reject 03-candidate/b-F2 no", true, { finding: "03-candidate/b-F2", quote: "no" }],
   ["/spar reject 01-candidate/a-1 no", true, { finding: "01-candidate/a-1", quote: "no" }],
   ["/spar defer b-f9 #12 not now", true, { finding: "b-f9", to: "#12" }],
+  ["/spar reject f1 no", true, { finding: "f1", quote: "no" }],
+  ["/spar reject f64 is exact", true, { finding: undefined, quote: "f64 is exact" }],
+  ["/spar answer F3 reloads", true, { finding: undefined, quote: "F3 reloads" }],
   ["/spar reject REASON is a constant", true, { quote: "REASON is a constant" }],
   ["/spar reject `01-candidate/b-F2`: no", false, { finding: "01-candidate/b-F2", quote: "no" }],
   ["/spar reject see\n\n```\n/spar x\n```", true, { quote: "see\n\n```\n/spar x\n```" }],

@@ -243,6 +243,7 @@ describe("nothing changes for", () => {
     await expectNoChange(forge, forge.reply(forged, "/spar reject not so"), "refused", "has no finding");
     const ours = await forge.thread("add subtracts");
     await expectNoChange(forge, forge.reply(ours, "/spar reject a-F2 no"), "refused", "not about a-F2");
+    await expectNoChange(forge, forge.reply(ours, "/spar reject F1 no"), "refused", "put another word before it");
     await expectNoChange(forge, forge.reply(ours, "/spar reject 03-candidate/b-F2 no"), "refused", "has no finding");
   });
 

@@ -26,7 +26,8 @@ export interface Order extends PullCase {
 /** Writes what a command decides into the job's copy of the records, or refuses it. */
 export async function carryOut(found: FoundCommand, order: Order, host: Host): Promise<void> {
   const { report, threadMark } = order;
-  const command = parseCommand(found, { isInThread: threadMark !== undefined });
+  const findingIds = report.groups.flatMap(({ findings }) => findings.map(({ id }) => id));
+  const command = parseCommand(found, { isInThread: threadMark !== undefined, findingIds });
   if (report.rounds.length === 0)
     throw new Refusal("No review of this pull request has been pushed.", {
       hint: "Post the command once there is one.",

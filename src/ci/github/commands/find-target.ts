@@ -36,12 +36,11 @@ export function findTarget(
   const members = group?.findings.filter((finding) => named?.includes(finding) ?? true) ?? [];
   const finding = members.find((each) => verb === "answer" && each.class === "requirement-question") ?? members[0];
   if (group && finding) return { group, finding };
-  throw new Refusal(
-    group ? `This thread is not about ${word}.` : "This thread's finding is not in this pull request's records.",
-    {
-      hint: "Name the finding with its round, as ROUND/ID.",
-    },
-  );
+  const hint = "Name the finding with its round, as ROUND/ID.";
+  if (!group) throw new Refusal("This thread's finding is not in this pull request's records.", { hint });
+  throw new Refusal(`This thread is not about ${word}.`, {
+    hint: `${hint} If you did not mean that as an id, put another word before it.`,
+  });
 }
 
 function requireOne(targets: readonly CommandTarget[], word: string): CommandTarget {

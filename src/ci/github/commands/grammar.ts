@@ -16,8 +16,7 @@ const ARGUMENTS: Record<Verb, string> = {
 };
 
 const PLACEHOLDER = /^(?:FINDING|WHERE|REASON|TEXT)$/;
-// Goes by the shape, so that a mistyped id is refused. As part of the reason it would close the thread's own finding.
-const FINDING_NAME = /(?:^|-)F\d{1,4}\b|^\d+-[a-z]+\//i;
+const FINDING_NAME = /-F\d{1,4}\b|^\d+-[a-z]+\//i;
 
 /** `quote` is what the record keeps as the user's words. */
 export type CommentCommand = { quote: string } & (
@@ -29,6 +28,8 @@ export type CommentCommand = { quote: string } & (
 export interface CommentPlace {
   /** The comment is in a finding's thread, so it need not name one. */
   isInThread: boolean;
+  /** Those of all the pull request's findings. */
+  findingIds: readonly string[];
 }
 
 /** How a command is written. */
@@ -62,11 +63,20 @@ function parseTriage(
   place: CommentPlace,
 ): CommentCommand | undefined {
   const [first, afterFirst] = takeWord(text);
-  const finding = !place.isInThread || FINDING_NAME.test(first) ? first : undefined;
+  const finding = !place.isInThread || looksLikeFinding(first, place) ? first : undefined;
   const words = finding === undefined ? text : afterFirst;
   const [to, quote] = verb === "defer" ? takeWord(words.replace(/^to\s+/i, "")) : [undefined, words];
   refusePlaceholders(to, quote);
   return quote ? { verb, finding, to, quote } : undefined;
+}
+
+/**
+ * Goes by the shape, so that a mistyped id is refused. As part of the reason it would close the thread's own finding.
+ * A bare f64 or F401 is a word of the reason, unless an id ends in it.
+ */
+function looksLikeFinding(word: string, { findingIds }: CommentPlace): boolean {
+  const number = word.match(/^F\d+\b/i)?.[0].toUpperCase();
+  return FINDING_NAME.test(word) || (number !== undefined && findingIds.some((id) => id.endsWith(`-${number}`)));
 }
 
 function parseWaive(text: string, quote: string): CommentCommand | undefined {
