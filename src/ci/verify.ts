@@ -7,7 +7,7 @@ import { policyInForce } from "../gate/policy.ts";
 import type { SuggestedStep } from "../gate/steps/step.ts";
 import { suggestVerifySteps } from "../gate/steps/verify.ts";
 import { judgeVerification } from "../gate/verify.ts";
-import { findCommits, findMergeBase, resolveCommit, UNSHALLOW } from "../git/commits.ts";
+import { findCommits, listMergeBases, resolveCommit, UNSHALLOW } from "../git/commits.ts";
 import { findExposure } from "../git/ignored.ts";
 import { openRepository, type Repo } from "../git/repository.ts";
 import { listTree } from "../git/trees.ts";
@@ -44,7 +44,7 @@ export interface VerifyResult extends VerifyOutput {
 /** Judges a series by git and the base's rules alone. It reads no gate file or user configuration, and writes nothing. */
 export async function verifySeries(request: VerifyRequest, host: Host): Promise<VerifyResult> {
   const repo = await openRepository(host, request.repo);
-  const { base, head, mergeBase } = await resolveRange(repo, request);
+  const { base, head, mergeBase, hasSeveralMergeBases } = await resolveRange(repo, request);
   const place = await locateSeries(repo, request.series, host, { head: request.head });
   const series = readSeries(place.path);
   const [project, commits, areRecordsTracked, vouching] = await Promise.all([
@@ -76,6 +76,7 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
   const verifyCase = {
     base: request.base,
     mergeBase,
+    hasSeveralMergeBases,
     looseRounds: chain ? await findLooseRounds(repo, chain, base, head) : new Map(),
     trees: new Map([...commits].map(([id, { tree }]) => [id, tree])),
     isHeadInBase: mergeBase === head,
@@ -105,8 +106,8 @@ export async function verifySeries(request: VerifyRequest, host: Host): Promise<
 export async function resolveRange(repo: Repo, { base: baseName, head: headName = "HEAD" }: VerifyRequest) {
   const base = (await resolveCommit(repo, baseName, "--base")).id;
   const head = (await resolveCommit(repo, headName, "--head")).id;
-  const mergeBase = await findMergeBase(repo, head, [base]);
-  if (mergeBase) return { base, head, mergeBase };
+  const [mergeBase, ...others] = await listMergeBases(repo, head, base);
+  if (mergeBase) return { base, head, mergeBase, hasSeveralMergeBases: others.length > 0 };
   throw new Refusal(`The head has no merge base with ${quote(baseName)}.`, {
     hint: repo.isShallow ? UNSHALLOW : "Name the branch that the change goes into with --base.",
   });

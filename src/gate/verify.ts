@@ -14,6 +14,8 @@ export interface VerifyCase {
   /** As it was typed. */
   base: string;
   mergeBase: string;
+  /** A review starts at one merge base, and git merges over all of them. So the merge can do what no review has shown. */
+  hasSeveralMergeBases: boolean;
   /** How rounds of the chain were looser than the base's policy. */
   looseRounds: ReadonlyMap<RecordedRound, readonly string[]>;
   /** The tree of each of the chain's commits that the repository has. */
@@ -52,6 +54,8 @@ export function judgeVerification(judgment: Judgment, verifyCase: VerifyCase): V
 function* provenanceReasons(verifyCase: VerifyCase): Generator<string> {
   if (verifyCase.isHeadInBase)
     yield `${verifyCase.base} already contains the head, so it shows neither where the change starts nor the rules before it; pass a --base from before the change`;
+  if (verifyCase.hasSeveralMergeBases)
+    yield `the head has several merge bases with ${verifyCase.base}, so no review shows all that merging it would change; merge ${verifyCase.base} into the branch or rebase onto it, which keeps the review if the change stays the same`;
   if (verifyCase.areRecordsTracked)
     yield "the records are tracked files, which a pull request can write as it likes; remove them from git and share them with spar push";
   if (verifyCase.signatureProblem) yield verifyCase.signatureProblem;

@@ -90,9 +90,9 @@ export async function findMergeBase(repo: Repo, head: string, others: readonly s
   return askGit(repo, ["merge-base", head, ...others]);
 }
 
-/** After merges that cross, no single commit says where the two parted. */
-export async function hasSeveralMergeBases(repo: Repo, one: string, other: string): Promise<boolean> {
-  return (await askGit(repo, ["merge-base", "--all", one, other]))?.includes("\n") ?? false;
+/** After merges that cross there are several. The first is the one that `findMergeBase` gives. */
+export async function listMergeBases(repo: Repo, head: string, other: string): Promise<string[]> {
+  return (await askGit(repo, ["merge-base", "--all", head, other]))?.split("\n") ?? [];
 }
 
 /** Whether `descendant` is `ancestor` with plain commits on top. */

@@ -170,26 +170,29 @@ test.each([
   expect(result, result.log).toMatchObject({ exitCode, log: expect.stringMatching(/Pull request 2:\s+complete/) });
 });
 
-test("an entry that holds both the one before it and a newer main is refused until it has one merge base", async () => {
-  const { author, propose, enqueue, announce, findNumbers } = await makeQueue();
+test("an entry that holds both the one before it and a newer main is blocked by its several merge bases", async () => {
+  const { author, github, checkout, propose, enqueue, announce } = await makeQueue();
   const first = propose(1, [{ "guard.js": "g", "parent.js": "p" }]);
   author.git("switch", "--quiet", "main");
+  // As the newest merge base, this commit is the one that git gives both before and after the first entry.
+  author.env.GIT_COMMITTER_DATE = "2090-01-01T00:00:00Z";
   author.commit({ "later.js": "l" });
   author.git("push", "--quiet", "origin", "main");
   author.git("branch", "--force", "queue", "main");
   author.git("switch", "--quiet", "--create", "updated", first);
   author.git("merge", "--quiet", "--no-edit", "main");
   const second = propose(2, [{ "child.js": "c", "guard.js": null }], { start: "updated" });
-  for (const branch of [first, second]) enqueue("merge", branch);
-  const group = announce(2);
-  await expect(findNumbers(group)).rejects.toThrow("Pull request 2 has several merge bases");
+  for (const branch of [first, second]) {
+    author.git("switch", "--quiet", branch);
+    await review(author, { base: author.git("merge-base", "main", "HEAD") });
+    await push(author);
+    enqueue("merge", branch);
+  }
+  const event = { merge_group: announce(2) };
+  const blocked = (log: RegExp) => ({ exitCode: 4, log: expect.stringMatching(log) });
+  expect(await runAction(checkout(), { github, event })).toMatchObject(
+    blocked(/several merge bases.*Pull request 2 of this merge group is blocked. Once those that it builds on/s),
+  );
   author.git("push", "--quiet", "origin", "queue~1:main");
-  await expect(findNumbers(group)).rejects.toThrow("Pull request 2 has several merge bases");
-
-  author.git("branch", "--force", "main", "queue~1");
-  author.git("reset", "--quiet", "--hard", "main");
-  author.git("switch", "--quiet", second);
-  author.git("merge", "--quiet", "--no-edit", "main");
-  enqueue("merge", propose(3, [], { start: second }));
-  expect(await findNumbers(announce(3))).toEqual([3]);
+  expect(await runAction(checkout(), { github, event })).toMatchObject(blocked(/several merge bases with \S*main/));
 });

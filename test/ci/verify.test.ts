@@ -172,3 +172,34 @@ test("in a shallow clone it names a fetch that makes it pass", async () => {
   ci.git("fetch", "--quiet", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*");
   expect((await verify(ci)).state).toBe("complete");
 });
+
+test.each([
+  ["only adds to it keeps its review", {}, { passed: true }],
+  ["undoes some of it needs a review of that", { "guard.js": null }, { passed: false }],
+])(
+  "several merge bases block; after a merge of the base, a branch that builds on another and %s",
+  async (_, undo, after) => {
+    const { author } = makeTeam({ change: { "guard.js": "g\n", "parent.js": "p\n" } });
+    const verifyOnMain = () => verify(author, { base: "main" });
+    author.git("branch", "parent");
+    author.git("switch", "--quiet", "main");
+    // Asked for one merge base, git gives the newest.
+    author.env.GIT_COMMITTER_DATE = "2090-01-01T00:00:00Z";
+    author.commit({ "later.js": "l\n" });
+    author.git("switch", "--quiet", "feature");
+    author.git("merge", "--quiet", "--no-edit", "main");
+    author.commit({ "child.js": "c\n", ...undo });
+    await review(author, { base: "main" });
+    author.git("switch", "--quiet", "main");
+    author.git("merge", "--quiet", "--no-edit", "parent");
+    author.git("switch", "--quiet", "feature");
+    const { reasons, ...verdict } = await verifyOnMain();
+    expect(verdict).toMatchObject({ state: "blocked", passed: false, next: [] });
+    expect(reasons[0]).toMatch(/several merge bases with main.*merge main into the branch or rebase/);
+
+    author.git("merge", "--quiet", "--no-edit", "main");
+    expect(await verifyOnMain()).toMatchObject(after);
+    await review(author, { base: "main" });
+    expect(await verifyOnMain()).toMatchObject({ passed: true });
+  },
+);

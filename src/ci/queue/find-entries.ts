@@ -1,10 +1,10 @@
 import {
   findCommit,
   findMergeBase,
-  hasSeveralMergeBases,
   type LineCommit,
   listCommits,
   listFirstParents,
+  listMergeBases,
 } from "../../git/commits.ts";
 import type { Range } from "../../git/diff.ts";
 import { findMergedTree } from "../../git/merge-tree.ts";
@@ -19,8 +19,6 @@ export interface QueueEntry {
    * change than the one against the branch, and could undo some of them unseen.
    */
   stackedOn?: string;
-  /** A review starts at one merge base, and git merges over all of them. So the merge can do what no review has shown. */
-  isAmbiguous: boolean;
 }
 
 interface TracedQueue {
@@ -51,9 +49,11 @@ export async function findQueueEntries(
     const found = await findEntry(repo, onto, line, candidates);
     if (!found) return { entries, stray: next };
     const { pull, length } = found;
-    const [before, now] = await Promise.all([range.base, onto].map((base) => findMergeBase(repo, pull.head, [base])));
-    const isAmbiguous = await hasSeveralMergeBases(repo, pull.head, onto);
-    entries.push({ pull, stackedOn: before === now ? undefined : onto, isAmbiguous });
+    const [before, now] = await Promise.all([
+      findMergeBase(repo, pull.head, [range.base]),
+      listMergeBases(repo, pull.head, onto),
+    ]);
+    entries.push({ pull, stackedOn: now.some((mergeBase) => mergeBase !== before) ? onto : undefined });
     line.splice(0, length);
   }
   return { entries };

@@ -34,15 +34,6 @@ export async function readQueue(group: JsonObject, host: Host): Promise<QueueEnt
   }
   const branches = (await listBranches(repo)).filter((name) => name.startsWith(`gh-readonly-queue/${target}/`));
   const { entries, stray } = await findQueueEntries(repo, { base, head }, open, [asText(group.head_ref), ...branches]);
-  const ambiguous = entries.find(({ isAmbiguous }) => isAmbiguous);
-  if (ambiguous) {
-    throw new Refusal(
-      `Pull request ${ambiguous.pull.number} has several merge bases with what it would be merged into, so no review shows all that the merge changes.`,
-      {
-        hint: `Once those that it builds on are in ${quote(target)}, update it from there, and add it to the queue again.`,
-      },
-    );
-  }
   if (!stray) return entries;
   throw new Refusal(
     `The queue's commit ${shortId(stray.id)} ${quote(stray.subject)} is not what merging any open pull request into ${quote(target)} gives, so nobody has reviewed it.`,

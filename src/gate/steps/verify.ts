@@ -14,10 +14,12 @@ import type { SuggestedStep } from "./step.ts";
  */
 export function suggestVerifySteps(
   judgment: Judgment,
-  { base, mergeBase, looseRounds }: VerifyCase,
+  { base, mergeBase, hasSeveralMergeBases, looseRounds }: VerifyCase,
   series: Series,
   policy: FullPolicy,
 ): SuggestedStep[] {
+  // Its reason says what to do first. Until then, a run would pay for a change that may not be the one to be merged.
+  if (hasSeveralMergeBases) return [];
   const situation = {
     codeCap: capUse(series, "code", policy.caps),
     isNextRoundFree: isNextRoundFree(series, judgment.chain, policy),

@@ -17,6 +17,9 @@ import {
   setState,
 } from "./verdict.ts";
 
+const UPDATE_STACKED =
+  "Once those that it builds on are merged, update it from its base, and add it to the queue again.";
+
 /** In a merge queue every mode only verifies, and nothing is posted. */
 export async function checkQueue(group: JsonObject, job: ActionJob): Promise<number> {
   if (isMatrixJob(job.inputs)) {
@@ -35,7 +38,9 @@ export async function checkQueue(group: JsonObject, job: ActionJob): Promise<num
     await pullSeries({ series: revisionsOf(pull).series }, job.host);
     const alone = await judgePull(pull, job);
     const verdict = alone.passed && stackedOn ? await judgePull(pull, job, stackedOn) : alone;
-    if (!verdict.passed) annotate("error", `Pull request ${pull.number} of this merge group is ${verdict.state}.`, job);
+    const advice = alone.passed ? ` ${UPDATE_STACKED}` : "";
+    if (!verdict.passed)
+      annotate("error", `Pull request ${pull.number} of this merge group is ${verdict.state}.${advice}`, job);
     await reportVerdict(pull, verdict, job, { comment: false });
     verdicts.push(verdict);
   }
