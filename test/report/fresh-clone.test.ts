@@ -116,3 +116,34 @@ test("a deleted line is not taken for its twin, which now has its number", async
   rebaseOnto(project, { "tax.js": "top\n".repeat(10) + base });
   expect(anchorsOf(project, await reportInClone(project), "tax.js")).toEqual(["LEFT 30"]);
 });
+
+const CHECKED = numbered(40, { 12: "check();", 30: "check();" });
+const without = (text: string, ...lines: number[]) =>
+  text
+    .split("\n")
+    .filter((_, index) => !lines.includes(index + 1))
+    .join("\n");
+const EDITED = CHECKED.replace("line 11", "eleven");
+const WRAPPED = CHECKED.replace("check();", "a\nb\nc\ncheck();\nd\ne\nf");
+const LONG = CHECKED.replace("line 11", "long ".repeat(99));
+const ADDED = numbered(40, { 12: "line 12\ncheck();", 30: "check();" });
+
+test.each([
+  ["beside an earlier edit", CHECKED, EDITED, 12, [12], "LEFT 12"],
+  ["beside an earlier edit, with a twin", CHECKED, EDITED, 12, [12, 30], "LEFT 12"],
+  ["between lines that the branch added", CHECKED, WRAPPED, 15, [15], "LEFT 12"],
+  ["beside a line that the excerpt cuts", LONG, LONG, 12, [12], "LEFT 12"],
+  ["with a twin nearby", "a\nx\nb\nx\nc\n", "a\nx\nb\nx\nc\n", 4, [2, 4], "LEFT 4"],
+  ["that main never had, unlike its twin", numbered(40, { 30: "check();" }), ADDED, 13, [13, 31], undefined],
+])("the place of a deleted line %s", async (_, onMain, reviewed, line, deleted, anchor) => {
+  const project = makeProject({
+    base: { "tax.js": onMain },
+    change: { "tax.js": reviewed, "more.js": "export {};\n" },
+    reviewers: citing(),
+  });
+  await runRound({}, project.host);
+  project.commit({ "tax.js": without(reviewed, ...deleted) });
+  project.configure({ reviewers: citing(`base/tax.js:${line}`) });
+  await runRound({}, project.host);
+  expect(anchorsOf(project, await reportOf(project), "tax.js")).toEqual([anchor]);
+});

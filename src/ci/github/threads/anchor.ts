@@ -1,4 +1,4 @@
-import { parsePatch } from "diff";
+import { parsePatch, type StructuredPatchHunk } from "diff";
 import type { ReportGroup } from "../../../formats/schemas/report.ts";
 import type { LineRange } from "../../../ledger/reference.ts";
 import { HUNK_CONTEXT } from "../../../report/moved-lines.ts";
@@ -35,8 +35,8 @@ function anchorInHead({ in_head: place }: ReportGroup, files: readonly PatchedFi
 }
 
 /**
- * A round's base need not be the pull request's, so deleted lines are found by their text and the lines around them.
- * Their number says nothing once the base has moved, so of two such places neither is taken.
+ * A round's base need not be the pull request's, so deleted lines are found by their text, and some of the lines around
+ * them may differ. Their number says nothing once the base has moved, so of two places that fit as well neither is taken.
  */
 function anchorOnDeleted(
   { excerpt, findings: [lead] }: ReportGroup,
@@ -47,30 +47,34 @@ function anchorOnDeleted(
   const first = cited[0]?.base;
   if (!file || !first) return undefined;
   const run = cited.filter(({ base }, index) => base === first + index);
-  const shown = baseLinesOf(file);
-  const fitsAt = (start: number) =>
-    run.every(({ text }, index) => shown.get(start + index) === `-${text}`) &&
-    excerpt.every(({ base, text }) => {
-      const isNear = base && base >= first - HUNK_CONTEXT && base < first + run.length + HUNK_CONTEXT;
-      return !isNear || shown.get(start + base - first)?.slice(1) === text;
-    });
-  const [from, another] = [...shown.keys()].filter(fitsAt);
-  return from && !another ? { path: file.path, side: "LEFT", from, to: from + run.length - 1 } : undefined;
+  const around = excerpt
+    .flatMap(({ base, text }) => (base ? [{ offset: base - first, text }] : []))
+    .filter(({ offset }) => offset >= -HUNK_CONTEXT && offset < run.length + HUNK_CONTEXT && !run[offset]);
+  // A hunk with none of these deletes only a twin, as when the cited lines were the branch's own.
+  const isRelated = ({ lines }: StructuredPatchHunk) =>
+    around.length === 0 || around.some(({ text }) => lines.some((line) => line.slice(1) === text));
+  const shown = baseLinesOf(hunksOf(file).filter(isRelated));
+  const fitAt = (start: number) =>
+    around.filter(({ offset, text }) => shown.get(start + offset)?.slice(1) === text).length;
+  const [from, another] = [...shown.keys()]
+    .filter((start) => run.every(({ text }, index) => shown.get(start + index) === `-${text}`))
+    .sort((a, b) => fitAt(b) - fitAt(a));
+  if (!from || (another && fitAt(another) === fitAt(from))) return undefined;
+  return { path: file.path, side: "LEFT", from, to: from + run.length - 1 };
 }
 
-/** The lines of the merge base that the patch shows, each with its sign, by their number. */
-function baseLinesOf(file: PatchedFile): Map<number, string> {
+/** The lines of the merge base that the hunks show, each with its sign, by their number. */
+function baseLinesOf(hunks: readonly StructuredPatchHunk[]): Map<number, string> {
   const shown = new Map<number, string>();
-  for (const { oldStart, lines } of hunksOf(file)) {
-    for (const [index, line] of lines.filter((each) => /^[ -]/.test(each)).entries())
-      shown.set(oldStart + index, line.replace(/\r$/, ""));
+  for (const { oldStart, lines } of hunks) {
+    for (const [index, line] of lines.filter((each) => /^[ -]/.test(each)).entries()) shown.set(oldStart + index, line);
   }
   return shown;
 }
 
-function hunksOf({ patch }: PatchedFile) {
+function hunksOf({ patch }: PatchedFile): StructuredPatchHunk[] {
   try {
-    return parsePatch(patch).flatMap(({ hunks }) => hunks);
+    return parsePatch(patch.replace(/\r(?=\n|$)/g, "")).flatMap(({ hunks }) => hunks);
   } catch {
     // A patch that was cut short cannot say which lines the forge accepts.
     return [];
