@@ -29,9 +29,9 @@ function rejected(recorded_at = "2026-01-01T12:00:00Z", line: object = {}): Part
 }
 
 function reportWith(...groups: ReportGroup[]): Report {
-  const rounds = [1, 2].map((day) => ({
+  const rounds = [1, 2, 3].map((day) => ({
     ...{ round: `0${day}-candidate`, stage: "candidate" as const, started_at: `2026-01-0${day}T00:00:00Z` },
-    ...{ base: "b", head: "h", counted: true, superseded: false, reviewers: [] },
+    ...{ base: "b", head: day === 1 ? "first" : "h", counted: true, superseded: false, reviewers: [] },
   }));
   const verdict = { state: "blocked" as const, reasons: [], notes: [] };
   return { schema: "spar-report/v1", spar_version: "", series: "feature", head: "h", ...verdict, rounds, groups };
@@ -49,7 +49,9 @@ const [ONE, TWO, THREE] = [groupAt(1), groupAt(2), groupAt(3)];
 const CRITICAL = groupAt(4, { severity: "critical" });
 const ADVISORY = groupAt(5, { status: "advisory" });
 const SEEN_FIXED = { round: "02-candidate", reviewer: "a", verdict: "fixed", reason: "" } as const;
+const SEEN_UNFIXED = { ...SEEN_FIXED, verdict: "present" } as const;
 const AGAIN = groupAt(2, {}, "02-candidate");
+const FIXED = rejected("2026-01-04T00:00:00Z", { disposition: "fix" });
 
 test.each<[string, ReportGroup[], ReportGroup[], number[]]>([
   ["the worst get the places", [], [CRITICAL, ONE, TWO, ADVISORY], [4, 1]],
@@ -70,6 +72,14 @@ test.each<[string, ReportGroup[], ReportGroup[], number[]]>([
     [2],
   ],
   ["also before that fix is recorded", [ONE], [AGAIN, groupAt(1, { rechecks: [SEEN_FIXED] })], [2]],
+  [
+    "a rerun on the same head saw no fix",
+    [AGAIN],
+    [groupAt(1, {}, "03-candidate"), groupAt(2, FIXED, AGAIN.round)],
+    [],
+  ],
+  ["nor did an earlier round", [AGAIN], [ONE, groupAt(2, FIXED, AGAIN.round)], []],
+  ["nor one that found the bug still there", [ONE], [AGAIN, groupAt(1, { ...FIXED, rechecks: [SEEN_UNFIXED] })], []],
   ["a worse repeat gets one", [ONE], [groupAt(2, { severity: "critical" }, "02-candidate"), ONE], [2]],
   ["a regrouped finding keeps its thread", [TWO], [{ ...ONE, findings: [...ONE.findings, ...TWO.findings] }], []],
 ])("%s", (_, posted, groups, lines) => {

@@ -1,4 +1,4 @@
-import type { Report, ReportGroup } from "../../../formats/schemas/report.ts";
+import type { Report, ReportGroup, ReportRound } from "../../../formats/schemas/report.ts";
 import { groupFindings } from "../../../ledger/grouping/group-findings.ts";
 import { compareHarm } from "../../../ledger/groups.ts";
 import { isAfter } from "../../../support/time.ts";
@@ -28,12 +28,24 @@ export function createRepeatTest({ groups, rounds }: Report): (group: ReportGrou
     likeness.get(group) === likeness.get(other) &&
     compareHarm(other, group) <= 0 &&
     !wasClosedBefore(other, group.round) &&
-    !isFixed(other, group.round);
+    !isFixed(other, group.round, rounds);
 }
 
 /** A fix is often recorded after the round that saw it. What that round reports there is a new bug, or the fix failed. */
-function isFixed({ status, findings: [lead] }: ReportGroup, round: string): boolean {
-  if (status === "closed") return lead?.ledger_line?.disposition === "fix";
+function isFixed(group: ReportGroup, round: string, rounds: readonly ReportRound[]): boolean {
+  const [lead] = group.findings;
+  if (group.status === "closed")
+    return lead?.ledger_line?.disposition === "fix" && mayHaveSeenFix(group, round, rounds);
   const rechecks = lead?.rechecks.filter((recheck) => recheck.round === round) ?? [];
   return rechecks.length > 0 && rechecks.every(({ verdict }) => verdict === "fixed");
+}
+
+/** It must have come after every round that saw the bug, and have reviewed another head. */
+function mayHaveSeenFix(group: ReportGroup, name: string, rounds: readonly ReportRound[]): boolean {
+  const stillThere = group.findings[0]?.rechecks.filter(({ verdict }) => verdict === "present") ?? [];
+  const sawBug = new Set([group, ...stillThere].map(({ round }) => round));
+  const later = rounds.find(({ round }) => round === name);
+  return rounds
+    .filter(({ round }) => sawBug.has(round))
+    .every(({ head, started_at }) => later && later.head !== head && isAfter(later.started_at, started_at));
 }
