@@ -33,14 +33,15 @@ describe("retries", () => {
   test.each([
     ["a lack of rights", reply(403), undefined, undefined, "forbidden"],
     ["a line off the diff", reply(422), undefined, undefined, "invalid"],
-    ["a secondary limit with a time", reply(403, { "retry-after": "7" }), 7, 7, "other"],
-    ["one without", reply(403, {}, "You have exceeded a secondary rate limit"), 60, 60, "other"],
-    ["GitHub's primary limit", reply(403, spent("x-ratelimit", 1030)), 30, 30, "other"],
-    ["GitLab's", reply(429, spent("ratelimit", 1020)), 20, 20, "other"],
-    ["a long one", reply(403, spent("x-ratelimit", 4000)), undefined, undefined, "other"],
-    ["a server's error", reply(502), 2, undefined, "other"],
-    ["a broken connection", { problem: "closed", mayHaveArrived: true }, 2, undefined, "other"],
-    ["no connection", { problem: "refused", mayHaveArrived: false }, 2, 2, "other"],
+    ["a secondary limit with a time", reply(403, { "retry-after": "7" }), 7, 7, "temporary"],
+    ["one without", reply(403, {}, "You have exceeded a secondary rate limit"), 60, 60, "temporary"],
+    ["GitHub's primary limit", reply(403, spent("x-ratelimit", 1030)), 30, 30, "temporary"],
+    ["GitLab's", reply(429, spent("ratelimit", 1020)), 20, 20, "temporary"],
+    ["a long one", reply(403, spent("x-ratelimit", 4000)), undefined, undefined, "temporary"],
+    ["a proxy's refusal", reply(405), undefined, undefined, "other"],
+    ["a server's error", reply(502), 2, undefined, "temporary"],
+    ["a broken connection", { problem: "closed", mayHaveArrived: true }, 2, undefined, "temporary"],
+    ["no connection", { problem: "refused", mayHaveArrived: false }, 2, 2, "temporary"],
   ])("%s", (_, failed, read, post, kind) => {
     const judge = (isRepeatable: boolean, number = 2) => judgeFailure(failed, { number, isRepeatable, now: 1_000_000 });
     expect([judge(true).retryIn, judge(false).retryIn, judge(true).kind]).toEqual([read, post, kind]);
@@ -54,7 +55,7 @@ describe("retries", () => {
     expect(said[1]).toBe("Trying again in 0s, as GitHub answered 503: ***");
     for (const failure of [undefined, [502, {}, AT_ONCE] satisfies Reply]) {
       const server = await scripted(failure, [201, {}]);
-      await expect(callGitHub(server, POST, hostWith())).rejects.toMatchObject({ kind: "other" });
+      await expect(callGitHub(server, POST, hostWith())).rejects.toMatchObject({ kind: "temporary" });
       expect(server.seen).toHaveLength(1);
     }
   });

@@ -249,3 +249,18 @@ test("a change to a person's token posts nothing twice", async () => {
   expect((await update()).writes).toEqual([]);
   expect(routes.threads).toHaveLength(3);
 });
+
+test.each([
+  ["a proxy's refusal", 405, {}],
+  ["an error of no known type", 200, { errors: [{ message: "No such field" }] }],
+  ["no data", 200, {}],
+])("a closed finding's thread gets its reason although GraphQL answers with %s", async (_, status, body) => {
+  const project = makeProject({ change: BUGGY });
+  await runRound({}, project.host);
+  const { github, routes, update } = await openPullRequest(project);
+  await update();
+  await project.ok("triage", "01-candidate", "a-F1", "reject", "--evidence", "It is meant.");
+  github.on("POST /graphql", () => [status, body]);
+  expect((await update()).problem).toBeUndefined();
+  expect([routes.resolved.size, routes.repliesTo(routes.threads[0]).length]).toEqual([0, 1]);
+});

@@ -2,7 +2,8 @@ import { truncate } from "../../support/wording.ts";
 
 /** A forge refused a request or could not be reached. Its message never holds the token. */
 export class ForgeError extends Error {
-  readonly kind: "forbidden" | "missing" | "invalid" | "other";
+  /** A server's error, a rate limit and a failed connection are "temporary": the same request may succeed later. */
+  readonly kind: "forbidden" | "missing" | "invalid" | "temporary" | "other";
 
   constructor({ token }: { token: string }, message: string, kind: ForgeError["kind"] = "other") {
     super(truncate(message.replaceAll(token, "***"), 300));

@@ -27,7 +27,7 @@ interface Failure {
 /** What went wrong with an attempt, and whether to make another. */
 export function judgeFailure(reply: Reply | NoReply, { number, isRepeatable, now }: FailedTry): Failure {
   const backOff = 2 ** (number - 1);
-  const failure = (text: string, wait: number | undefined, kind: Failure["kind"] = "other") => {
+  const failure = (text: string, wait: number | undefined, kind: Failure["kind"] = "temporary") => {
     const isWorthIt = wait !== undefined && wait <= MAX_WAIT_SECONDS && number < ATTEMPTS;
     return { text, kind, retryIn: isWorthIt ? wait : undefined };
   };
@@ -41,7 +41,7 @@ export function judgeFailure(reply: Reply | NoReply, { number, isRepeatable, now
   if (reply.status >= 500) return failure(text, isRepeatable ? (numberIn(reply, "retry-after") ?? backOff) : undefined);
   // A request that met a rate limit was not carried out, so even a POST can be sent again.
   const wait = rateLimitWait(reply, now);
-  return failure(text, wait, wait === undefined ? KINDS[reply.status] : "other");
+  return failure(text, wait, wait === undefined ? (KINDS[reply.status] ?? "other") : "temporary");
 }
 
 /** In seconds. Undefined if the refusal is no rate limit, which on GitHub shares its 403 with a lack of rights. */

@@ -37,8 +37,9 @@ export async function replyInThreads(pull: PullRequest, { replies }: ThreadPlan,
   const wanted = new Map(replies.map(({ thread, news }) => [thread.url, news.isSettled]));
   await setResolved(pull, wanted, host).catch((error) => {
     // A failure that may pass holds back the replies, so that the next run tries again. A refusal would only come again.
-    if (!(error instanceof ForgeError) || error.kind === "other") throw error;
-    host.notify(`Threads are not resolved or unresolved, which needs "contents: write". ${error.message}`);
+    if (!(error instanceof ForgeError) || error.kind === "temporary") throw error;
+    const need = error.kind === "forbidden" ? ', which needs "contents: write"' : "";
+    host.notify(`Threads are not resolved or unresolved${need}. ${error.message}`);
   });
   for (const { thread, news } of replies) {
     const path = `${pathOf(pull)}/comments/${thread.id}/replies`;

@@ -16,7 +16,7 @@ export function prepareGitLab(options: PublishOptions, { host }: Context): Publi
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;
       const advice =
-        error.kind === "other"
+        error.kind === "temporary" || error.kind === "other"
           ? "An earlier note may be out of date."
           : 'SPAR_GITLAB_TOKEN needs the scope "api" and at least the role Reporter in the project that is merged into.';
       host.notify(`No note was posted. ${error.message}\n${advice}`);
