@@ -8,8 +8,21 @@ export const HUNK_CONTEXT = 3;
 
 type Lines = readonly string[];
 
+/**
+ * Where lines are in another version, given where a diff has them. Their text comes first, because a diff loses a block
+ * that was moved, or pairs it with one that looks like it. But the text alone would take a new copy for the original.
+ */
+export function locateLines(lines: LineRange, before: Lines, after: Lines, byDiff?: LineRange): LineRange | undefined {
+  const byText = findMovedLines(lines, before, after);
+  if (!byText || !byDiff) return byText ?? byDiff;
+  const text = before.slice(lines.from - 1, lines.to);
+  const wasCopied = findCopies(text, after).length > findCopies(text, before).length;
+  const isOlderLookAlike = findMovedLines(byDiff, after, before) !== undefined;
+  return wasCopied && !isOlderLookAlike ? byDiff : byText;
+}
+
 /** Where lines are in another version, if together with their context they stand exactly once in each. */
-export function findMovedLines({ from, to }: LineRange, before: Lines, after: Lines): LineRange | undefined {
+function findMovedLines({ from, to }: LineRange, before: Lines, after: Lines): LineRange | undefined {
   const start = Math.max(0, from - 1 - HUNK_CONTEXT);
   const run = before.slice(start, to + HUNK_CONTEXT);
   const [place, another] = findCopies(run, after);

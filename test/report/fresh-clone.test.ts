@@ -147,3 +147,19 @@ test.each([
   await runRound({}, project.host);
   expect(anchorsOf(project, await reportOf(project), "tax.js")).toEqual([anchor]);
 });
+
+const routine = (name: string, edits = {}) => numbered(15, { 1: name, ...edits });
+const REST = "other code\n".repeat(5);
+const [NET, GROSS] = [routine("net"), routine("gross", { 7: "with tax" })];
+
+test.each([
+  ["its new copy", NET + REST, routine("net", { 6: "six" }) + REST + routine("copy"), 8],
+  ["a look-alike that has changed places with it", NET + GROSS, GROSS + NET, 23],
+  ["such a look-alike when a third is added", NET + GROSS, GROSS + NET + routine("third", { 9: "nine" }), 23],
+  ["such a look-alike that was edited", NET + GROSS, routine("gross", { 7: "with duty" }) + NET, 23],
+])("a finding keeps to its code, and does not go to %s", async (_, reviewed, now, line) => {
+  const project = makeProject({ change: { "tax.js": reviewed }, reviewers: citing("head/tax.js:8") });
+  await runRound({}, project.host);
+  project.commit({ "tax.js": now });
+  expect(citedIn(await reportOf(project))).toEqual([`${line} line 8`]);
+});

@@ -10,7 +10,7 @@ import { loadCredentialScanner } from "../../support/credential-scanner.ts";
 import { Refusal } from "../../support/errors.ts";
 import { shortId } from "../../support/wording.ts";
 import { cutExcerpt, type DiffLine, followLines, interleave, isAmong, splitLines } from "../excerpt.ts";
-import { findMovedLines } from "../moved-lines.ts";
+import { locateLines } from "../moved-lines.ts";
 import { remember } from "./remember.ts";
 import { MAX_FILE_BYTES } from "./restore-blob.ts";
 import { type Branch, createFileFinder, type FileEntry } from "./reviewed-files.ts";
@@ -35,11 +35,11 @@ export function createCodeFinder(repo: Repo, branch: Branch): CodeFinder {
     return changes.find((each) => (side === "head" ? each.path : each.oldPath) === path) ?? { oldPath: path, path };
   }
 
-  /** The text comes first, because a diff loses a block that was moved, or pairs it with one that looks like it. */
   async function follow(lines: LineRange, then: FileEntry, now: FileEntry): Promise<LineRange | undefined> {
     if (then.id === now.id) return lines;
-    const moved = now.size <= MAX_FILE_BYTES && findMovedLines(lines, await linesOf(then.id), await linesOf(now.id));
-    return moved || followLines(lines, await editsOf(then.id, now.id));
+    const byDiff = followLines(lines, await editsOf(then.id, now.id));
+    if (now.size > MAX_FILE_BYTES) return byDiff;
+    return locateLines(lines, await linesOf(then.id), await linesOf(now.id), byDiff);
   }
 
   /** `file` is the cited one, if the round's head has it. */
