@@ -131,6 +131,7 @@ test("the judge is of another vendor than the finder where there is one", () => 
   expect(() => judgeAmong()).toThrow("nobody can hear");
 });
 
+// PRESET=CONFIGURED~OBSERVED, where the last is the model that answered in the round.
 test.each([
   ["claude", "opencode=anthropic/claude-sonnet-4-5 codex", "codex"],
   ["claude", "copilot=claude-sonnet-5 opencode=local/qwen3-coder", "opencode"],
@@ -139,14 +140,25 @@ test.each([
   ["opencode=openrouter/openai/gpt-6", "codex gemini", "gemini"],
   ["opencode=local/qwen3-coder", "copilot=Qwen3-Coder claude", "claude"],
   ["opencode", "opencode copilot", "copilot"],
+  ["copilot~claude-sonnet-5", "copilot claude", "claude"],
+  ["copilot=auto~gpt-6", "copilot=auto~gpt-6 codex", "codex"],
+  ["copilot~claude-sonnet-5", "claude copilot=gpt-6", "copilot"],
+  ["opencode~anthropic/claude-sonnet-4-5", "claude opencode codex", "codex"],
+  ["claude", "opencode~anthropic/claude-sonnet-4-5 copilot~gpt-6", "copilot"],
 ])("a finding of %s, with the judges %s, goes to %s", (finder, judges, judge) => {
   const configOf = (text: string) => {
-    const [preset = "", model] = text.split("=");
+    const [preset = "", model] = text.replace(/~.*/, "").split("=");
     return { name: preset, preset, model, isolation: "verified" as const, required: true, timeout_seconds: 1 };
   };
-  const { name, model = null } = configOf(finder);
-  const reviewers = { [name]: { ...reviewerRecordOf(name, "completed"), preset: name, requested_model: model } };
-  const finding = `${name}-F1`;
+  const recordOf = (text: string) => {
+    const { name, preset, model = null } = configOf(text);
+    const models = { requested_model: model, observed_model: text.split("~")[1] ?? null };
+    return [name, { ...reviewerRecordOf(name, "completed"), preset, ...models }] as const;
+  };
+  const reviewers = Object.fromEntries(
+    [...judges.split(" ").filter((text) => text.includes("~")), finder].map(recordOf),
+  );
+  const finding = `${configOf(finder).name}-F1`;
   const ledger = [{ finding, disposition: "reject" as const, auto: false, evidence: "no", recorded_at: SOME_TIME }];
   const recorded = recordedRoundOf({ reviewers }, { findings: [findingOf(finding)], ledger });
   expect(planHearings([recorded], judges.split(" ").map(configOf))[0]?.judge.name).toBe(judge);

@@ -13,7 +13,7 @@ import { groupBy } from "../../support/collections.ts";
 import { Refusal } from "../../support/errors.ts";
 import { isBlank } from "../../support/wording.ts";
 import type { FindingName } from "../locate-finding.ts";
-import { makerOf } from "./maker.ts";
+import { makerInRound, makerOfJudge } from "./maker.ts";
 
 export interface AppealRequest extends Partial<FindingName> {
   repo?: string;
@@ -87,13 +87,10 @@ function chooseJudge(
   round: Round,
   candidates: readonly ReviewerConfig[],
 ): ReviewerConfig {
-  const vendorOfFinder = ({ reviewer: name }: Finding) => {
-    const { preset = "command", observed_model, requested_model } = round.reviewers[name] ?? {};
-    return makerOf({ name, preset, model: observed_model ?? requested_model ?? undefined }).name;
-  };
+  const vendorOfFinder = ({ reviewer }: Finding) => makerInRound(reviewer, round).name;
   const agreeing = states.filter((other) => groupIdOf(other) === groupIdOf(finding)).map(vendorOfFinder);
   const drawbacks = (judge: ReviewerConfig) => {
-    const maker = makerOf(judge);
+    const maker = makerOfJudge(judge, round);
     const undecided = finding.appeals.filter(
       ({ appeal }) => appeal.reviewer === judge.name && outcomeOf(appeal) === "undecided",
     );
