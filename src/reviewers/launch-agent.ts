@@ -88,6 +88,7 @@ async function launch(
     answer: end.kind === "exited" ? readFileEnd(stdoutFile, MAX_ANSWER_BYTES + 1) : "",
     isFinished: true,
   };
+  if (stream.answer) stream.model ??= cli.route.model;
   const obstacle = vendor && stream.isSandboxInDoubt ? await tryOwnSandbox(cli, program, vendor, task) : undefined;
   if (obstacle) stream.failure ??= { kind: "failure", message: `it read no file, as it ${obstacle.detail}` };
   return { outcome: redact.outcome(judgeOutcome(end, stream, stderr, task.timeoutSeconds)), stderr };

@@ -95,6 +95,12 @@ describe.skipIf(!hasOnlyLoopback())("in a network namespace that has only loopba
     },
   );
 
+  test("the record names a model that only opencode's own configuration chose", async () => {
+    const project = makeProject({ change: BUGGY, reviewers: [{ preset: "opencode" }] });
+    await useLocalModel(project, [answer(project)], { model: LOCAL_MODEL });
+    expect(await review(project)).toMatchObject({ requested_model: null, observed_model: LOCAL_MODEL });
+  });
+
   test.each<[string, Step[], string, string]>([
     ["a write", [{ tool: "write", input: { filePath: "head/new.txt", content: "x" } }], "tool_violation", "write"],
     ["a usage limit", [{ error: "usage_limit", headers: { "retry-after": "3600" } }], "unavailable", "usage limit"],

@@ -66,6 +66,7 @@ export async function findOpencodeRoute(request: RouteRequest, managedFolder?: s
   };
   const route = {
     recipient: recipientOf(provider, usesAccount),
+    model,
     args: ["--model", model],
     secrets: [...provider.secrets, ...[login.key, login.access, login.refresh].map(asText)],
     readable: credentialPaths(provider, env, request.home),

@@ -10,6 +10,8 @@ import type { Environment, Host } from "../../support/host.ts";
 export interface Route {
   /** Who receives the code, in words that hold no secret. */
   recipient: string;
+  /** Set if the route holds the CLI to one model, which the user's settings for the CLI may have chosen. */
+  model?: string;
   /** The CLI's whole environment. */
   env: Environment;
   /** Other users of the machine can see arguments, so they hold no secret. */
