@@ -11,7 +11,7 @@ import type { Expectation } from "../reviewers/result/check.ts";
 import { schemaForReviewer } from "../reviewers/result/schema.ts";
 import { startRecord } from "../reviewers/reviewer-record.ts";
 import type { AgentTask } from "../reviewers/vendor.ts";
-import { renameInView } from "../reviewers/view.ts";
+import { renameInView, SEARCH_EVERYTHING } from "../reviewers/view.ts";
 import type { Host } from "../support/host.ts";
 import type { WorkspaceCopy } from "../workspace/copy.ts";
 import type { OnReviewEvent } from "./events.ts";
@@ -52,7 +52,11 @@ export function assignReviewers(
   places: RunPlaces,
   host: Host,
 ): Assignment[] {
-  const shared: WorkspaceCopy = { folder: path.join(places.tempFolder, "shared"), isPrivate: false };
+  const shared: WorkspaceCopy = {
+    folder: path.join(places.tempFolder, "shared"),
+    isPrivate: false,
+    addedFiles: SEARCH_EVERYTHING,
+  };
   const copies = new Map<string, WorkspaceCopy>();
   const calls = reviewers.flatMap((reviewer): Pick<Assignment, "reviewer" | "part">[] => {
     const missing = parts.get(reviewer.name)?.filter(({ kept }) => !kept);
@@ -110,9 +114,10 @@ function ownCopy(
   const isPrivate = !isSandboxed && (!vendor || vendor.canWrite === true);
   const inView = vendor && renameInView(vendor);
   const rename = inView && files.some(({ entry }) => inView(entry.path) !== entry.path) ? inView : undefined;
-  const addedFiles = invocationOf(reviewer, task).workspaceFiles;
-  if (!isPrivate && !rename && !addedFiles) return undefined;
+  const { workspaceFiles } = invocationOf(reviewer, task);
+  if (!isPrivate && !rename && !workspaceFiles) return undefined;
   // A reviewer's parts share its copy, unless each has its packet there.
-  const prefix = part && addedFiles ? `${partFolderName(part.number)}-` : "";
+  const prefix = part && workspaceFiles ? `${partFolderName(part.number)}-` : "";
+  const addedFiles = { ...SEARCH_EVERYTHING, ...workspaceFiles };
   return { folder: path.join(places.tempFolder, `${prefix}for-${reviewer.name}`), isPrivate, rename, addedFiles };
 }

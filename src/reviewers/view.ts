@@ -2,8 +2,14 @@ import type { AgentTask, Vendor } from "./vendor.ts";
 
 const SUFFIX = ".under-review";
 
-// Every CLI searches with ripgrep, which leaves out what these list. It heeds .gitignore only inside a repository.
+// Every CLI searches with ripgrep, which leaves out what these list.
 const SEARCH_FILTERS = [".ignore", ".rgignore"];
+
+/**
+ * ripgrep and gemini's glob also heed .gitignore below any .git, even the empty /tmp/.git that codex can leave during a
+ * round. These files, beside `head/` and `base/`, outrank it. To rename it would cost nearly every reviewer its own copy.
+ */
+export const SEARCH_EVERYTHING = { ".ignore": "!*\n", ".geminiignore": "!*\n" };
 
 /** Gives the files of the reviewed tree that a vendor's CLI would obey a name that it does not know. */
 export function renameInView(vendor: Vendor): (file: string) => string {

@@ -44,15 +44,22 @@ function install(project: Project, preset: Preset, steps: Step[]): Promise<Mock>
   return preset === "copilot" ? useCopilot(project, steps) : useVendor(project, preset, steps);
 }
 
-test.for(Object.keys(SEARCHES) as Preset[])("no file of the tree hides another from %s", async (preset, { skip }) => {
+// With only a .gitignore nothing is renamed, so the reviewer works in the shared copy.
+const CASES = (Object.keys(SEARCHES) as Preset[]).flatMap((preset) =>
+  [IGNORE_FILES, [".gitignore"]].map((names) => ({ preset, names })),
+);
+
+test.for(CASES)("$names hide no file from $preset", async ({ preset, names }, { skip }) => {
   skip(lacks("ripgrep", Boolean(RIPGREP)) || (preset === "opencode" && !hasOnlyLoopback()));
-  const callers = IGNORE_FILES.map((name) => `hidden-by${name}.txt`);
+  const callers = names.flatMap((name) => [`hidden-by${name}.txt`, `folder${name}/caller.txt`]);
   const project = makeProject({
     base: Object.fromEntries(callers.map((file) => [file, "needle\n"])),
-    change: { ...BUGGY, ...Object.fromEntries(IGNORE_FILES.map((name) => [name, `*${name}.txt\n`])) },
+    change: { ...BUGGY, ...Object.fromEntries(names.map((name) => [name, `*${name}.txt\n/folder${name}/\n`])) },
     reviewers: [{ preset, ...MODELS[preset] }],
   });
   fs.symlinkSync(RIPGREP ?? "", project.outside("bin/rg"));
+  // Such a folder, which codex leaves behind, makes a search take the reviewer's copy for part of a repository.
+  fs.mkdirSync(`${project.env.TMPDIR}/.git`);
   const answer = { json: reviewResult(project.git("rev-parse", "HEAD"), []) };
   const mock = await install(project, preset, [...SEARCHES[preset], answer]);
 
