@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import type { Stats } from "../src/formats/schemas/stats.ts";
 import { readSeries } from "../src/ledger/read-series.ts";
 import { gateOf, runRoundIn } from "./helpers/engine.ts";
 import { frozenPath, importFrozenRepository, type Release, readFrozen } from "./helpers/frozen.ts";
@@ -20,21 +21,25 @@ const ONE_MORE_ROUND = [
   "and one more",
 ];
 
+/** The repository and the records of a frozen folder. */
+function restoreRecords(release: Release, folder: string): Project {
+  const project = new Project(makeMachine(), "repo");
+  const records = fs
+    .readdirSync(frozenPath(release, `${folder}/feature`), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.includes("."))
+    .map((file) => [`${SERIES}/${file}`, readFrozen(project, release, `${folder}/feature/${file}`)]);
+  importFrozenRepository(project, release, folder);
+  project.git("switch", "--quiet", "feature");
+  project.write({ "docs/reviews/.gitignore": "*\n", ...Object.fromEntries(records) });
+  return project;
+}
+
 /** The project as that release left it, and the gate that it wrote, without what every new gate file changes. */
 function restoreSeries(release: Release) {
-  const project = new Project(makeMachine(), "repo");
+  const project = restoreRecords(release, "series");
   const read = (file: string) => readFrozen(project, release, `series/${file}`);
-  const records = fs
-    .readdirSync(frozenPath(release, "series/feature"), { recursive: true, encoding: "utf8" })
-    .filter((file) => file.includes("."));
-  importFrozenRepository(project, release, "series");
-  project.git("switch", "--quiet", "feature");
   project.configure(read("user.toml"));
-  project.write({
-    "../home/reviewer.mjs": fs.readFileSync(fixturePath("reviewer.mjs")),
-    "docs/reviews/.gitignore": "*\n",
-    ...Object.fromEntries(records.map((file) => [`${SERIES}/${file}`, read(`feature/${file}`)])),
-  });
+  project.write({ "../home/reviewer.mjs": fs.readFileSync(fixturePath("reviewer.mjs")) });
   const { spar_version, written_at, previous_gate_digest, ...frozenGate } = JSON.parse(read("feature/gate.json"));
   return { project, frozenGate };
 }
@@ -94,5 +99,23 @@ test("a series, a gate and the configuration of 0.2 open whole, and can be conti
     ],
     advisory_findings: facts.advisory_findings,
     rejected_findings: facts.rejected_findings,
+  });
+});
+
+// opencode had no model, so it was refused both as a reviewer and as the judge. Only the review of a was a call.
+test("stats counts no call for a try and an appeal of 0.2 that did not start", async () => {
+  const project = restoreRecords("v0.2", "not-started");
+  expect(readSeries(project.path(SERIES)).rounds).toMatchObject([
+    {
+      round: { reviewers: { opencode: { attempts: [{ status: "unavailable" }] } } },
+      ledger: [{}, { appeal: { reviewer: "opencode", status: "unavailable" } }],
+    },
+  ]);
+  expect(await project.json<Stats>("stats")).toMatchObject({
+    calls: 1,
+    failed_calls: 0,
+    appeal_calls: 0,
+    calls_of_unknown_cost: 1,
+    left_out: [],
   });
 });
