@@ -40,7 +40,7 @@ export async function withBootedSession(
     if (source) await makePlan(session, source, boot, { ...context, stdout: context.stderr });
     const typed = isFirstBoot && context.isInteractive ? await interview(session, boot.typed, context) : boot.typed;
     if (!typed) return EXIT_CODES.needsUser;
-    saveArguments(state, typed);
+    saveArguments(state, typed, host);
     return run({ ...session, settings: loadSettings(state, typed, host) });
   });
 }

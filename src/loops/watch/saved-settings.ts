@@ -1,21 +1,26 @@
+import { isOneOf } from "../../support/collections.ts";
 import { UsageError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
-import { resolveSettings, type Settings } from "./settings.ts";
+import { LIMIT_KEYS, resolveSettings, type Settings } from "./settings.ts";
 import { readStateFile, type StateFolder } from "./state/folder.ts";
 import { formatKeyValues, type KeyValues, parseKeyValues } from "./state/key-values.ts";
 import { writeStateFile } from "./state/write.ts";
 
-/** Typed arguments replace the saved ones as a whole, unless they are only to add to them. */
 export function loadSettings(state: StateFolder, typed: KeyValues, host: Host, { addsToSaved = false } = {}): Settings {
-  const settings = resolveSettings(typed, host.notify);
-  if (typed.size > 0 && !addsToSaved) return settings;
-  const saved = [...parseKeyValues(readStateFile(state.args))].filter((pair) => isUsable(pair, state, host));
-  // Their warnings were given when they were typed.
-  return resolveSettings(new Map([...saved, ...typed]), () => {});
+  // Only the typed arguments get warnings. The saved ones got theirs when they were typed.
+  resolveSettings(typed, host.notify);
+  return resolveSettings(argumentsInForce(state, typed, host, addsToSaved), () => {});
 }
 
-export function saveArguments(state: StateFolder, typed: KeyValues): void {
-  if (typed.size > 0) writeStateFile(state.args, formatKeyValues(typed));
+export function saveArguments(state: StateFolder, typed: KeyValues, host: Host): void {
+  if (typed.size > 0) writeStateFile(state.args, formatKeyValues(argumentsInForce(state, typed, host, false)));
+}
+
+/** Typed arguments replace the saved ones, but for the daily limits: trying another strength must not lift those. */
+function argumentsInForce(state: StateFolder, typed: KeyValues, host: Host, addsToSaved: boolean): KeyValues {
+  const isKept = (key: string) => typed.size === 0 || addsToSaved || (isOneOf(LIMIT_KEYS, key) && !typed.has(key));
+  const saved = [...parseKeyValues(readStateFile(state.args))];
+  return new Map([...saved.filter((pair) => isKept(pair[0]) && isUsable(pair, state, host)), ...typed]);
 }
 
 function isUsable(pair: [string, string], state: StateFolder, host: Host): boolean {

@@ -21,13 +21,14 @@ export const SETTINGS = {
   focus: "Folder of notes to weigh first (default .claude/jarvis/focus)",
   mirror: "The authorship note: on (default) or off",
   plan: "off, or a file or URL to draft a new plan from",
-  "daily-calls": "The most reviewer calls in a day (default no limit)",
-  "daily-cost": "The most US dollars in a day, of the cost that claude and opencode report (default no limit)",
+  "daily-calls": "The most reviewer calls in a day, or off (default)",
+  "daily-cost": "The most US dollars in a day, of the cost that claude and opencode report, or off (default)",
   reviewers: "Who reviews (default the first one that is installed)",
   threshold: "Lowest severity spoken: low, medium (default) or high",
 };
 export type SettingKey = keyof typeof SETTINGS;
 export const SETTING_KEYS = keysOf(SETTINGS);
+export const LIMIT_KEYS = ["daily-calls", "daily-cost"] as const;
 
 export const SEVERITIES = ["low", "medium", "high"] as const;
 export const MAX_WAKE_SECONDS = 3600;
@@ -83,6 +84,7 @@ export function resolveSettings(given: KeyValues, warn: (message: string) => voi
   const isInPaths = paths.length > 0 ? matchPaths("paths", paths) : () => true;
   const isIgnored = matchPaths("ignore", listIn(given, "ignore"));
   const isRisky = matchPaths("risk", listIn(given, "risk"));
+  const [calls, cost] = LIMIT_KEYS.map((key) => (given.get(key)?.toLowerCase() === "off" ? undefined : given.get(key)));
   return {
     strength,
     active: duration("active", MIN_WAKE_SECONDS),
@@ -95,7 +97,7 @@ export function resolveSettings(given: KeyValues, warn: (message: string) => voi
     focus: given.get("focus") || undefined,
     mirror: choose(given, "mirror", ["on", "off"], "on") === "on",
     reviewsPlan: given.get("plan")?.toLowerCase() !== "off",
-    limits: parseLimits("daily-", given.get("daily-calls"), given.get("daily-cost")),
+    limits: parseLimits("daily-", calls, cost),
     reviewers: reviewers.length > 0 ? reviewers : undefined,
     threshold: choose(given, "threshold", SEVERITIES, "medium"),
   };

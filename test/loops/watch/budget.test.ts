@@ -36,3 +36,18 @@ test("once and plan are held to the saved limit too, and a higher one lets them 
   expect((await desk.jarvis("once", "daily-calls=2")).exitCode).toBe(0);
   expect((await desk.jarvis("status")).stdout).toContain("Spent today: 2 of 1 call, cost unknown");
 });
+
+test("other settings leave a daily limit in force, until it is turned off", async () => {
+  const desk = makeDesk();
+  desk.project.write({ "a.js": numberedLines(1) });
+  await desk.jarvis("tick", "debounce=0 daily-calls=1 threshold=high");
+
+  await desk.jarvis("tick", "strength=low");
+  const { stdout } = await desk.jarvis("status");
+  expect(stdout).toContain("daily-calls=1 strength=low");
+  expect(stdout).not.toContain("threshold=high");
+  expect((await desk.jarvis("once")).exitCode).toBe(65);
+
+  await desk.jarvis("tick", "daily-calls=off");
+  expect((await desk.jarvis("once")).exitCode).toBe(0);
+});
