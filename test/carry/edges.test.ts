@@ -153,3 +153,15 @@ test("a head that was reviewed under a commit that is not fetched yet is not pai
   behind.git("fetch", "--quiet");
   expect((await runRoundIn(behind)).name).toBe("01-candidate");
 });
+
+test("on a default branch without a remote, an amended change is reviewed in part", async () => {
+  const project = makeProject();
+  project.git("switch", "--quiet", "main");
+  project.commit({ "a.js": "1\n", "b.js": "1\n" });
+  await runRoundIn(project, { base: "HEAD~1" });
+  amend(project, { "b.js": "2\n" });
+  expect((await gateOf(project)).state).toBe("blocked");
+  await runRoundIn(project);
+  expect(shownIn(project.read("docs/reviews/main/02-fixes/packet.md"))).toEqual(["b.js"]);
+  expect((await gateOf(project)).state).toBe("complete");
+});

@@ -65,14 +65,14 @@ async function fitByChange(
   if (!policy.carry_reviews) return { chain, start };
   const [base, tip] = [chain.opening.round.base, chain.tip.round.head];
   const inHead = start ? new Set() : await commitsContainedIn(repo, head, [base, tip]);
+  const starts = unique(start ? [start] : [...(inHead.has(base) ? [base] : []), ...(pushed ? [pushed] : [])]);
   let comparison: Comparison | undefined;
-  for (const from of unique(start ? [start] : [inHead.has(base) && base, pushed])) {
-    if (!from) continue;
+  for (const from of starts) {
     const found = await compare(chain, from);
     comparison = found?.same.length && (await hadSoundGuidance(repo, chain, from)) ? found : undefined;
     if (isSameChange(comparison)) return { kind: "carried", chain };
   }
-  return { chain, start: start ?? (inHead.has(tip) ? undefined : pushed), comparison };
+  return { chain, start: inHead.has(tip) ? undefined : starts.at(-1), comparison };
 }
 
 export function findPushedStart(fork: ForkPoint | undefined, head: string): string | undefined {
