@@ -134,6 +134,28 @@ test.each([
   expect(await reasonsIn(project)).toEqual({});
 });
 
+test("a rule that names a sample lets in nothing else that it matches", async () => {
+  const project = makeProject({ base: { ".gitignore": "*.json\n" } });
+  project.write({ ".gitignore": "*.json\n!default*\n", "defaults.json": "{}", "default-logins.json": "[]" });
+  expect(await reasonsIn(project)).toEqual({ ".gitignore": "ignore-rules", "default-logins.json": "ignored" });
+});
+
+test("the files of two pulled branches are not blamed, but a new one after them is", async () => {
+  const project = makeProject();
+  const since = project.git("rev-parse", "HEAD");
+  for (const name of ["a", "b"]) {
+    project.git("switch", "--quiet", "--detach");
+    commitFiles(project, { [`.env.${name}`]: `${name}=1` });
+    project.git("update-ref", `refs/remotes/origin/${name}`, "HEAD");
+    project.git("switch", "--quiet", "-");
+  }
+  for (const name of ["a", "b"]) project.git("merge", "--quiet", "--no-edit", `origin/${name}`);
+  commitFiles(project, { "a.js": "code" });
+  expect(await blamedSince(project, since)).toEqual([]);
+  commitFiles(project, { ".env": "A=1" });
+  expect(await blamedSince(project, since)).toEqual([".env"]);
+});
+
 test.each([
   ["nothing else", {}, {}, []],
   ["an edit of its file", {}, { "lock.json": "edited" }, []],

@@ -36,8 +36,9 @@ export async function findWithheld(
   const forced = added.filter((file) => isIgnoring(patterns.get(file)) && !isCredentialSample(file.path));
   const rules = changed.filter(({ path }) => isRuleFile(path));
   // A rule such as "!.env.example" lets a sample in on purpose.
-  const namesSample = (pattern = "") => isSampleFile(pattern.replace(/[!*]/g, ""));
-  const unforced = added.filter((file) => !isIgnoring(patterns.get(file)) && !namesSample(patterns.get(file)));
+  const isNamedSample = (file: ChangedFile) =>
+    isSampleFile(file.path) && isSampleFile((patterns.get(file) ?? "").replace(/[!*]/g, ""));
+  const unforced = added.filter((file) => !isIgnoring(patterns.get(file)) && !isNamedSample(file));
   const exposed = rules.length > 0 ? await findIgnoredInTree(repo, base, unforced) : [];
   // Once the new rules were committed, the next snapshot would take the files that they expose.
   const exposing = rules.filter(({ path }) => exposed.some((file) => file.path.startsWith(path.replace(/[^/]*$/, ""))));

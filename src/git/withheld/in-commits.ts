@@ -20,9 +20,10 @@ export async function findWithheldInCommits(
   const base = since ?? (await emptyCommit(repo)).id;
   const commitsOutside = async (...others: string[]): Promise<string[]> =>
     (await git(repo, ["rev-list", "--topo-order", head, "--not", base, ...others])).match(/\w+/g) ?? [];
-  // What a remote has, as after a pull, was not made here.
-  const own = await commitsOutside("--remotes");
-  const pulled = (await commitsOutside()).find((id) => !own.includes(id));
+  // What a remote has, as after a pull, was not made here. Each pull's tip is the head or a parent of an own commit.
+  const own = new Set(await commitsOutside("--remotes"));
+  const mayBeTip = new Set([head, ...(await commitsOutside("--remotes", "--parents"))]);
+  const pulled = (await commitsOutside()).filter((id) => mayBeTip.has(id) && !own.has(id));
   for (const id of await commitsOutside("--remotes", "--no-merges")) {
     const withheld = await findWithheldUnlessPulled(repo, { base, head: id }, pulled);
     if (withheld.length > 0) return withheld;
@@ -30,20 +31,23 @@ export async function findWithheldInCommits(
   return tip === "HEAD" ? findExposedByCommits(repo, { base, head }, pulled) : [];
 }
 
-/** Leaves out what the commit `pulled` has brought. The ignore rules that count are still those of the base. */
-async function findWithheldUnlessPulled(repo: Repo, { base, head }: Range, pulled?: string): Promise<WithheldFile[]> {
-  const withheld = await findWithheld(repo, base, head);
-  if (!pulled || withheld.length === 0) return withheld;
-  const rules = (await listChangedFiles(repo, { base, head: pulled }))
-    .filter(({ path }) => isRuleFile(path))
-    .map(({ rawPath, before }) => ({ rawPath, version: before }));
-  const sincePull = await findWithheld(repo, await treeWithVersions(repo, pulled, rules), head);
-  const paths = new Set(sincePull.map(({ path }) => path));
-  return withheld.filter(({ path }) => paths.has(path));
+/** Leaves out what any of the `pulled` commits has brought. The ignore rules that count are still those of the base. */
+async function findWithheldUnlessPulled(repo: Repo, { base, head }: Range, pulled: string[]): Promise<WithheldFile[]> {
+  let withheld = await findWithheld(repo, base, head);
+  for (const commit of pulled) {
+    if (withheld.length === 0) break;
+    const rules = (await listChangedFiles(repo, { base, head: commit }))
+      .filter(({ path }) => isRuleFile(path))
+      .map(({ rawPath, before }) => ({ rawPath, version: before }));
+    const sincePull = await findWithheld(repo, await treeWithVersions(repo, commit, rules), head);
+    const paths = new Set(sincePull.map(({ path }) => path));
+    withheld = withheld.filter(({ path }) => paths.has(path));
+  }
+  return withheld;
 }
 
 /** The files on disk that committed rules no longer ignore. The next checkpoint would take them for new work. */
-async function findExposedByCommits(repo: Repo, { base, head }: Range, pulled?: string): Promise<WithheldFile[]> {
+async function findExposedByCommits(repo: Repo, { base, head }: Range, pulled: string[]): Promise<WithheldFile[]> {
   if (!(await listChangedFiles(repo, { base, head })).some(({ path }) => isRuleFile(path))) return [];
   const withheld = await findWithheldUnlessPulled(repo, { base, head: await snapshotTree(repo, "worktree") }, pulled);
   const untracked = withheld.filter(({ version }) => version === "");
