@@ -3,8 +3,8 @@ import { type CheckResult, didNotRun } from "../support/run-check.ts";
 import { shortId } from "../support/wording.ts";
 
 const SHOWN_LINES = 15;
-// Test runners exit as if a test had failed when they find none to run.
-const NO_TESTS = /No test(s| files) found|\bno tests ran\b|\bRan 0 tests\b/;
+// Test runners exit as if a test had failed when they find none to run, and so does make when it lacks a test's file.
+const NO_TESTS = /No test(s| files) found|\bno tests ran\b|\bRan 0 tests\b|No rule to make target/;
 
 const EXPECTATIONS = {
   before: {

@@ -68,6 +68,7 @@ test("a check that proves nothing is refused, and nothing is written", async () 
     [ifBuggy("kill -9 $$"), "could not run"],
     [ifBuggy(`echo 'npm error Missing script: "x"'; exit 1`), "could not run"],
     [ifBuggy("echo 'Error: no test specified'; exit 1"), "could not run"],
+    [ifBuggy(`echo "No rule to make target 'regress.c', needed by 'test'."; exit 2`), "could not run"],
     [ifBuggy("sleep 60"), "timed out", { timeoutSeconds: 0.05 }],
     ["sh new.sh", "which only the fix has"],
     ["sh new.sh", "passes without the fix", { files: [project.path("new.sh")] }],
