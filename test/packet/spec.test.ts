@@ -84,6 +84,7 @@ test.each([
   ],
   ["an item that lists the criteria", "- Owner: Dana\n- Acceptance criteria:\n  - One\n  - Two", "AC-1 One|AC-2 Two"],
   ["a qualified heading", "# Bug\n## Today\n- It crashes\n## User acceptance criteria\n- One", "AC-1 One"],
+  ["one feature's criteria", "## Sign-up\n- One\n## Password acceptance criteria\n- Two", "AC-1 One|AC-2 Two"],
   ["a section about requirements", "## Sign-up\n- One\n## Password requirements\n- Two", "AC-1 One|AC-2 Two"],
   [
     "two kinds of requirements",

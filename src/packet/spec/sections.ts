@@ -11,10 +11,8 @@ const ROLES: [SectionRole, RegExp][] = [
   ["aside", /^((considered |other )?(options|alternatives)( considered)?|option \w\b.*|pros and cons\b.*)$/],
   ["aside", /^(status|decision drivers|(positive |negative )?consequences|more information)$/],
   ["aside", /^(execution flow|quick guidelines|review acceptance checklist|execution status)$/],
-  [
-    "criteria",
-    /^(criteria|acceptance|(acceptance|success) (criteria|scenarios|tests)\b.*|.+ acceptance criteria|definition of done)$/,
-  ],
+  ["criteria", /^(criteria|acceptance|definition of done)$/],
+  ["criteria", /^((user|general|overall) )?(acceptance|success) (criteria|scenarios|tests)\b.*$/],
   ["criteria", /^((functional |added |modified )?requirements|user scenarios testing)$/],
 ];
 
