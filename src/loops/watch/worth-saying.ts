@@ -42,7 +42,7 @@ function addsNothing(earlier: string, later: string): boolean {
 
 /** Grouping passes over negations and operators, but "with a discount" and "without a discount" are two claims. */
 function termsOf(claim: string): string[] {
-  const operators = claim.match(/(?<=\s)[-+*/%<>=!&|]+(?=[\s.,])/g) ?? [];
-  const negation = /\b(?:no|not|never|without)\b/i.test(claim) ? "negated" : "affirmed";
-  return [...[...readWords(claim)].flat(), ...operators, negation];
+  const operators = claim.match(/[-+*/%<>=!&|]+/g) ?? [];
+  const negations = claim.match(/\b(?:no|not|never|without)\b/gi) ?? [];
+  return [...[...readWords(claim)].flat(), ...operators, `${negations.length} negations`];
 }

@@ -145,7 +145,10 @@ test("the log shows what was spoken and what was withheld, and outlives a damage
 
 test.each([
   ["total() is wrong for a cart with a discount.", "total() is wrong for a cart without a discount."],
+  ["total() does not add tax with a discount.", "total() does not add tax without a discount."],
   ["The loop uses <= instead of <.", "The loop uses + instead of -."],
+  ["The loop uses `<=` instead of `<`.", "The loop uses `+` instead of `-`."],
+  ["The loop stops at i<n.", "The loop stops at i<=n."],
 ])("after %s, a claim with another negation or operator is said", async (first, second) => {
   const desk = makeDesk();
   await editBelow(desk, [{ claim: first }]);
