@@ -6,6 +6,7 @@ import {
   hasWorktree,
   hostIn,
   type IsolatedRun,
+  isIdle,
   isolate,
   listIsolations,
   releaseIsolation,
@@ -41,11 +42,11 @@ export async function hostOfNewestRun(host: Host): Promise<Host> {
   return hostIn(last, repo, host);
 }
 
-/** A task belongs where the next run will read it, which is the checkout once the isolated branch is merged. */
+/** A task belongs where the next run will read it, which is the checkout once all the isolated work is merged. */
 export async function hostOfBacklog(host: Host): Promise<Host> {
   const repo = await findRepository(host);
   const last = "root" in repo && (await listIsolations(repo, "jeffy")).find(hasWorktree);
-  return last && (await isMerged(repo, last)) ? host : hostOfNewestRun(host);
+  return last && (await isMerged(repo, last)) && (await isIdle(repo, last)) ? host : hostOfNewestRun(host);
 }
 
 /** The isolated run that a launch in this checkout would pass over, although the user may mean to go on with it. */

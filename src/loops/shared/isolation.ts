@@ -79,14 +79,19 @@ export function hostIn({ folder }: IsolatedRun, { root }: Repo, host: Host): Hos
   return { ...host, cwd: fs.existsSync(cwd) ? cwd : folder, env };
 }
 
-/** Removes the worktree, so that the branch can be checked out. One that is in use or holds uncommitted work stays. */
+/** Removes the worktree if it is idle, so that the branch can be checked out. */
 export async function releaseIsolation(cancellable: Repo, isolation: IsolatedRun): Promise<void> {
   const repo = withSignal(cancellable, undefined);
+  if (await isIdle(repo, isolation)) await removeTaskWorktree(repo, isolation.folder);
+}
+
+/** No loop runs in the worktree, and it holds nothing that its branch lacks. */
+export async function isIdle(repo: Repo, isolation: IsolatedRun): Promise<boolean> {
   const own = await openRepository({ ...repo, cwd: isolation.folder });
   const lock = tryLockWorkingTree(own);
-  if ("holder" in lock) return;
+  if ("holder" in lock) return false;
   const [isDirty, branch] = await Promise.all([hasUncommittedChanges(own), currentBranch(own)]).finally(lock.release);
-  if (!isDirty && branch === isolation.branch) await removeTaskWorktree(repo, isolation.folder);
+  return !isDirty && branch === isolation.branch;
 }
 
 /** For a run that never began. Its branch goes too, unless it has commits of its own. */

@@ -59,7 +59,7 @@ export function describeSetAside({ ref, paths }: SetAside): string {
 /** Undoing and committing both replace the index, which may hold the only copy of a version. */
 export async function keepStaged(
   repo: Repo,
-  source: string,
+  source: string | undefined,
   notify: Host["notify"],
   stem = newKeptRef(),
 ): Promise<void> {
@@ -67,7 +67,7 @@ export async function keepStaged(
   // An index with conflicts has no tree.
   const staged = await screenSnapshot(repo, "staged").catch(() => undefined);
   if (!staged || staged.tree === staged.base) return;
-  const others = [staged.base, source, await snapshotTree(repo, "worktree")];
+  const others = [staged.base, source ?? staged.base, await snapshotTree(repo, "worktree")];
   const [files = [], ...rest] = await Promise.all(
     others.map((base) => listChangedFiles(repo, { base, head: staged.tree })),
   );

@@ -65,6 +65,19 @@ test("a task that the runner does not know stops a resumption before any call, a
   expect((await runLoop(project)).text).toMatch(/spending limit.*Closed: 1.*2 of 2 calls/s);
 });
 
+test("a run that paused before its first iteration keeps its limits when the command stops its resumption", async () => {
+  const project = makeCalculator({ "PLAN.md": "Command: sh test.sh\n" });
+  script(project, [{ shell: "echo 'You have hit your usage limit.' >&2; exit 1" }]);
+  await runLoop(project, { limits: { max_calls: 2 } });
+  const tests = project.read("test.sh");
+  project.commit({ "test.sh": `echo 'npm error Missing script: "tset"'; exit 1\n` });
+  expect((await runLoop(project)).reason).toBe("command");
+
+  project.commit({ "test.sh": tests });
+  script(project, [audit([LOST_SIGN]), fix(NEGATE_FIXED)]);
+  expect((await runLoop(project)).text).toMatch(/spending limit.*2 of 2 calls/s);
+});
+
 test("the failing output waits for its own task, past another task and into the next run", async () => {
   const project = makeCalculator();
   const answer = { outcome: "fixed" as const, summary: "Done.", findings: [finding("High", "rude")] };

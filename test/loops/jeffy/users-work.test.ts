@@ -1,7 +1,10 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { openRepository } from "../../../src/git/repository.ts";
+import { commitWork } from "../../../src/loops/shared/working-tree.ts";
 import { waitUntil } from "../../helpers/executable.ts";
 import type { Project } from "../../helpers/project.ts";
+import { makeProject } from "../../helpers/project.ts";
 import {
   ADD_BROKEN,
   audit,
@@ -188,4 +191,24 @@ test("jeffy accept acts on the checkout once the isolated branch is merged", asy
   project.git("merge", "--quiet", isolatedBranch(project));
   await jeffy(project, "accept", "1");
   expect(project.read("BACKLOG.md")).toMatch(/M1 .*Add multiply/);
+});
+
+test("jeffy accept stays with a merged worktree that the next run will go on in", async () => {
+  const project = makeCalculator();
+  script(project, [audit([], { proposals: ["Add multiply", "Add divide"] })]);
+  await jeffy(project, "--isolate", "--max-calls", "1");
+  await jeffy(project, "accept", "1");
+  project.git("merge", "--quiet", isolatedBranch(project));
+  expect((await jeffy(project, "accept")).stdout).not.toContain("Add multiply");
+});
+
+test("a version that was only staged outlives a repository's first commit", async () => {
+  const project = makeProject();
+  project.git("switch", "--quiet", "--orphan", "new");
+  project.write({ "notes.txt": "one" });
+  project.git("add", "notes.txt");
+  project.write({ "notes.txt": "two" });
+  await commitWork(await openRepository(project.host), "Work", project.host);
+  const ref = project.git("for-each-ref", "--format=%(refname)", "refs/spar-kept");
+  expect(project.git("show", `${ref}:notes.txt`, "HEAD:notes.txt")).toBe("onetwo");
 });
