@@ -11,7 +11,13 @@ import { tallySeries } from "../../src/report/stats/tally.ts";
 import { findingOf, recordedRoundOf, reviewerRecordOf, SOME_TIME } from "../helpers/records.ts";
 
 const attempt = (status: ReviewerStatus, part?: number) => ({ model: "", status, elapsed_seconds: 1, part });
-const part = (part: number, status: ReviewerStatus, kept?: true) => ({ part, status, kept, sha256: "", files: 1 });
+const part = (part: number, status: ReviewerStatus, kept?: true) => ({
+  part,
+  status,
+  kept,
+  sha256: `${part}`,
+  files: 1,
+});
 const usage = (cost_usd?: number) => ({ input_tokens: 1, cached_input_tokens: 0, output_tokens: 1, cost_usd });
 const defect = (id: string, group = id, fields: Partial<Finding> = {}) => findingOf(id, { group, ...fields });
 const tally = (...rounds: RecordedRound[]) => tallySeries([{ ...NO_RECORDS, rounds }]);
@@ -221,6 +227,13 @@ test.each([
 ] as const)("a carried round whose reviewer has %s is %i reused review", (status, whole) => {
   const only = roundBy([review("a", status)]);
   expect(tallySeries([{ ...NO_RECORDS, rounds: [only] }], undefined, [only.round.head]).carried.whole).toBe(whole);
+});
+
+test("a review in parts that a rerun completed is reused like any other", () => {
+  const first = roundBy([review("a", "failed", { parts: [part(1, "completed"), part(2, "failed")] })]);
+  const rest = review("a", "completed", { parts: [part(1, "completed", true), part(2, "completed")] });
+  const rerun = roundBy([rest], {}, { sequence: 2, counted: false });
+  expect(tallySeries([{ ...NO_RECORDS, rounds: [first, rerun] }], undefined, [rerun.round.head]).carried.whole).toBe(1);
 });
 
 test("a partial round's rerun carries nothing more", () => {

@@ -13,6 +13,7 @@ import { addUpSpending, type Expense, listExpenses } from "./spending.ts";
 
 /** A round together with its reruns. */
 interface ReviewedPacket {
+  head: string;
   completedBy: string[];
   /** Also those who completed it before `since`. */
   everCompletedBy: string[];
@@ -35,7 +36,7 @@ export function tallySeries(series: readonly Records[], since?: Date, carriedHea
   const packets = changes.flatMap((change) => change.packets);
   const reviewed = changes.filter(isReviewed);
   const expenses = rounds.flatMap(listExpenses);
-  const heads = new Set(rounds.filter((each) => completedReviews([each]).length > 0).map(({ round }) => round.head));
+  const heads = new Set(packets.filter(({ completedBy }) => completedBy.length > 0).map(({ head }) => head));
   const carried = rounds.flatMap(({ round }) => (isRerun(round) ? [] : (round.carried_from ?? [])));
   return {
     series: changesBySeries.length,
@@ -77,13 +78,17 @@ function listChanges({ rounds, restarts }: Records, since: Date | undefined): Ta
     }));
 }
 
-function tallyPacket(rounds: readonly RecordedRound[], counted: readonly RecordedRound[]): ReviewedPacket {
+function tallyPacket(
+  rounds: readonly [RecordedRound, ...RecordedRound[]],
+  counted: readonly RecordedRound[],
+): ReviewedPacket {
   const completed = new Set(completedReviews(rounds));
   const whoCompleted = ({ round }: RecordedRound) =>
     Object.values(round.reviewers).flatMap((record) =>
       completed.has(record) ? reviewerBehind(record.name, round) : [],
     );
   return {
+    head: rounds[0].round.head,
     completedBy: counted.flatMap(whoCompleted),
     everCompletedBy: rounds.flatMap(whoCompleted),
     defects: listDefects(rounds, counted),
