@@ -140,6 +140,15 @@ test("GraphQL finds its address, waits out a limit, and throws its errors", asyn
   expect(server.seen).toEqual(["POST /api/graphql", "POST /api/graphql", "POST /graphql", "POST /named"]);
 });
 
+test.each([
+  { type: "INTERNAL", message: "no" },
+  { type: "SERVICE_UNAVAILABLE", message: "no" },
+  { message: "Something went wrong while executing your query. This may be the result of a timeout" },
+])("GraphQL's own failure %j is temporary, although its status is 200", async (error) => {
+  const server = await scripted([200, { errors: [error] }]);
+  await expect(callGraphQl(server, "mutation { a }", {}, hostWith())).rejects.toMatchObject({ kind: "temporary" });
+});
+
 describe("the stand-in holds requests to GitHub's description", () => {
   async function connect() {
     const standIn = await GitHubStandIn.start();

@@ -13,6 +13,8 @@ const GRAPHQL_STATUSES: Record<string, number> = {
   UNPROCESSABLE: 422,
   RATE_LIMIT: 429,
   RATE_LIMITED: 429,
+  INTERNAL: 500,
+  SERVICE_UNAVAILABLE: 503,
 };
 
 export interface GitHub {
@@ -55,5 +57,8 @@ function restApi({ apiUrl, token }: GitHub): Api {
 
 function graphQlStatusOf({ status, data }: Reply): number {
   const [error] = asArray(asObject(data).errors);
-  return status === 200 && error ? (GRAPHQL_STATUSES[asText(asObject(error).type)] ?? 400) : status;
+  if (status !== 200 || !error) return status;
+  const { type, message } = asObject(error);
+  // GitHub's own crashes and timeouts can come without a type, as a mistake in the query does.
+  return GRAPHQL_STATUSES[asText(type)] ?? (asText(message).startsWith("Something went wrong") ? 500 : 400);
 }
