@@ -127,6 +127,8 @@ const EDITED = CHECKED.replace("line 11", "eleven");
 const WRAPPED = CHECKED.replace("check();", "a\nb\nc\ncheck();\nd\ne\nf");
 const LONG = CHECKED.replace("line 11", "long ".repeat(99));
 const ADDED = numbered(40, { 12: "line 12\ncheck();", 30: "check();" });
+const COMMON = { 10: "", 11: "}", 14: "return null;", 28: "return null;", 29: "}", 30: "check();", 32: "" };
+const [PLAIN, PLAIN_ADDED] = [numbered(40, COMMON), numbered(40, { ...COMMON, 12: "line 12\ncheck();" })];
 
 test.each([
   ["beside an earlier edit", CHECKED, EDITED, 12, [12], "LEFT 12"],
@@ -135,6 +137,9 @@ test.each([
   ["beside a line that the excerpt cuts", LONG, LONG, 12, [12], "LEFT 12"],
   ["with a twin nearby", "a\nx\nb\nx\nc\n", "a\nx\nb\nx\nc\n", 4, [2, 4], "LEFT 4"],
   ["that main never had, unlike its twin", numbered(40, { 30: "check();" }), ADDED, 13, [13, 31], undefined],
+  ["that main never had, whose twin has the same common lines nearby", PLAIN, PLAIN_ADDED, 13, [13, 31], undefined],
+  ["among common lines", PLAIN, PLAIN_ADDED, 31, [13, 31], "LEFT 30"],
+  ["between braces alone", "{\nx\n}\n", "{\nx\n}\n", 2, [2], "LEFT 2"],
 ])("the place of a deleted line %s", async (_, onMain, reviewed, line, deleted, anchor) => {
   const project = makeProject({
     base: { "tax.js": onMain },

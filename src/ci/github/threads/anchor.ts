@@ -50,9 +50,11 @@ function anchorOnDeleted(
   const around = excerpt
     .flatMap(({ base, text }) => (base ? [{ offset: base - first, text }] : []))
     .filter(({ offset }) => offset >= -HUNK_CONTEXT && offset < run.length + HUNK_CONTEXT && !run[offset]);
-  // A hunk with none of these deletes only a twin, as when the cited lines were the branch's own.
+  // Blank lines and braces stand in almost any hunk.
+  const worded = around.filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  // A hunk that lacks most of these deletes only a twin, as when the cited lines were the branch's own.
   const isRelated = ({ lines }: StructuredPatchHunk) =>
-    around.length === 0 || around.some(({ text }) => lines.some((line) => line.slice(1) === text));
+    worded.filter(({ text }) => lines.some((line) => line.slice(1) === text)).length >= worded.length / 2;
   const shown = baseLinesOf(hunksOf(file).filter(isRelated));
   const fitAt = (start: number) =>
     around.filter(({ offset, text }) => shown.get(start + offset)?.slice(1) === text).length;
