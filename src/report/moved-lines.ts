@@ -9,25 +9,36 @@ export const HUNK_CONTEXT = 3;
 type Lines = readonly string[];
 
 /**
- * Where lines are in another version, given where a diff has them. Their text comes first, because a diff loses a block
- * that was moved, or pairs it with one that looks like it. But the text alone would take a new copy for the original.
+ * Where lines are in another version, given where a diff has them. A diff loses a block that was moved, or pairs it with
+ * one that looks like it, and the text alone takes a new copy for the original. So the diff is asked first, and checked.
  */
 export function locateLines(lines: LineRange, before: Lines, after: Lines, byDiff?: LineRange): LineRange | undefined {
-  const byText = findMovedLines(lines, before, after);
-  if (!byText || !byDiff) return byText ?? byDiff;
-  const text = before.slice(lines.from - 1, lines.to);
-  const wasCopied = findCopies(text, after).length > findCopies(text, before).length;
-  const isOlderLookAlike = findMovedLines(byDiff, after, before) !== undefined;
-  return wasCopied && !isOlderLookAlike ? byDiff : byText;
+  if (byDiff && isOriginOf(withContext(byDiff, after), lines, before)) return byDiff;
+  return findMovedLines(lines, before, after) ?? byDiff;
+}
+
+/** Whether the run has most of these lines and their context, and more than of any other place that begins alike. */
+function isOriginOf(run: Lines, lines: LineRange, before: Lines): boolean {
+  const { from, to } = lines;
+  const texts = new Set(run);
+  const fitAt = (start: number) =>
+    withContext({ from: start + 1, to: start + 1 + to - from }, before).filter((line) => texts.has(line)).length;
+  const fit = fitAt(from - 1);
+  const rivals = findCopies(before.slice(from - 1, from), before).filter((start) => start !== from - 1);
+  return fit > withContext(lines, before).length / 2 && rivals.every((start) => fitAt(start) < fit);
 }
 
 /** Where lines are in another version, if together with their context they stand exactly once in each. */
 function findMovedLines({ from, to }: LineRange, before: Lines, after: Lines): LineRange | undefined {
-  const start = Math.max(0, from - 1 - HUNK_CONTEXT);
-  const run = before.slice(start, to + HUNK_CONTEXT);
+  const run = withContext({ from, to }, before);
+  const [start, twin] = findCopies(run, before);
   const [place, another] = findCopies(run, after);
-  if (place === undefined || another !== undefined || findCopies(run, before).length > 1) return undefined;
+  if (start === undefined || place === undefined || twin !== undefined || another !== undefined) return undefined;
   return { from: from + place - start, to: to + place - start };
+}
+
+function withContext({ from, to }: LineRange, lines: Lines): Lines {
+  return lines.slice(Math.max(0, from - 1 - HUNK_CONTEXT), to + HUNK_CONTEXT);
 }
 
 /**

@@ -162,9 +162,24 @@ test.each([
   ["a look-alike that has changed places with it", NET + GROSS, GROSS + NET, 23],
   ["such a look-alike when a third is added", NET + GROSS, GROSS + NET + routine("third", { 9: "nine" }), 23],
   ["such a look-alike that was edited", NET + GROSS, routine("gross", { 7: "with duty" }) + NET, 23],
+  ["an edited one when its line recurs", NET + GROSS, `${routine("gross", { 7: "with duty" })}${NET}line 8\n`, 23],
 ])("a finding keeps to its code, and does not go to %s", async (_, reviewed, now, line) => {
   const project = makeProject({ change: { "tax.js": reviewed }, reviewers: citing("head/tax.js:8") });
   await runRound({}, project.host);
   project.commit({ "tax.js": now });
   expect(citedIn(await reportOf(project))).toEqual([`${line} line 8`]);
+});
+
+const REWRITTEN = `new\n${"a\n".repeat(3)}line 5\n${"b\n".repeat(3)}line 9\n${"c\n".repeat(6)}`;
+const LONG_REST = "other code\n".repeat(20);
+
+test.each([
+  ["stays, though copied and edited inside", routine("net", { 6: "six" }) + LONG_REST + routine("copy"), 5, 9],
+  ["stays, though copied and grown inside", routine("net", { 6: "a\nb\nc" }) + LONG_REST + routine("copy"), 5, 11],
+  ["moves, though new code in its place has its first and last line", REWRITTEN + LONG_REST + NET, 40, 44],
+])("a finding's range %s", async (_, now, from, to) => {
+  const project = makeProject({ change: { "tax.js": NET + LONG_REST }, reviewers: citing("head/tax.js:5-9") });
+  await runRound({}, project.host);
+  project.commit({ "tax.js": now });
+  expect((await reportOf(project)).groups[0]?.in_head?.lines).toEqual({ from, to });
 });
