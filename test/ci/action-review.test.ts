@@ -171,6 +171,28 @@ test("a job that cannot push starts no reviewer, and passes once someone else ha
   expect(await runJob({ inputs: REVIEW }, readOnly())).toMatchObject({ exitCode: 0 });
 });
 
+test("a head with several merge bases is not paid for, and the comment says what to do", async () => {
+  const { author, github, runJob, countStarts } = await makeWorkflow();
+  author.git("branch", "parent");
+  author.git("switch", "--quiet", "main");
+  author.commit({ "later.js": "export {};\n" });
+  author.git("switch", "--quiet", "feature");
+  author.git("merge", "--quiet", "--no-edit", "main");
+  author.commit({ "child.js": "export {};\n" });
+  author.git("switch", "--quiet", "main");
+  author.git("merge", "--quiet", "--no-edit", "parent");
+  author.git("switch", "--quiet", "feature");
+  author.git("push", "--quiet", "origin", "main", "feature");
+  const rounds = author.outside("artifacts");
+  expect(await runJob({ inputs: { ...REVIEW, rounds } })).toMatchObject({ exitCode: 0 });
+  expect(countStarts()).toBe(0);
+  for (const inputs of [{ mode: "collect", rounds, require: "a" }, REVIEW]) {
+    expect(await runJob({ inputs })).toMatchObject({ exitCode: 4, output: "state=blocked\n" });
+    expect(github.comments[0]?.body).toMatch(/several merge bases with.*into the branch or rebase/);
+  }
+  expect(countStarts()).toBe(0);
+});
+
 test("records that pass but could not be pushed fail the job, and the comment says so", async () => {
   const { remote, github, runJob } = await makeWorkflow();
   remote.git("config", "receive.hideRefs", "refs/spar");

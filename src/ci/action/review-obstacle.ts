@@ -1,8 +1,10 @@
 import { findPushProblem } from "../../git/remote.ts";
+import { openRepository } from "../../git/repository.ts";
 import { openExchange } from "../../series/exchange.ts";
 import type { Environment, Host } from "../../support/host.ts";
 import { shellLine } from "../../support/safe-text.ts";
 import { secretVariables } from "../../support/secrets.ts";
+import { resolveRange } from "../verify.ts";
 import { type CheckedPull, revisionsOf } from "./read-pull.ts";
 
 const RUNNER_VARIABLE = /^(GITHUB|GH|ACTIONS)_/;
@@ -16,12 +18,19 @@ export async function findReviewObstacle(
   if (pull.isFork) return `A fork's job gets no keys. ${reviewByHand(pull)}`;
   if (isDependabot(host.env) && !hasSecrets(host.env))
     return `Dependabot's job gets none of the repository's secrets. ${reviewByHand(pull)}`;
-  if (!willPush) return undefined;
+  const inHistory = await findHistoryObstacle(pull, host);
+  if (inHistory || !willPush) return inHistory;
   const exchange = await openExchange({ series: revisionsOf(pull).series }, host);
   const problem = await findPushProblem(exchange.repo, exchange.remote);
   if (problem === undefined) return undefined;
   host.notify(problem);
   return `This job cannot push records, so it started no reviewer. Give it "contents: write". If its token has to be read-only: ${reviewByHand(pull)}`;
+}
+
+/** `verify` blocks such a head whatever reviewers say of it, and its reason has the next step. */
+export async function findHistoryObstacle(pull: CheckedPull, host: Host): Promise<string | undefined> {
+  const { hasSeveralMergeBases } = await resolveRange(await openRepository(host), revisionsOf(pull));
+  return hasSeveralMergeBases ? "No reviewer is started while the head has several merge bases." : undefined;
 }
 
 export function isDependabot(env: Environment): boolean {

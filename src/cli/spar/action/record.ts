@@ -3,7 +3,12 @@ import path from "node:path";
 import { purposeOf } from "../../../ci/action/purpose.ts";
 import { type CheckedPull, revisionsOf } from "../../../ci/action/read-pull.ts";
 import { repeatWaivers } from "../../../ci/action/repeat-waivers.ts";
-import { findReviewObstacle, isDependabot, reviewByHand } from "../../../ci/action/review-obstacle.ts";
+import {
+  findHistoryObstacle,
+  findReviewObstacle,
+  isDependabot,
+  reviewByHand,
+} from "../../../ci/action/review-obstacle.ts";
 import { collectRounds } from "../../../ci/collect.ts";
 import { pushSeries } from "../../../ci/push.ts";
 import { resolveRange } from "../../../ci/verify.ts";
@@ -57,7 +62,11 @@ async function collect(pull: CheckedPull, job: ActionJob): Promise<string | unde
   const { require = [] } = inputs.demands;
   const hasRounds = hasRoundsToCollect(job);
   if (pull.isFork || (!hasRounds && isDependabot(host.env))) return reviewByHand(pull);
-  if (!hasRounds) await repeatRefusalOfJobs(pull, require, host);
+  if (!hasRounds) {
+    const obstacle = await findHistoryObstacle(pull, host);
+    if (obstacle) return obstacle;
+    await repeatRefusalOfJobs(pull, require, host);
+  }
   await collectRounds({ folders: [inputs.rounds], series, require }, host);
   await share(series, job);
   return undefined;
