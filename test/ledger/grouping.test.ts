@@ -156,3 +156,24 @@ test("two parts of one reviewer agree only on nearby lines", () => {
   const inPart = (part: number, line: number) => finding(`a${part}`, LEAK, { part, ...atLine(line) });
   expect(groupFindings([inPart(1, 10), inPart(2, 12), inPart(3, 9000)])).toEqual(["a1", "a1", "a3"]);
 });
+
+test.each([{ lines: undefined }, atLine(35)])("another reviewer's finding joins no two distant ones: %o", (place) => {
+  const inPart = (part: number, line: number) => finding(`a${part}`, LEAK, { part, ...atLine(line) });
+  const [first, second] = groupFindings([inPart(1, 10), inPart(2, 60), finding("b", LEAK, place)]);
+  expect(first).not.toBe(second);
+});
+
+test("the words on which a reviewer's parts agree count as if several reviewers agreed", () => {
+  const claims = [
+    "The file handle leaks on parse errors, exhausting descriptors during long nightly batch imports",
+    "A parse error leaks the file handle: cleanup sits below an early return, outside any finally block",
+    "Malformed uploads raise a parse error, so busy servers slowly leak one file handle per request",
+    "Windows keeps temporary folders locked, since each parse error leaks a file handle until shutdown",
+    "Nobody releases the stream after a parse error; this file handle leak eventually triggers EMFILE",
+    "Retrying corrupt input multiplies the leak, as every parse error abandons another open file handle",
+  ];
+  const groupsOf = (author: (index: number) => Partial<Groupable>) =>
+    groupFindings(claims.map((claim, index) => finding(`a${index}`, claim, author(index))));
+  expect(groupsOf((index) => ({ reviewer: `r${index}` }))).toEqual(claims.map(() => "a0"));
+  expect(groupsOf((part) => ({ part }))).toEqual(claims.map(() => "a0"));
+});

@@ -1,6 +1,6 @@
 import { findLinks } from "./links.ts";
 import type { Profile } from "./profiles.ts";
-import { inDifferentFiles, measureSimilarity } from "./similarity.ts";
+import { areDistant, inDifferentFiles, measureSimilarity } from "./similarity.ts";
 
 interface Cluster {
   members: Profile[];
@@ -46,10 +46,17 @@ function measureAffinity(large: Cluster, small: Cluster): number {
   let shared = 0;
   for (const author of small.authors) if (large.authors.has(author)) shared++;
   // A reviewer who points at the code twice means two things to fix, however alike they sound.
-  if (shared > 0 && large.hasLines && small.hasLines) return 0;
+  if (large.hasLines && small.hasLines && (shared > 0 || holdDistantParts(large, small))) return 0;
   // Every reviewer involved has told these two apart.
   if (shared === small.authors.size && shared === large.authors.size) return 0;
   return averageSimilarity(large, small) * SHARED_REVIEWER_FACTOR ** (shared / small.authors.size);
+}
+
+/** Two parts of one long file can each hold the same mistake, which then needs two fixes. */
+function holdDistantParts(a: Cluster, b: Cluster): boolean {
+  return a.members.some(({ finding: one }) =>
+    b.members.some(({ finding: other }) => one.reviewer === other.reviewer && areDistant(one, other)),
+  );
 }
 
 function averageSimilarity(a: Cluster, b: Cluster): number {

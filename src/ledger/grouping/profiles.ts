@@ -66,12 +66,12 @@ function readProfile(finding: Groupable): Profile {
 }
 
 /**
- * For each term that a reviewer repeats, the most findings in which any one reviewer uses it. Such a term names the
+ * For each term that an author repeats, the most findings in which any one author uses it. Such a term names the
  * change's topic and not a bug. Rarity over all findings would instead punish the very words that reviewers agree on.
  */
 function countRepeats(profiles: readonly Profile[]): Map<number, number> {
   const repeats = new Map<number, number>();
-  for (const own of groupBy(profiles, ({ finding }) => finding.reviewer).values()) {
+  for (const own of groupBy(profiles, ({ author }) => author).values()) {
     const terms = Int32Array.from(own.flatMap((profile) => profile.terms)).sort();
     let count = 0;
     terms.forEach((term, index) => {

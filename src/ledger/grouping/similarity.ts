@@ -22,8 +22,11 @@ export function measureSimilarity(a: Profile, b: Profile): number {
   // Any two findings about one piece of code share its name, so here the place counts instead of that word.
   if (gap <= SAME_PLACE_LINES) return corroboration * SAME_PLACE_FACTOR;
   if (gap <= NEARBY_LINES) return corroboration;
-  // Two parts of one long file can each hold the same mistake, which then needs two fixes.
-  return a.finding.reviewer === b.finding.reviewer ? 0 : corroboration * DISTANT_FACTOR;
+  return corroboration * DISTANT_FACTOR;
+}
+
+export function areDistant(a: Groupable, b: Groupable): boolean {
+  return (measureGap(a, b) ?? 0) > NEARBY_LINES;
 }
 
 export function inDifferentFiles(a: { path: string }, b: { path: string }): boolean {
