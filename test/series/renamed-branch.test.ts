@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { moveFolder } from "../../src/series/follow/move-series.ts";
+import { recordAnswer } from "../../src/series/record.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { makeTeam, pull, push, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
 import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
-import { reviewer } from "../helpers/reviewers.ts";
+import { reviewer, reviewResult } from "../helpers/reviewers.ts";
 
 async function reviewed(change = BUGGY): Promise<Project> {
   const project = makeProject({ change });
@@ -289,4 +290,29 @@ test("a defect that one child has fixed still blocks a child without the fix", a
   project.commit(FIXED);
   await triageIn(project, "01-candidate", "a-F1");
   expect(await countsOf(project, "sibling")).toEqual(DEFECT);
+});
+
+test("work on top of a fix that was reworded after its review starts empty", async () => {
+  const project = await reviewed();
+  project.git("switch", "--quiet", "--create", "child");
+  project.git("branch", "--delete", "--force", "feature");
+  project.commit(FIXED);
+  await triageIn(project, "01-candidate", "a-F1");
+  await runRoundIn(project);
+  project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  project.git("switch", "--quiet", "--create", "grandchild");
+  project.commit({ "more.js": "" });
+  expect(await countsOf(project)).toEqual(NOTHING);
+});
+
+test.each([
+  ["switch --quiet --create new", "branch --delete --force feature"],
+  ["branch --move new", "branch feature"],
+])("a pending native answer can be recorded after git %s, %s", async (...commands) => {
+  const project = makeProject({ reviewers: [] });
+  await runRoundIn(project);
+  for (const command of commands) project.git(...command.split(" "));
+  const text = JSON.stringify(reviewResult(project.git("rev-parse", "HEAD"), [{}]));
+  await recordAnswer({ round: "01-candidate", reviewer: "native", from: "result", text }, project.host);
+  expect(await countsOf(project)).toEqual(DEFECT);
 });

@@ -13,7 +13,7 @@ import { refreshSummary } from "../store.ts";
 import { isUntracked, keepBackup } from "./keep-backup.ts";
 
 export interface MoveOptions {
-  /** The source stays too, and only its records are copied. */
+  /** The source stays too. */
   keepsSource?: boolean;
 }
 
@@ -49,8 +49,9 @@ export async function moveFolder(
   const changed = await withSeriesLock(target, host, () =>
     withSeriesLock(source, host, async () => {
       const clashes = entriesOf(target).some((name) => name !== SERIES_FILES.gate && entriesOf(source).includes(name));
-      if (!keepsSource && !clashes && !holdsRounds(target)) {
-        for (const name of entriesOf(source)) fs.renameSync(path.join(source, name), path.join(target, name));
+      if (!clashes && !holdsRounds(target)) {
+        const transfer = keepsSource ? copyTree : fs.renameSync;
+        for (const name of entriesOf(source)) transfer(path.join(source, name), path.join(target, name));
         return [];
       }
       const merged = await mergeFolders(readSeries(source), readSeries(target), host);
@@ -60,6 +61,10 @@ export async function moveFolder(
   );
   removeIfEmpty(source);
   return changed;
+}
+
+function copyTree(source: string, target: string): void {
+  fs.cpSync(source, target, { recursive: true });
 }
 
 /** Packets and raw output are kept out of the readers' sight. A damaged round stays in sight, so that it blocks. */
