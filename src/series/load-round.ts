@@ -2,6 +2,7 @@ import path from "node:path";
 import { readRound } from "../ledger/read-round.ts";
 import { readSeries, refuseDamage } from "../ledger/read-series.ts";
 import { inSeries, type RecordedRound } from "../ledger/series.ts";
+import { roundIdentity } from "../ledger/sharing/same-round.ts";
 import { Refusal } from "../support/errors.ts";
 import { quote } from "../support/wording.ts";
 
@@ -12,6 +13,14 @@ export function loadRound(folder: string): RecordedRound {
   return reading.kind === "recorded"
     ? inSeries(reading.recorded, readSeries(path.dirname(folder)))
     : refuseRound(folder);
+}
+
+/** A pull or a restore may give the name to another round, whose findings have the same ids. */
+export function refuseReplaced(before: RecordedRound, current: RecordedRound): void {
+  if (roundIdentity(before.round) === roundIdentity(current.round)) return;
+  throw new Refusal(`${current.name} has become another round since this command started.`, {
+    hint: '"spar status" lists the rounds under their new names.',
+  });
 }
 
 export function refuseRound(word: string): never {

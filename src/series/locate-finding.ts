@@ -5,7 +5,6 @@ import type { RecordedRound } from "../ledger/series.ts";
 import { Refusal } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
 import { countOf, quote } from "../support/wording.ts";
-import { restoreSeriesAt } from "./follow/restore-series.ts";
 import { locateRound } from "./locate-round.ts";
 import { locateSeriesAnywhere } from "./locate-series.ts";
 
@@ -23,13 +22,10 @@ export async function locateFinding(
 ): Promise<{ recorded: RecordedRound; id: string }> {
   const id = path.basename(finding);
   const named = round ?? (id === finding ? undefined : path.dirname(finding));
-  const folder =
-    named === undefined || series !== undefined ? (await locateSeriesAnywhere(series, host)).path : undefined;
-  if (folder && named === undefined) await restoreSeriesAt(folder, host);
   const rounds =
     named === undefined
-      ? readSeries(folder ?? "").rounds
-      : [await locateRound(folder ? path.resolve(folder, named) : named, host)];
+      ? readSeries((await locateSeriesAnywhere(series, host)).path).rounds
+      : [await locateRound(named, host, series)];
   const [recorded, ...others] = rounds.filter(({ findings }) => findings.some((each) => each.id === id));
   if (!recorded) {
     const where = named === undefined ? "The series" : rounds[0]?.name;

@@ -23,11 +23,24 @@ const BRANCH_PREFIX = "refs/heads/";
  * With no word it is the current branch's, or with `clues` that of the branch at a detached head.
  */
 export async function locateSeries(
-  repo: Repo,
+  repo: Repo | undefined,
   word: string | undefined,
   host: Host,
   clues?: SeriesClues,
 ): Promise<RecordPath> {
+  const place = await placeOfSeries(repo, word, host, clues);
+  await followWork(repo, place, host);
+  return place;
+}
+
+/** Like `locateSeries`, but it brings nothing back. Outside a repository, every word is a path. */
+export async function placeOfSeries(
+  repo: Repo | undefined,
+  word: string | undefined,
+  host: Host,
+  clues?: SeriesClues,
+): Promise<RecordPath> {
+  if (!repo) return seriesAt(resolveSymlinks(path.resolve(host.cwd, word ?? "")));
   const recordsFolder = recordsFolderOf(repo.root);
   const folder = resolveSymlinks(
     word === undefined
@@ -36,17 +49,13 @@ export async function locateSeries(
   );
   if (isInside(folder, repo.root) && !holdsRounds(folder))
     throw new Refusal(`${folder} holds the repository, so it cannot be a series.`, { hint: "Name the branch." });
-  const place = recordPathOf(repo, seriesAt(inCurrentFolder(repo, folder)).path);
-  await followWork(repo, place, host);
-  return place;
+  return recordPathOf(repo, seriesAt(inCurrentFolder(repo, folder)).path);
 }
 
 /** For commands that need no git: a series that is named by its path can be reached from outside any repository. */
 export async function locateSeriesAnywhere(word: string | undefined, host: Host): Promise<RecordPath> {
   const repo = await (word === undefined ? openRepository(host) : findRepository(host));
-  return "root" in repo
-    ? locateSeries(repo, word, host)
-    : seriesAt(resolveSymlinks(path.resolve(host.cwd, word ?? "")));
+  return locateSeries("root" in repo ? repo : undefined, word, host);
 }
 
 function seriesAt(folder: string): RecordPath {

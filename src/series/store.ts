@@ -41,7 +41,8 @@ export async function updateSeries<T>(place: SeriesPlace, host: Host, decide: De
   return withSeriesLock(place.path, host, async () => {
     const series = readSeries(place.path);
     const write = early && isDeepStrictEqual(series, seen) ? early : await checkAndDecide(series);
-    const backup = place.staysInRounds ? await findBackupOfUntracked(place, host) : place.backup;
+    const backup =
+      place.recordsFolder && !place.staysInRounds ? place.backup : await findBackupOfUntracked(place, host);
     mendSeries(series, host);
     try {
       return await write();

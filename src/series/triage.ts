@@ -12,7 +12,6 @@ import type { FindingState, Overruled } from "../ledger/finding-states.ts";
 import { stateOf, untriagedPeers } from "../ledger/finding-states.ts";
 import { appendJsonLines } from "../ledger/json-lines.ts";
 import type { RecordedRound } from "../ledger/series.ts";
-import { roundIdentity } from "../ledger/sharing/same-round.ts";
 import { type FixCheck, proveFix } from "../proof/prove-fix.ts";
 import { Refusal, UsageError } from "../support/errors.ts";
 import type { Host } from "../support/host.ts";
@@ -20,6 +19,7 @@ import { timestamp } from "../support/time.ts";
 import { isBlank, shortId } from "../support/wording.ts";
 import { findReviewedHeadWith } from "./carry/reviewed-head.ts";
 import { refuseImpossibleFix } from "./impossible-fix.ts";
+import { refuseReplaced } from "./load-round.ts";
 import type { FindingName } from "./locate-finding.ts";
 import { locateFinding } from "./locate-finding.ts";
 import { repositoryOf } from "./locate-round.ts";
@@ -85,14 +85,6 @@ function linesFor(recorded: RecordedRound, line: LedgerLine, withGroup = false):
     line,
     ...peers.map(({ id }): LedgerLine => ({ finding: id, disposition: "duplicate", auto: false, of, recorded_at })),
   ];
-}
-
-/** While a check ran, `spar pull` may have given the name to someone else's round, whose findings have the same ids. */
-function refuseReplaced(before: RecordedRound, current: RecordedRound): void {
-  if (roundIdentity(before.round) === roundIdentity(current.round)) return;
-  throw new Refusal(`${current.name} has become another round since this command started.`, {
-    hint: '"spar status" lists the rounds under their new names.',
-  });
 }
 
 function refuseClashingFlags({

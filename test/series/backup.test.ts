@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
+import { closeSeenFixed } from "../../src/series/close-fixed.ts";
 import { writeGate } from "../../src/series/gate.ts";
 import { locateFinding } from "../../src/series/locate-finding.ts";
 import { restartSeries } from "../../src/series/restart.ts";
@@ -7,7 +8,8 @@ import { runRound } from "../../src/series/run/run-round.ts";
 import { removeTree } from "../../src/support/files.ts";
 import { makeTeam, pull, push, reject, review, seriesOf, TWO_BUGS, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
-import { BUGGY, makeProject, Project, SERIES } from "../helpers/project.ts";
+import { BUGGY, FIXED, makeProject, Project, SERIES } from "../helpers/project.ts";
+import { reviewer } from "../helpers/reviewers.ts";
 
 const OPEN = ["01-candidate: defect a-F1 is open"];
 const BACKUP = ".git/spar/series/feature";
@@ -138,3 +140,56 @@ test.each([{ round: `../worktree/${SERIES}/01-candidate` }, { series: `../worktr
     expect(seriesOf(project).rounds[0]?.ledger).toMatchObject([{ evidence: "earlier" }, { evidence: "later" }]);
   },
 );
+
+const ELSEWHERE = `../worktree/${SERIES}`;
+
+/** The worktree's copy has the first of two rounds, each with a defect. */
+async function withStaleWorktree(): Promise<Project> {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  await gateOf(addWorktree(project));
+  project.commit({ "more.js": "// BUG: more is less\n" });
+  await runRoundIn(project);
+  return project;
+}
+
+test.each([".", ".."])("a restart in another worktree's stale copy leaves every round behind, from %s", async (cwd) => {
+  const project = await withStaleWorktree();
+  const request = { series: project.path(ELSEWHERE), userQuote: "start again" };
+  expect((await restartSeries(request, { ...project.host, cwd: project.path(cwd) })).rounds).toHaveLength(2);
+  expect((await gateOf(project)).open_findings).toEqual([]);
+});
+
+test("a defect that was closed since is not closed again in another worktree's stale copy", async () => {
+  const project = makeProject({ change: BUGGY, reviewers: [reviewer("a", { rechecks: true })] });
+  await runRoundIn(project);
+  project.commit(FIXED);
+  await runRoundIn(project);
+  await gateOf(addWorktree(project));
+  await closeSeenFixed({}, project.host);
+  await expect(closeSeenFixed({ series: ELSEWHERE }, project.host)).rejects.toThrow("no unclosed defect");
+});
+
+test.each([{ round: "02-fixes", series: ELSEWHERE }, { round: `${ELSEWHERE}/02-fixes` }])(
+  "a round that another worktree's copy lacks is found: %o",
+  async (where) => {
+    const project = await withStaleWorktree();
+    const { recorded } = await locateFinding({ ...where, finding: "a-F1" }, project.host);
+    expect(recorded.folder).toBe(project.path(`${ELSEWHERE}/02-fixes`));
+  },
+);
+
+test.each([
+  { round: `${SERIES}/01-candidate` },
+  { round: "01-candidate" },
+  { round: "feature/01-candidate" },
+  { round: "01-candidate", series: "feature" },
+])("a name that the restore gives to another round is refused: %o", async (where) => {
+  const project = makeProject({ change: BUGGY });
+  await runRoundIn(project);
+  // As if both had run at once: the worktree saw no backup, and wrote it last.
+  project.dropBackups();
+  await runRoundIn(addWorktree(project));
+  await expect(locateFinding({ ...where, finding: "a-F1" }, project.host)).rejects.toThrow("has become another round");
+  expect((await gateOf(project)).open_findings).toHaveLength(2);
+});

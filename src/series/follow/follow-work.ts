@@ -7,14 +7,14 @@ import type { Host } from "../../support/host.ts";
 import { adoptDeletedBranch } from "./deleted-branches.ts";
 import { leaveFormerFolders } from "./former-folders.ts";
 import { followRenames } from "./renamed-branches.ts";
-import { restoreSeries } from "./restore-series.ts";
+import { restoreSeries, restoreSeriesAt } from "./restore-series.ts";
 
 /**
  * Gathers a series' records from wherever git or the project's file has left them: a former records folder, an earlier
  * name of the branch, and the backup. If they are in place, which is nearly always, it writes and starts nothing.
  */
-export async function followWork(repo: Repo, place: RecordPath, host: Host): Promise<void> {
-  if (!place.recordsFolder) return;
+export async function followWork(repo: Repo | undefined, place: RecordPath, host: Host): Promise<void> {
+  if (!repo || !place.recordsFolder) return restoreSeriesAt(place.path, host);
   await leaveFormerFolders(repo, host);
   if (!place.backup) return;
   await followRenames(repo, host);
