@@ -16,7 +16,8 @@ export default defineConfig({
     // Starting a process copies the page tables of its parent, so a small heap makes every git call cheaper.
     execArgv: ["--max-semi-space-size=1"],
     maxWorkers: availableParallelism() + 2,
-    testTimeout: 120_000,
+    // Only to end a hang. The tests that crash a run at every step take minutes on a busy machine.
+    testTimeout: 600_000,
     hookTimeout: 120_000,
   },
 });

@@ -94,4 +94,4 @@ test("a complete gate has shown each file's present change or lists it, and a fr
   });
   await fc.assert(property, { numRuns: Number(process.env.SPAR_TEST_HISTORIES ?? 6), endOnFailure: true });
   expect(Math.min(...Object.values(tally)), JSON.stringify(tally)).toBeGreaterThan(1);
-}, 600_000);
+});

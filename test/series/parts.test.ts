@@ -53,7 +53,7 @@ test("5 MB in 2,000 files: a failed part degrades, the rerun calls only it, and 
   const { round } = await runRoundIn(project, { stage: "candidate" });
   expect(round.reviewers.a?.parts?.map(({ findings }) => findings)).toEqual([0, 0, 0, 0, 0, 1]);
   expect([(await gateOf(project)).state, await openIds(project)]).toEqual(["blocked", ["03-candidate/a-F1"]]);
-}, 180_000);
+});
 
 test("findings of completed parts block, and a rerun in another clone neither repeats nor drops them", async () => {
   const { author, clone } = makeTeam({ change: threeParts({ b: "// BUG: in b\n", c: "// BUG: in c\n" }) });
