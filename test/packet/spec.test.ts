@@ -85,6 +85,12 @@ test.each([
   ["an item that lists the criteria", "- Owner: Dana\n- Acceptance criteria:\n  - One\n  - Two", "AC-1 One|AC-2 Two"],
   ["a qualified heading", "# Bug\n## Today\n- It crashes\n## User acceptance criteria\n- One", "AC-1 One"],
   ["one feature's criteria", "## Sign-up\n- One\n## Password acceptance criteria\n- Two", "AC-1 One|AC-2 Two"],
+  [
+    "one feature's criteria beside ids",
+    "- FR-1: One\n## Notes\n### Lockout acceptance criteria\n- Two",
+    "FR-1 One|AC-1 Two",
+  ],
+  ["criteria by feature", "## Today\n- no\n## Criteria\n### Lockout acceptance criteria\n- One", "AC-1 One"],
   ["a section about requirements", "## Sign-up\n- One\n## Password requirements\n- Two", "AC-1 One|AC-2 Two"],
   [
     "two kinds of requirements",

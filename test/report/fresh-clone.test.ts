@@ -129,6 +129,7 @@ const LONG = CHECKED.replace("line 11", "long ".repeat(99));
 const ADDED = numbered(40, { 12: "line 12\ncheck();", 30: "check();" });
 const COMMON = { 10: "", 11: "}", 14: "return null;", 28: "return null;", 29: "}", 30: "check();", 32: "" };
 const [PLAIN, PLAIN_ADDED] = [numbered(40, COMMON), numbered(40, { ...COMMON, 12: "line 12\ncheck();" })];
+const BRACED = numbered(40, { 10: "}", 11: "}", 12: "}", 13: "{", 14: "{", 15: "{", 30: "check();" });
 
 test.each([
   ["beside an earlier edit", CHECKED, EDITED, 12, [12], "LEFT 12"],
@@ -139,6 +140,7 @@ test.each([
   ["that main never had, unlike its twin", numbered(40, { 30: "check();" }), ADDED, 13, [13, 31], undefined],
   ["that main never had, whose twin has the same common lines nearby", PLAIN, PLAIN_ADDED, 13, [13, 31], undefined],
   ["among common lines", PLAIN, PLAIN_ADDED, 31, [13, 31], "LEFT 30"],
+  ["that main never had, between braces", BRACED, BRACED.replace("}\n{", "}\ncheck();\n{"), 13, [13, 31], undefined],
   ["between braces alone", "{\nx\n}\n", "{\nx\n}\n", 2, [2], "LEFT 2"],
 ])("the place of a deleted line %s", async (_, onMain, reviewed, line, deleted, anchor) => {
   const project = makeProject({

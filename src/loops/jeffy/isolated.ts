@@ -19,7 +19,7 @@ import { LOOP_STATE } from "./state/paths.ts";
 /** The worktree of the last isolated run if that has not closed and its work is not merged, or else a new one. */
 export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<IsolatedRun & { isNew: boolean }> {
   const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
-  if (last && (await isMerged(repo, last))) await releaseIsolation(repo, last);
+  if (last && (await isOver(repo, last))) await releaseIsolation(repo, last);
   if (last && hasWorktree(last)) return { ...last, isNew: false };
   const keepOut = [path.join(repo.root, path.relative(repo.root, host.cwd), LOOP_STATE)];
   return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };
@@ -46,13 +46,13 @@ export async function hostOfNewestRun(host: Host): Promise<Host> {
 export async function hostOfBacklog(host: Host): Promise<Host> {
   const repo = await findRepository(host);
   const last = "root" in repo && (await listIsolations(repo, "jeffy")).find(hasWorktree);
-  return last && (await isMerged(repo, last)) && (await isIdle(repo, last)) ? host : hostOfNewestRun(host);
+  return last && (await isOver(repo, last)) ? host : hostOfNewestRun(host);
 }
 
 /** The isolated run that a launch in this checkout would pass over, although the user may mean to go on with it. */
 export async function findPassedOver(repo: Repo, host: Host): Promise<IsolatedRun | undefined> {
   const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
-  return last && (await isNewest(last, repo, host)) && !(await isMerged(repo, last)) ? last : undefined;
+  return last && (await isNewest(last, repo, host)) && !(await isOver(repo, last)) ? last : undefined;
 }
 
 async function isNewest(isolation: IsolatedRun, repo: Repo, host: Host): Promise<boolean> {
@@ -60,6 +60,11 @@ async function isNewest(isolation: IsolatedRun, repo: Repo, host: Host): Promise
   // An id begins with the time of the launch.
   const runIdAt = async (place: Host) => readMemory(await openProject(place))?.run_id ?? "";
   return readLoopState(there.cwd) !== undefined || (await runIdAt(there)) >= (await runIdAt(host));
+}
+
+/** The checkout has all of its work, so no later run goes on in its worktree. */
+async function isOver(repo: Repo, isolation: IsolatedRun): Promise<boolean> {
+  return (await isMerged(repo, isolation)) && isIdle(repo, isolation);
 }
 
 async function isMerged(repo: Repo, { branch }: IsolatedRun): Promise<boolean> {

@@ -2,6 +2,9 @@ import type { LoggedRemark, Remark, RemarkSeverity } from "../../formats/schemas
 import { readWords } from "../../ledger/grouping/words.ts";
 import { type KeyedRemark, rankOf } from "./remarks.ts";
 
+// As in "zero-based" or "src/cart", unlike "i-1".
+const WORD_JOINT = /(?<=\p{L}{2})[-/](?=\p{L}{2})/gu;
+
 /** What the user has been told: the keys of all remarks, and the text of the recent ones. */
 interface Said {
   keys: readonly string[];
@@ -42,7 +45,7 @@ function addsNothing(earlier: string, later: string): boolean {
 
 /** Grouping passes over negations and operators, but "with a discount" and "without a discount" are two claims. */
 function termsOf(claim: string): string[] {
-  const operators = claim.match(/[-+*/%<>=!&|]+/g) ?? [];
+  const operators = claim.replace(WORD_JOINT, " ").match(/\?[?.]|[-+*/%<>=!&|^~]+/g) ?? [];
   const negations = claim.match(/\b(?:no|not|never|without)\b/gi) ?? [];
   return [...[...readWords(claim)].flat(), ...operators, `${negations.length} negations`];
 }

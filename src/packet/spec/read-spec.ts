@@ -2,7 +2,7 @@ import { findCriterionIds, nextCriterionId } from "../../formats/criterion-ids.t
 import { groupBy, unique } from "../../support/collections.ts";
 import { labelOf, opensScenario, withoutLabel } from "./labels.ts";
 import { isCode, type Passage, readOutline, textOf } from "./outline.ts";
-import { roleUnder, speaksOfCriteria, titleOf } from "./sections.ts";
+import { listsAllCriteria, listsCriteria, roleUnder, speaksOfCriteria, titleOf } from "./sections.ts";
 
 // The one reader of criteria documents. It loads a Markdown parser, so `spar run` imports it only when it has one.
 
@@ -97,7 +97,7 @@ function choose(entries: readonly SpecEntry[], documentTitle: string | undefined
   const sectionsOf = (titles: string[]) => titles.slice(titles[0] === documentTitle ? 1 : 0);
   const hasIds = entries.some(({ id, titles }) => id && roleUnder(titles) !== "excluded");
   const hasSection = entries.some(
-    ({ kind, titles }) => (kind === "item" || kind === "scenario") && roleUnder(sectionsOf(titles)) === "criteria",
+    ({ kind, titles }) => (kind === "item" || kind === "scenario") && listsAllCriteria(sectionsOf(titles)),
   );
   return entries.filter(({ id, kind, text, titles }) => {
     const role = roleUnder(titles);
@@ -108,7 +108,7 @@ function choose(entries: readonly SpecEntry[], documentTitle: string | undefined
     // spec-kit lists its edge cases as questions.
     if (text.endsWith("?") && /edge cases/i.test(titles.at(-1) ?? "")) return false;
     const above = titles.length > 1 ? sectionsOf(titles) : titles;
-    return roleUnder(above) === "criteria" || (!hasIds && above.some(speaksOfCriteria));
+    return listsCriteria(above) || (!hasIds && above.some(speaksOfCriteria));
   });
 }
 

@@ -1,7 +1,8 @@
+import { isOneOf } from "../../support/collections.ts";
 import type { Passage } from "./outline.ts";
 
-/** What a section holds: work that is not to be done, things to know, or criteria. */
-export type SectionRole = "excluded" | "aside" | "criteria";
+/** What a section holds: work that is not to be done, things to know, the criteria, or those of one feature. */
+export type SectionRole = "excluded" | "aside" | "criteria" | "some-criteria";
 
 // These match whole titles, because "Background jobs" and "Password requirements" are features.
 const ROLES: [SectionRole, RegExp][] = [
@@ -14,6 +15,7 @@ const ROLES: [SectionRole, RegExp][] = [
   ["criteria", /^(criteria|acceptance|definition of done)$/],
   ["criteria", /^((user|general|overall) )?(acceptance|success) (criteria|scenarios|tests)\b.*$/],
   ["criteria", /^((functional |added |modified )?requirements|user scenarios testing)$/],
+  ["some-criteria", /^.+ acceptance criteria$/],
 ];
 
 /** The title that a passage gives to what stands under it. Beside a heading, that is a line such as "Out of scope:". */
@@ -26,6 +28,16 @@ export function titleOf({ kind, text, children }: Passage): string | undefined {
 export function roleUnder(titles: readonly string[]): SectionRole | undefined {
   const roles = titles.map(roleOf);
   return roles.includes("excluded") ? "excluded" : roles.findLast((role) => role !== undefined);
+}
+
+/** Whether what stands under these titles is listed as a criterion. */
+export function listsCriteria(titles: readonly string[]): boolean {
+  return isOneOf(["criteria", "some-criteria"], roleUnder(titles));
+}
+
+/** Whether these titles also say that the document's other lists hold no criteria. */
+export function listsAllCriteria(titles: readonly string[]): boolean {
+  return listsCriteria(titles) && titles.some((title) => roleOf(title) === "criteria");
 }
 
 /** Such as "Security requirements", which may hold criteria, but hardly all of them. */

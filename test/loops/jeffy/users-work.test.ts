@@ -200,6 +200,7 @@ test("jeffy accept stays with a merged worktree that the next run will go on in"
   await jeffy(project, "accept", "1");
   project.git("merge", "--quiet", isolatedBranch(project));
   expect((await jeffy(project, "accept")).stdout).not.toContain("Add multiply");
+  expect((await jeffy(project)).stdout).toContain("The last run is isolated");
 });
 
 test("a version that was only staged outlives a repository's first commit", async () => {

@@ -148,6 +148,8 @@ test.each([
   ["total() does not add tax with a discount.", "total() does not add tax without a discount."],
   ["The loop uses <= instead of <.", "The loop uses + instead of -."],
   ["The loop uses `<=` instead of `<`.", "The loop uses `+` instead of `-`."],
+  ["The zero-based index is wrong at i + 1.", "The zero-based index is wrong at i - 1."],
+  ["The default uses ||.", "The default uses ??."],
   ["The loop stops at i<n.", "The loop stops at i<=n."],
 ])("after %s, a claim with another negation or operator is said", async (first, second) => {
   const desk = makeDesk();

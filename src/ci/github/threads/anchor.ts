@@ -50,11 +50,12 @@ function anchorOnDeleted(
   const around = excerpt
     .flatMap(({ base, text }) => (base ? [{ offset: base - first, text }] : []))
     .filter(({ offset }) => offset >= -HUNK_CONTEXT && offset < run.length + HUNK_CONTEXT && !run[offset]);
-  // Blank lines and braces stand in almost any hunk.
+  // Blank lines and braces stand in almost any hunk, so they count only if there is nothing else.
   const worded = around.filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const telling = worded.length > 0 ? worded : around;
   // A hunk that lacks most of these deletes only a twin, as when the cited lines were the branch's own.
   const isRelated = ({ lines }: StructuredPatchHunk) =>
-    worded.filter(({ text }) => lines.some((line) => line.slice(1) === text)).length >= worded.length / 2;
+    telling.filter(({ text }) => lines.some((line) => line.slice(1) === text)).length >= telling.length / 2;
   const shown = baseLinesOf(hunksOf(file).filter(isRelated));
   const fitAt = (start: number) =>
     around.filter(({ offset, text }) => shown.get(start + offset)?.slice(1) === text).length;
