@@ -98,7 +98,10 @@ test("a short rate limit is waited out, and a long or lasting one is not", async
   expect(github.requests.map((request) => request.split(" ")[0])).toEqual(["GET", "GET", "POST", "POST"]);
 
   github.interruptions = [[403, message, resetIn(3000)]];
-  await expect(post(report)).rejects.toMatchObject({ kind: "other", message: expect.stringContaining("rate limit") });
+  await expect(post(report)).rejects.toMatchObject({
+    kind: "temporary",
+    message: expect.stringContaining("rate limit"),
+  });
   github.interruptions = Array(4).fill([429, message, { "retry-after": "0" }]);
   await expect(post(report)).rejects.toThrow("429");
   expect(github.interruptions).toHaveLength(1);
