@@ -91,6 +91,12 @@ test.each([
     "FR-1 One|AC-1 Two",
   ],
   ["criteria by feature", "## Today\n- no\n## Criteria\n### Lockout acceptance criteria\n- One", "AC-1 One"],
+  ["two titles in one", "## Today\n- no\n## Definition of Done / Acceptance Criteria\n- One", "AC-1 One"],
+  [
+    "a sentence about old criteria",
+    "## Background\nThe old one was built for these acceptance criteria:\n- no\n## Criteria\n- One",
+    "AC-1 One",
+  ],
   ["a section about requirements", "## Sign-up\n- One\n## Password requirements\n- Two", "AC-1 One|AC-2 Two"],
   [
     "two kinds of requirements",

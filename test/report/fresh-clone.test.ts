@@ -129,7 +129,7 @@ const LONG = CHECKED.replace("line 11", "long ".repeat(99));
 const ADDED = numbered(40, { 12: "line 12\ncheck();", 30: "check();" });
 const COMMON = { 10: "", 11: "}", 14: "return null;", 28: "return null;", 29: "}", 30: "check();", 32: "" };
 const [PLAIN, PLAIN_ADDED] = [numbered(40, COMMON), numbered(40, { ...COMMON, 12: "line 12\ncheck();" })];
-const BRACED = numbered(40, { 10: "}", 11: "}", 12: "}", 13: "{", 14: "{", 15: "{", 30: "check();" });
+const BRACED = numbered(40, { 10: "}", 11: "}", 12: "}", 13: "{", 14: "{", 15: "{", 28: "}", 30: "check();" });
 
 test.each([
   ["beside an earlier edit", CHECKED, EDITED, 12, [12], "LEFT 12"],

@@ -7,7 +7,7 @@ import { recordsFolderOf } from "../../config/records-folder.ts";
 import { listBranchNotes, writeBranchNote } from "../../git/branch-notes.ts";
 import { checkOutSubmodules, listIgnored } from "../../git/checkout.ts";
 import { resolveCommit } from "../../git/commits.ts";
-import { currentBranch, hasUncommittedChanges, openRepository, type Repo, withSignal } from "../../git/repository.ts";
+import { currentBranch, findRepository, hasUncommittedChanges, type Repo, withSignal } from "../../git/repository.ts";
 import { deleteMergedBranch, openTaskWorktree, removeTaskWorktree, startBranch } from "../../git/task-worktrees.ts";
 import { copyDependency } from "../../proof/copy-dependency.ts";
 import { findDependencies } from "../../proof/dependencies.ts";
@@ -87,7 +87,9 @@ export async function releaseIsolation(cancellable: Repo, isolation: IsolatedRun
 
 /** No loop runs in the worktree, and it holds nothing that its branch lacks. */
 export async function isIdle(repo: Repo, isolation: IsolatedRun): Promise<boolean> {
-  const own = await openRepository({ ...repo, cwd: isolation.folder });
+  const own = await findRepository({ ...repo, cwd: isolation.folder });
+  // git cannot open a worktree whose repository has been moved, and so cannot tell what is in it.
+  if ("problem" in own) return false;
   const lock = tryLockWorkingTree(own);
   if ("holder" in lock) return false;
   const [isDirty, branch] = await Promise.all([hasUncommittedChanges(own), currentBranch(own)]).finally(lock.release);

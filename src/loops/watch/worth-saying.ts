@@ -2,9 +2,6 @@ import type { LoggedRemark, Remark, RemarkSeverity } from "../../formats/schemas
 import { readWords } from "../../ledger/grouping/words.ts";
 import { type KeyedRemark, rankOf } from "./remarks.ts";
 
-// As in "zero-based" or "src/cart", unlike "i-1".
-const WORD_JOINT = /(?<=\p{L}{2})[-/](?=\p{L}{2})/gu;
-
 /** What the user has been told: the keys of all remarks, and the text of the recent ones. */
 interface Said {
   keys: readonly string[];
@@ -45,7 +42,9 @@ function addsNothing(earlier: string, later: string): boolean {
 
 /** Grouping passes over negations and operators, but "with a discount" and "without a discount" are two claims. */
 function termsOf(claim: string): string[] {
-  const operators = claim.replace(WORD_JOINT, " ").match(/\?[?.]|[-+*/%<>=!&|^~]+/g) ?? [];
+  const signs: string[] = claim.match(/\?[?.]|[-+*/%<>=!&|^~]+/g) ?? [];
+  // Each use is a term of its own, or the hyphen of "zero-based" would hide the minus of "i - 1".
+  const operators = signs.map((sign, at) => `${sign} ${signs.slice(0, at).filter((other) => other === sign).length}`);
   const negations = claim.match(/\b(?:no|not|never|without)\b/gi) ?? [];
   return [...[...readWords(claim)].flat(), ...operators, `${negations.length} negations`];
 }

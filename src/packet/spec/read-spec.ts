@@ -67,9 +67,10 @@ function splitOffOthers(passage: Passage): { own: Passage; others: Passage[] } {
 }
 
 function isOther(child: Passage): boolean {
-  const role = roleUnder([titleOf(child) ?? ""]);
+  const title = titleOf(child) ?? "";
+  const role = roleUnder([title]);
   if (labelOf(child.text, child.kind === "prose") || role === "excluded") return true;
-  const isListOfCriteria = role === "criteria" && hasList(child);
+  const isListOfCriteria = listsCriteria([title]) && hasList(child);
   return child.kind === "heading" && (role === "aside" || isListOfCriteria);
 }
 

@@ -15,8 +15,9 @@ const ROLES: [SectionRole, RegExp][] = [
   ["criteria", /^(criteria|acceptance|definition of done)$/],
   ["criteria", /^((user|general|overall) )?(acceptance|success) (criteria|scenarios|tests)\b.*$/],
   ["criteria", /^((functional |added |modified )?requirements|user scenarios testing)$/],
-  ["some-criteria", /^.+ acceptance criteria$/],
 ];
+// A longer one is a sentence that only mentions them.
+const FEATURE_CRITERIA = /^(\S+ ){1,3}acceptance criteria$/;
 
 /** The title that a passage gives to what stands under it. Beside a heading, that is a line such as "Out of scope:". */
 export function titleOf({ kind, text, children }: Passage): string | undefined {
@@ -54,7 +55,8 @@ export function isTitleLine(line: string): boolean {
 function roleOf(title: string): SectionRole | undefined {
   const find = (text: string) => ROLES.find(([, pattern]) => pattern.test(wordsOf(text)))?.[0];
   const [first, ...others] = title.split(/ and |[&/,]/i).map(find);
-  return find(title) ?? (others.every((role) => role === first) ? first : undefined);
+  const agreed = others.every((role) => role === first) ? first : undefined;
+  return find(title) ?? agreed ?? (FEATURE_CRITERIA.test(wordsOf(title)) ? "some-criteria" : undefined);
 }
 
 function wordsOf(title: string): string {

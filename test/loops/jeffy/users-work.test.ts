@@ -213,3 +213,13 @@ test("a version that was only staged outlives a repository's first commit", asyn
   const ref = project.git("for-each-ref", "--format=%(refname)", "refs/spar-kept");
   expect(project.git("show", `${ref}:notes.txt`, "HEAD:notes.txt")).toBe("onetwo");
 });
+
+test("a merged worktree that git cannot open leaves the user the choice of the checkout", async () => {
+  const project = makeCalculator();
+  script(project, [audit([LOST_SIGN])]);
+  await jeffy(project, "--isolate", "--max-calls", "1");
+  const branch = isolatedBranch(project);
+  project.git("merge", "--quiet", branch);
+  project.write({ [`${project.git("config", `branch.${branch}.spar-jeffy`)}/.git`]: "gitdir: /moved/away\n" });
+  expect(await jeffy(project)).toMatchObject({ exitCode: 5, stdout: expect.stringContaining("add --yes") });
+});

@@ -149,6 +149,8 @@ test.each([
   ["The loop uses <= instead of <.", "The loop uses + instead of -."],
   ["The loop uses `<=` instead of `<`.", "The loop uses `+` instead of `-`."],
   ["The zero-based index is wrong at i + 1.", "The zero-based index is wrong at i - 1."],
+  ["The 0-based index is wrong at i + 1.", "The 0-based index is wrong at i - 1."],
+  ["The result `price+discount` is wrong.", "The result `price-discount` is wrong."],
   ["The default uses ||.", "The default uses ??."],
   ["The loop stops at i<n.", "The loop stops at i<=n."],
 ])("after %s, a claim with another negation or operator is said", async (first, second) => {

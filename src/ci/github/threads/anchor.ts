@@ -50,17 +50,17 @@ function anchorOnDeleted(
   const around = excerpt
     .flatMap(({ base, text }) => (base ? [{ offset: base - first, text }] : []))
     .filter(({ offset }) => offset >= -HUNK_CONTEXT && offset < run.length + HUNK_CONTEXT && !run[offset]);
-  // Blank lines and braces stand in almost any hunk, so they count only if there is nothing else.
+  // Blank lines and braces stand in almost any hunk, so they count only at their very places.
   const worded = around.filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
-  const telling = worded.length > 0 ? worded : around;
   // A hunk that lacks most of these deletes only a twin, as when the cited lines were the branch's own.
   const isRelated = ({ lines }: StructuredPatchHunk) =>
-    telling.filter(({ text }) => lines.some((line) => line.slice(1) === text)).length >= telling.length / 2;
+    worded.filter(({ text }) => lines.some((line) => line.slice(1) === text)).length >= worded.length / 2;
   const shown = baseLinesOf(hunksOf(file).filter(isRelated));
   const fitAt = (start: number) =>
     around.filter(({ offset, text }) => shown.get(start + offset)?.slice(1) === text).length;
   const [from, another] = [...shown.keys()]
     .filter((start) => run.every(({ text }, index) => shown.get(start + index) === `-${text}`))
+    .filter((start) => worded.length > 0 || fitAt(start) >= around.length / 2)
     .sort((a, b) => fitAt(b) - fitAt(a));
   if (!from || (another && fitAt(another) === fitAt(from))) return undefined;
   return { path: file.path, side: "LEFT", from, to: from + run.length - 1 };
