@@ -103,12 +103,17 @@ export async function followsWithoutMerge(repo: Repo, ancestor: string, descenda
 
 /** The merges on the way from `ancestor` to `descendant`, once for each parent that already has `ancestor`. */
 export async function listMergesSince(repo: Repo, ancestor: string, descendant: string) {
-  const output = await git(repo, ["rev-list", "--ancestry-path", "--parents", descendant, `^${ancestor}`]);
-  const commits = output.split("\n").map((line) => line.split(" "));
-  const onTheWay = new Set([ancestor, ...commits.map(([id]) => id)]);
-  return commits.flatMap(([merge = "", ...parents]) =>
+  const commits = await listParents(repo, ["--ancestry-path", descendant, `^${ancestor}`]);
+  const onTheWay = new Set([ancestor, ...commits.keys()]);
+  return [...commits].flatMap(([merge, parents]) =>
     parents.length > 1 ? parents.filter((id) => onTheWay.has(id)).map((parent) => ({ merge, parent })) : [],
   );
+}
+
+/** The parents of each commit that `git rev-list` selects with these arguments, in its order. */
+export async function listParents(repo: Repo, selection: readonly string[]): Promise<Map<string, string[]>> {
+  const lines = (await git(repo, ["rev-list", "--parents", ...selection])).match(/.+/g) ?? [];
+  return new Map(lines.map((line) => line.split(" ")).map(([id = "", ...parents]) => [id, parents]));
 }
 
 /** The messages of the commits after `base`, the oldest first, without those of merges. */

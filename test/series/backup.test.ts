@@ -13,6 +13,7 @@ import { reviewer } from "../helpers/reviewers.ts";
 
 const OPEN = ["01-candidate: defect a-F1 is open"];
 const BACKUP = ".git/spar/series/feature";
+const ELSEWHERE = `../worktree/${SERIES}`;
 
 function addWorktree(project: Project): Project {
   const worktree = new Project(project.machine, "worktree");
@@ -126,7 +127,7 @@ test("a read-only git directory costs a notice, and no review", async () => {
   expect((await gateOf(project)).state).toBe("complete");
 });
 
-test.each([{ round: `../worktree/${SERIES}/01-candidate` }, { series: `../worktree/${SERIES}` }])(
+test.each([{ round: `${ELSEWHERE}/01-candidate` }, { series: ELSEWHERE }])(
   "a decision in another worktree's stale copy comes after the earlier one: %o",
   async (where) => {
     const project = makeProject({ change: BUGGY });
@@ -140,8 +141,6 @@ test.each([{ round: `../worktree/${SERIES}/01-candidate` }, { series: `../worktr
     expect(seriesOf(project).rounds[0]?.ledger).toMatchObject([{ evidence: "earlier" }, { evidence: "later" }]);
   },
 );
-
-const ELSEWHERE = `../worktree/${SERIES}`;
 
 /** The worktree's copy has the first of two rounds, each with a defect. */
 async function withStaleWorktree(): Promise<Project> {

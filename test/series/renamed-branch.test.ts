@@ -198,13 +198,17 @@ test("a deleted branch's defect blocks each of its children, and the branch itse
   expect(await countsOf(project)).toEqual(DEFECT);
 });
 
-test("work on top of the branch that took a defect over and fixed it starts empty", async () => {
+test.each([
+  ["fixed it", false],
+  ["reworded its reviewed fix", true],
+])("work on top of the branch that took a defect over and %s starts empty", async (_, isReworded) => {
   const project = await reviewed();
   project.git("switch", "--quiet", "--create", "child");
   project.git("branch", "--delete", "--force", "feature");
   project.commit(FIXED);
   await triageIn(project, "01-candidate", "a-F1");
   await runRoundIn(project);
+  if (isReworded) project.git("commit", "--quiet", "--amend", "--message", "Other words");
   project.git("switch", "--quiet", "--create", "grandchild");
   project.commit({ "more.js": "" });
   expect(await countsOf(project)).toEqual(NOTHING);
@@ -290,19 +294,6 @@ test("a defect that one child has fixed still blocks a child without the fix", a
   project.commit(FIXED);
   await triageIn(project, "01-candidate", "a-F1");
   expect(await countsOf(project, "sibling")).toEqual(DEFECT);
-});
-
-test("work on top of a fix that was reworded after its review starts empty", async () => {
-  const project = await reviewed();
-  project.git("switch", "--quiet", "--create", "child");
-  project.git("branch", "--delete", "--force", "feature");
-  project.commit(FIXED);
-  await triageIn(project, "01-candidate", "a-F1");
-  await runRoundIn(project);
-  project.git("commit", "--quiet", "--amend", "--message", "Other words");
-  project.git("switch", "--quiet", "--create", "grandchild");
-  project.commit({ "more.js": "" });
-  expect(await countsOf(project)).toEqual(NOTHING);
 });
 
 test.each([

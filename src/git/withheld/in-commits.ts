@@ -1,10 +1,10 @@
 // Applies the rule of find-withheld.ts to the commits that an implementer or a hook has made.
 
-import { findCommit } from "../commits.ts";
+import { unique } from "../../support/collections.ts";
+import { findCommit, listParents } from "../commits.ts";
 import type { Range } from "../diff.ts";
 import { listChangedFiles } from "../file-versions.ts";
 import type { Repo } from "../repository.ts";
-import { git } from "../runner.ts";
 import { emptyCommit, snapshotTree, treeWithVersions } from "../snapshot.ts";
 import { findWithheld, type WithheldFile } from "./find-withheld.ts";
 import { findIgnoredInTree, isRuleFile } from "./ignore-rules.ts";
@@ -18,13 +18,12 @@ export async function findWithheldInCommits(
   const head = (await findCommit(repo, tip))?.id;
   if (!head || head === since) return [];
   const base = since ?? (await emptyCommit(repo)).id;
-  const commitsOutside = async (...others: string[]): Promise<string[]> =>
-    (await git(repo, ["rev-list", "--topo-order", head, "--not", base, ...others])).match(/\w+/g) ?? [];
+  const sinceBase = ["--topo-order", head, "--not", base];
   // What a remote has, as after a pull, was not made here. Each pull's tip is the head or a parent of an own commit.
-  const own = new Set(await commitsOutside("--remotes"));
-  const mayBeTip = new Set([head, ...(await commitsOutside("--remotes", "--parents"))]);
-  const pulled = (await commitsOutside()).filter((id) => mayBeTip.has(id) && !own.has(id));
-  for (const id of await commitsOutside("--remotes", "--no-merges")) {
+  const [all, own] = await Promise.all([listParents(repo, sinceBase), listParents(repo, [...sinceBase, "--remotes"])]);
+  const pulled = unique([head, ...[...own.values()].flat()]).filter((id) => all.has(id) && !own.has(id));
+  for (const [id, parents] of own) {
+    if (parents.length > 1) continue;
     const withheld = await findWithheldUnlessPulled(repo, { base, head: id }, pulled);
     if (withheld.length > 0) return withheld;
   }

@@ -19,7 +19,7 @@ import { LOOP_STATE } from "./state/paths.ts";
 /** The worktree of the last isolated run if that has not closed and its work is not merged, or else a new one. */
 export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<IsolatedRun & { isNew: boolean }> {
   const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
-  if (last && (await isOver(repo, last))) await releaseIsolation(repo, last);
+  if (last && (await isMerged(repo, last))) await releaseIsolation(repo, last);
   if (last && hasWorktree(last)) return { ...last, isNew: false };
   const keepOut = [path.join(repo.root, path.relative(repo.root, host.cwd), LOOP_STATE)];
   return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };

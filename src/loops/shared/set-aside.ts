@@ -43,7 +43,7 @@ export async function setAside(
     await updateRef(repo, ref, (await commitSnapshot(repo, tree, parent)).id);
     for (const { path } of files) paths.add(path);
   };
-  await keepStaged(repo, source, notify, ref);
+  await keepStaged(repo, notify, { source, stem: ref });
   try {
     await restoreFiles(repo, source, { ...scope, beforeRemoval });
   } finally {
@@ -56,18 +56,17 @@ export function describeSetAside({ ref, paths }: SetAside): string {
   return `${describePaths(paths)} (git show ${ref})`;
 }
 
-/** Undoing and committing both replace the index, which may hold the only copy of a version. */
+/** Undoing and committing both replace the index, which may hold the only copy of a version. `source` is an undo's goal. */
 export async function keepStaged(
   repo: Repo,
-  source: string | undefined,
   notify: Host["notify"],
-  stem = newKeptRef(),
+  { source, stem = newKeptRef() }: { source?: string; stem?: string } = {},
 ): Promise<void> {
   const ref = `${stem}-staged`;
   // An index with conflicts has no tree.
   const staged = await screenSnapshot(repo, "staged").catch(() => undefined);
   if (!staged || staged.tree === staged.base) return;
-  const others = [staged.base, source ?? staged.base, await snapshotTree(repo, "worktree")];
+  const others = [staged.base, ...(source ? [source] : []), await snapshotTree(repo, "worktree")];
   const [files = [], ...rest] = await Promise.all(
     others.map((base) => listChangedFiles(repo, { base, head: staged.tree })),
   );

@@ -61,7 +61,7 @@ export async function refuseUnfitWorkingTree(repo: Repo, ownStateFile?: string):
 export async function commitWork(repo: Repo, message: string, host: Host): Promise<string | undefined> {
   const { env, signal } = host;
   const start = await readPosition(repo);
-  await keepStaged(repo, start.head, host.notify);
+  await keepStaged(repo, host.notify);
   const committing = commitAll(withSignal(repo, signal), message, (withheld) => announceWithheld(repo, withheld, host));
   // A hook that runs "git add --all" puts the withheld files back, and the commit may be made before Ctrl-C ends git.
   const { refusal } = await committing.finally(() => refuseCommittedLeak(repo, start, host));

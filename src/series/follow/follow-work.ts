@@ -11,7 +11,8 @@ import { restoreSeries, restoreSeriesAt } from "./restore-series.ts";
 
 /**
  * Gathers a series' records from wherever git or the project's file has left them: a former records folder, an earlier
- * name of the branch, and the backup. If they are in place, which is nearly always, it writes and starts nothing.
+ * name of the branch, and the backup. If they are in place, which is nearly always, it writes nothing, and asks git only
+ * about a series outside this working tree's records folder.
  */
 export async function followWork(repo: Repo | undefined, place: RecordPath, host: Host): Promise<void> {
   if (!repo || !place.recordsFolder) return restoreSeriesAt(place.path, host);

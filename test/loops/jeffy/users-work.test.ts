@@ -3,8 +3,7 @@ import { expect, test } from "vitest";
 import { openRepository } from "../../../src/git/repository.ts";
 import { commitWork } from "../../../src/loops/shared/working-tree.ts";
 import { waitUntil } from "../../helpers/executable.ts";
-import type { Project } from "../../helpers/project.ts";
-import { makeProject } from "../../helpers/project.ts";
+import { makeProject, type Project } from "../../helpers/project.ts";
 import {
   ADD_BROKEN,
   audit,
