@@ -1,7 +1,9 @@
 import path from "node:path";
 import { findCommit, isAncestor } from "../../git/commits.ts";
 import { findRepository, type Repo } from "../../git/repository.ts";
+import { Refusal } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
+import { shellLine } from "../../support/safe-text.ts";
 import {
   hasWorktree,
   hostIn,
@@ -20,7 +22,15 @@ import { LOOP_STATE } from "./state/paths.ts";
 export async function openIsolation(repo: Repo, focus: string, host: Host): Promise<IsolatedRun & { isNew: boolean }> {
   const last = (await listIsolations(repo, "jeffy")).find(hasWorktree);
   if (last && (await isMerged(repo, last))) await releaseIsolation(repo, last);
-  if (last && hasWorktree(last)) return { ...last, isNew: false };
+  if (last && hasWorktree(last)) {
+    // It would pass for a project outside git, which gets no checkpoints and no evaluator.
+    if ("problem" in (await findRepository(host, last.folder))) {
+      throw new Refusal(`git cannot open the worktree of the last isolated run, ${last.folder}.`, {
+        hint: `If you have moved the repository, run: ${shellLine(["git", "worktree", "repair", last.folder])}`,
+      });
+    }
+    return { ...last, isNew: false };
+  }
   const keepOut = [path.join(repo.root, path.relative(repo.root, host.cwd), LOOP_STATE)];
   return { ...(await isolate(repo, { loop: "jeffy", topic: focus, keepOut }, host)), isNew: true };
 }

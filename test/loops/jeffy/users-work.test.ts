@@ -221,4 +221,9 @@ test("a merged worktree that git cannot open leaves the user the choice of the c
   project.git("merge", "--quiet", branch);
   project.write({ [`${project.git("config", `branch.${branch}.spar-jeffy`)}/.git`]: "gitdir: /moved/away\n" });
   expect(await jeffy(project)).toMatchObject({ exitCode: 5, stdout: expect.stringContaining("add --yes") });
+  expect(await jeffy(project, "--isolate", "--yes")).toMatchObject({
+    exitCode: 65,
+    stderr: expect.stringContaining("git worktree repair"),
+  });
+  expect(prompts(project)).toHaveLength(1);
 });
