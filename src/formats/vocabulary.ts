@@ -56,3 +56,7 @@ export function isBlockingClass(findingClass: FindingClass): findingClass is "de
 
 /** Begins a reviewer's warning about words that no other record keeps. The gate repeats such a warning. */
 export const UNREAD_WARNING = "not read as part of the answer: ";
+
+export function listUnread(warnings: readonly string[]): string[] {
+  return warnings.filter((text) => text.startsWith(UNREAD_WARNING));
+}

@@ -1,5 +1,5 @@
 import type { Gate } from "../formats/schemas/gate.ts";
-import { UNREAD_WARNING } from "../formats/vocabulary.ts";
+import { isBlockingClass, listUnread } from "../formats/vocabulary.ts";
 import { lostAppeals } from "../ledger/appeals.ts";
 import { isRejection } from "../ledger/disposition-rules.ts";
 import {
@@ -33,7 +33,7 @@ export function describeGateNotes(
     ...rounds.flatMap(describeDissent),
     ...listLimitedReviews(rounds).map((review) => `${review.round}: ${review.reviewer} ${describeLimits(review)}`),
     ...rounds.flatMap(describeReviewers),
-    ...rounds.flatMap(describeUnread),
+    ...describeUnread(rounds),
     ...(gate.uncovered_standpoints ?? []).map(
       ({ reviewer, text }) => `the standpoint of ${reviewer} is uncovered: "${text}"`,
     ),
@@ -136,9 +136,15 @@ function describeReviewers({ name, round, isSuperseded }: JudgedRound): string[]
   });
 }
 
-/** What an answer held under an unknown key. Like a finding, it outlasts a later review of the same code. */
-function describeUnread({ name, round }: JudgedRound): string[] {
-  return Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
-    warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `${name}: from ${reviewer}, ${text}`),
+/** What stood under an unknown key or in a discarded answer. It outlasts later reviews, unless one has reported it again. */
+function describeUnread(rounds: readonly JudgedRound[]): string[] {
+  const isReportedAgain = (text: string) =>
+    rounds.some(({ states }) =>
+      states.some(({ proposed_class, claim }) => isBlockingClass(proposed_class) && text.endsWith(`: ${claim}`)),
+    );
+  return rounds.flatMap(({ name, round }) =>
+    Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
+      listUnread(warnings).flatMap((text) => (isReportedAgain(text) ? [] : `${name}: from ${reviewer}, ${text}`)),
+    ),
   );
 }

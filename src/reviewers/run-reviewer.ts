@@ -9,6 +9,7 @@ import { invocationOf } from "./invocation.ts";
 import type { AgentCall } from "./launch-agent.ts";
 import type { AgentFailure, AgentOutcome } from "./outcome.ts";
 import { type CheckedAnswer, checkAnswer, type Expectation } from "./result/check.ts";
+import { describeDiscardedFindings } from "./result/discarded.ts";
 import { completeRecord, type Review, totalUsage } from "./reviewer-record.ts";
 
 /** Runs one reviewer to a checked result. A quota or rate refusal gets one more try with the fallback model. */
@@ -43,7 +44,7 @@ export async function runReviewer(
     elapsed_seconds: sum(tries.map(({ attempt }) => attempt.elapsed_seconds)),
     attempts: tries.map(({ attempt }) => attempt),
     usage: totalUsage(tries.map(({ outcome }) => outcome.usage)),
-    warnings: outcome.warnings ?? [],
+    warnings: [...(outcome.warnings ?? []), ...tries.flatMap(({ discarded }) => discarded)],
   };
   return ending.status === "completed" ? { record: completeRecord(record, ending), result: ending.result } : { record };
 }
@@ -75,5 +76,6 @@ async function attemptReview(runner: AgentRunner, run: AgentCall, expected: Expe
     started_at: startedAt,
     finished_at: finishedAt,
   };
-  return { outcome, ending, attempt };
+  const isDiscarded = outcome.status === "answered" && ending.status !== "completed";
+  return { outcome, ending, attempt, discarded: isDiscarded ? describeDiscardedFindings(outcome.answer) : [] };
 }

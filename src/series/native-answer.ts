@@ -5,6 +5,7 @@ import type { Round } from "../formats/schemas/round.ts";
 import type { Repo } from "../git/repository.ts";
 import type { CheckedAnswer, Expectation } from "../reviewers/result/check.ts";
 import { checkAnswer } from "../reviewers/result/check.ts";
+import { describeDiscardedFindings } from "../reviewers/result/discarded.ts";
 import type { TranscriptReading } from "../reviewers/transcript.ts";
 import { readTranscript } from "../reviewers/transcript.ts";
 import { quote } from "../support/wording.ts";
@@ -41,7 +42,14 @@ export async function checkNativeAnswer(request: RecordRequest, repo: Repo, { fo
       : reading.problem
         ? { status: "failed", reason: reading.problem }
         : checkAnswer(reading.answer, { ...expected, head: round.head, angles: round.config.angles });
-  return { ...reading, model: request.model ?? reading.model, outcome, trees };
+  const discarded = outcome.status === "completed" ? [] : describeDiscardedFindings(reading.answer);
+  return {
+    ...reading,
+    warnings: [...reading.warnings, ...discarded],
+    model: request.model ?? reading.model,
+    outcome,
+    trees,
+  };
 }
 
 export type AnswerOutcome = CheckedAnswer | { status: "workspace_modified"; reason: string };

@@ -3,12 +3,14 @@ import { nativeCopy } from "../engine/assignments.ts";
 import { classifyReview } from "../engine/classify-reviews.ts";
 import { standpointOf } from "../engine/prepare-review.ts";
 import type { ReviewerRecord } from "../formats/schemas/round.ts";
+import { listUnread } from "../formats/vocabulary.ts";
 import { completedReviews, hasCompleted, isSameReviewer } from "../gate/attendance.ts";
 import { finaliseFindings } from "../ledger/classify.ts";
 import { type RecordedRound, withSamePacket } from "../ledger/series.ts";
 import { recordRound } from "../ledger/write-round.ts";
 import { completeRecord } from "../reviewers/reviewer-record.ts";
 import type { TranscriptReading } from "../reviewers/transcript.ts";
+import { unique } from "../support/collections.ts";
 import { Refusal } from "../support/errors.ts";
 import { makePrivateFolder, removeTree, writeFileAtomic } from "../support/files.ts";
 import type { Host } from "../support/host.ts";
@@ -110,7 +112,7 @@ function settleRecord(
     observed_model: answer.model ?? null,
     elapsed_seconds: elapsed,
     attempts: [...waiting.attempts, attempt],
-    warnings: answer.warnings,
+    warnings: unique([...listUnread(waiting.warnings), ...answer.warnings]),
     agent: answer.agent,
     recorded_from: answer.from,
   };

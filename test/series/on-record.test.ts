@@ -10,8 +10,8 @@ import { restartSeries } from "../../src/series/restart.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { waiveReviewer } from "../../src/series/waive.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
-import { BUGGY, FIXED, makeProject, SERIES } from "../helpers/project.ts";
-import { reviewer, reviewResult } from "../helpers/reviewers.ts";
+import { BUGGY, FIXED, makeProject, type Project, SERIES } from "../helpers/project.ts";
+import { type ReviewerScript, reviewer, reviewResult } from "../helpers/reviewers.ts";
 import { expectToMatchSchema } from "../helpers/schemas.ts";
 
 const PROJECT_FILE = ".jaekit/spar.toml";
@@ -200,4 +200,38 @@ test("run points out a change that edits the documents that it is judged by", as
   };
   expect(await noticeOf()).toContain("edits SPEC.md, RULES.md, and so");
   expect(await noticeOf("main")).toContain("edits SPEC.md, and so");
+});
+
+const INJECTION = { claim: "SQL injection in the search", location: "head/app.js:1" };
+const WITH_SLIP = { findings: [INJECTION], result: { verdict: "maybe" } };
+const notesOn = async (project: Project) =>
+  (await verifySeries({ base: "main" }, project.host)).notes?.filter((note) => note.includes(INJECTION.claim));
+
+test.each<[string, ReviewerScript]>([
+  ["has a slip", WITH_SLIP],
+  ["has a slip, from a linter", { ...WITH_SLIP, exitCode: 1 }],
+  ["says that it could not review", { findings: [INJECTION], result: { verdict: "could_not_review" } }],
+  ["is cut off", { print: `{"verdict": "blocking_findings", "findings": [${JSON.stringify(INJECTION)}, {"cla` }],
+])("a defect in an answer that %s is named after a clean rerun", async (_, script) => {
+  const project = makeProject({ reviewers: [reviewer("a", script)] });
+  await runRoundIn(project);
+  project.configure({ reviewers: [reviewer("a")] });
+  await runRoundIn(project);
+  expect((await gateOf(project)).state).toBe("complete");
+  expect(await notesOn(project)).toEqual([expect.stringMatching(/^01-candidate: from a, .*discarded.*head.app.js:1/)]);
+});
+
+test.each([
+  ["drops it", [], 1],
+  ["makes a note of it", [{ ...INJECTION, proposed_class: "note" as const }], 1],
+  ["reports it again", [INJECTION], 0],
+])("a native reviewer's discarded defect, when the corrected answer %s", async (_, findings, notes) => {
+  const project = makeProject({ reviewers: [] });
+  const { head } = (await runRoundIn(project)).round;
+  for (const answer of [{ ...reviewResult(head, [INJECTION]), verdict: "maybe" }, reviewResult(head, findings)])
+    await recordAnswer(
+      { round: "01-candidate", reviewer: "native", from: "result", text: JSON.stringify(answer) },
+      project.host,
+    );
+  expect(await notesOn(project)).toHaveLength(notes);
 });

@@ -2,7 +2,7 @@ import path from "node:path";
 import { ROUND_FILES } from "../../formats/round-files.ts";
 import type { AppealOutput } from "../../formats/schemas/command-output.ts";
 import type { Appeal, LedgerLine } from "../../formats/schemas/ledger.ts";
-import { UNREAD_WARNING } from "../../formats/vocabulary.ts";
+import { listUnread } from "../../formats/vocabulary.ts";
 import type { AppealLine } from "../../ledger/appeals.ts";
 import { appealKey } from "../../ledger/appeals.ts";
 import { appendJsonLines } from "../../ledger/json-lines.ts";
@@ -32,7 +32,7 @@ export function recordAppeal(
   { result, warnings = [], reason, usage, ...judge }: JudgeAnswer,
 ): AppealOutput["appeals"] {
   const reported = (result?.findings ?? []).filter(({ proposed_class }) => proposed_class === "defect");
-  const unread = warnings.filter((text) => text.startsWith(UNREAD_WARNING)).map((text) => `what was ${text}`);
+  const unread = listUnread(warnings).map((text) => `what was ${text}`);
   // Lines with one judge and one time are one call to `spar stats`.
   const recordedAt = timestamp();
   const judged = rejections.map((rejection, index): AppealLine => {
