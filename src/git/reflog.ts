@@ -52,11 +52,21 @@ export function listBorrowedTips(repo: Repo, branch: string): string[] {
 
 /** The names that were checked out here or in the main working tree, and the one that the branch was made from. */
 export function listEarlierNames(repo: Repo, branch: string): string[] {
-  const logs = [
-    ...unique([repo.gitDir, repo.commonDir]).map((dir) => path.join(dir, "logs/HEAD")),
-    logOf(repo, branch),
-  ];
-  return captures(logs.map(read).join("\n"), /\t(?:checkout: moving|branch: Created) from (\S+)/g);
+  const log = `${readHeadLogs(repo)}\n${read(logOf(repo, branch))}`;
+  return captures(log, /\t(?:checkout: moving|branch: Created) from (\S+)/g);
+}
+
+/** Where a branch stood when it was left, at or after a time in milliseconds. HEAD's log outlives the branch's own. */
+export function listTipsLeftSince(repo: Repo, branch: string, since: number): string[] {
+  return [...readHeadLogs(repo).matchAll(/^(\w+) .* (\d+) \S+\tcheckout: moving from (\S+)/gm)].flatMap(
+    ([, tip = "", time, from]) => (from === branch && (Number(time) + 1) * 1000 > since ? tip : []),
+  );
+}
+
+function readHeadLogs({ gitDir, commonDir }: Repo): string {
+  return unique([gitDir, commonDir])
+    .map((dir) => read(path.join(dir, "logs/HEAD")))
+    .join("\n");
 }
 
 function logOf({ commonDir }: Repo, branch: string): string {

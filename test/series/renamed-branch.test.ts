@@ -307,3 +307,34 @@ test.each([
   await recordAnswer({ round: "01-candidate", reviewer: "native", from: "result", text }, project.host);
   expect(await countsOf(project)).toEqual(DEFECT);
 });
+
+test("a branch that is renamed in a fresh clone takes in what was pushed under its old name, unless that is merged", async () => {
+  const { author, clone } = makeTeam({ change: BUGGY });
+  await runRoundIn(author);
+  await push(author);
+  const fresh = clone();
+  fresh.git("branch", "--move", "new");
+  expect((await runRound({}, fresh.host)).isNew).toBe(false);
+  expect(await countsOf(fresh)).toEqual(DEFECT);
+
+  author.git("push", "--quiet", "origin", "feature:main");
+  const later = clone();
+  later.git("branch", "--move", "other");
+  later.commit(FIXED);
+  await runRoundIn(later);
+  expect(await countsOf(later)).toEqual({ rounds: 1, open: 0 });
+});
+
+test("a defect follows a reworded commit to the branch that continues it, and not to one that forked before it", async () => {
+  const project = makeProject();
+  setGitClock(project, -5);
+  project.git("switch", "--quiet", "--create", "early");
+  project.git("switch", "--quiet", "feature");
+  setGitClock(project, 5);
+  project.commit(BUGGY);
+  await runRoundIn(project);
+  project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  project.git("switch", "--quiet", "--create", "new");
+  project.git("branch", "--delete", "--force", "feature");
+  expect([await countsOf(project), await countsOf(project, "early")]).toEqual([DEFECT, NOTHING]);
+});

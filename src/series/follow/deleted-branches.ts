@@ -1,5 +1,5 @@
 import { findCommit } from "../../git/commits.ts";
-import { listEarlierNames, listLoggedBranches, listPastTips } from "../../git/reflog.ts";
+import { listEarlierNames, listLoggedBranches, listPastTips, listTipsLeftSince } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import { readSeries } from "../../ledger/read-series.ts";
@@ -28,16 +28,19 @@ export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: H
   if (!tip) return;
   for (const { name, folders } of deleted) {
     const series = folders.map(readSeries);
-    const heads = series.flatMap((each) => headsThatLeadTo(each, tip.id));
+    const heads = series.flatMap((each) => headsThatLeadTo(repo, name, each, tip.id));
     if (heads.length === 0 || (await findCommit(repo, `refs/heads/${name}`))) continue;
     if ((await hasHeldUnmerged(repo, branch, heads)) && !(await isStackedOnHeir(repo, branch, series)))
       await tolerateBackupFailure(host, () => handOver(repo, { from: name, to: branch }, host, { keepsSource: true }));
   }
 }
 
-function headsThatLeadTo(series: Series, tip: string): string[] {
+function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string): string[] {
   const heads = series.rounds.map(({ round }) => round.head);
-  return hasOpenFinding(series) ? heads : heads.filter((head) => head === tip);
+  if (!hasOpenFinding(series)) return heads.filter((head) => head === tip);
+  // The reviewed commits may have been rewritten before the work moved on.
+  const lastReview = Math.max(...series.rounds.map(({ round }) => Date.parse(round.started_at)));
+  return [...heads, ...listTipsLeftSince(repo, branch, lastReview)];
 }
 
 /** Whether the branch builds on one that has taken the series over, and has gone on reviewing or closed its findings. */

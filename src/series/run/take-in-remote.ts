@@ -1,12 +1,18 @@
+import path from "node:path";
+import { listRenames } from "../../git/reflog.ts";
 import { defaultRemoteOf, withoutPrompts } from "../../git/remote.ts";
 import { withSignal } from "../../git/repository.ts";
+import { holdsRounds } from "../../ledger/read-round.ts";
+import { seriesNameOf } from "../../ledger/series-name.ts";
 import { describeTally } from "../../ledger/sharing/news.ts";
+import type { Records } from "../../ledger/sharing/records.ts";
 import { ignoreUserError, UserError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
 import { truncate } from "../../support/wording.ts";
 import { type Exchange, fetchRecords, pullRecords } from "../exchange.ts";
-import { sharedRefOf } from "../series-ref.ts";
+import { hasHeldUnmerged } from "../follow/hand-over.ts";
+import { SERIES_REF_PREFIX, sharedRefOf } from "../series-ref.ts";
 import type { RunRequest } from "./request.ts";
 import type { ResolvedRequest } from "./resolve-request.ts";
 
@@ -27,10 +33,29 @@ export async function takeInRemoteRecords(
     host.notify(`Going on without updating ${ref}. ${truncate(oneLine(error.message), 300)}`);
   };
   const exchange = { repo, place, remote, ref, onStuckRef };
-  const { tip, records } = (await fetchOrSayWhyNot(exchange, host)) ?? {};
-  if (!tip || !records) return;
-  const received = describeTally((await pullRecords({ ...exchange, tip }, records, host)).received);
-  if (received) host.notify(`Took in ${received} from ${remote}.`);
+  const fetched = await fetchOrSayWhyNot(exchange, host);
+  if (fetched?.tip) await takeInAndTell({ ...exchange, tip: fetched.tip }, fetched.records, host);
+  else if (fetched && !holdsRounds(place.path)) await takeInFormerNames(exchange, host);
+}
+
+/** A branch that was fetched and then renamed has its records on the remote, under the name that it came with. */
+async function takeInFormerNames(exchange: Exchange, host: Host): Promise<void> {
+  const { repo, place } = exchange;
+  for (const { from, to } of listRenames(repo)) {
+    if (from === to || seriesNameOf(to) !== path.basename(place.path)) continue;
+    const former = { ...exchange, ref: SERIES_REF_PREFIX + seriesNameOf(from) };
+    const fetched = await fetchOrSayWhyNot(former, host);
+    if (!fetched?.tip) continue;
+    // Other work may have had that name.
+    const heads = fetched.records.rounds.map(({ round }) => round.head);
+    if (await hasHeldUnmerged(repo, to, heads))
+      await takeInAndTell({ ...former, tip: fetched.tip }, fetched.records, host);
+  }
+}
+
+async function takeInAndTell(exchange: Exchange & { tip: string }, records: Records, host: Host): Promise<void> {
+  const received = describeTally((await pullRecords(exchange, records, host)).received);
+  if (received) host.notify(`Took in ${received} from ${exchange.remote}.`);
 }
 
 async function fetchOrSayWhyNot(exchange: Exchange, host: Host) {
