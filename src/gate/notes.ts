@@ -138,13 +138,16 @@ function describeReviewers({ name, round, isSuperseded }: JudgedRound): string[]
 
 /** What stood under an unknown key or in a discarded answer. It outlasts later reviews, unless one has reported it again. */
 function describeUnread(rounds: readonly JudgedRound[]): string[] {
-  const isReportedAgain = (text: string) =>
-    rounds.some(({ states }) =>
-      states.some(({ proposed_class, claim }) => isBlockingClass(proposed_class) && text.endsWith(`: ${claim}`)),
-    );
-  return rounds.flatMap(({ name, round }) =>
+  const isReportedAgain = (text: string, from: number) =>
+    rounds
+      .slice(from)
+      .flatMap(({ states }) => states)
+      .some((each) => isBlockingClass(each.proposed_class) && text.endsWith(` at ${each.location}: ${each.claim}`));
+  return rounds.flatMap(({ name, round }, index) =>
     Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
-      listUnread(warnings).flatMap((text) => (isReportedAgain(text) ? [] : `${name}: from ${reviewer}, ${text}`)),
+      listUnread(warnings).flatMap((text) =>
+        isReportedAgain(text, index) ? [] : `${name}: from ${reviewer}, ${text}`,
+      ),
     ),
   );
 }

@@ -195,10 +195,12 @@ test("a native reviewer hears an appeal through spar record", async () => {
   const record = (input: string) =>
     project.start(["record", "01-candidate", "native", "--result", "-"], { input }).finished;
   expect([(await record("I agree.")).exitCode, await stateOfGate(project)]).toEqual([1, "blocked"]);
+  await record(JSON.stringify({ ...reviewResult(round.head, [{ claim: "c.js hangs" }]), verdict: "maybe" }));
   const rechecks = [{ finding: "01-candidate/a-F1", verdict: "mistaken", reason: "the caller negates b" }];
   const answer = JSON.stringify({ ...reviewResult(round.head), rechecks, remark: "b.js leaks" });
   expect([(await record(answer)).exitCode, await stateOfGate(project)]).toEqual([0, "complete"]);
   expect((await project.status()).notes.join()).toContain("b.js leaks");
+  expect((await project.status()).notes.join()).toContain("c.js hangs");
   expect([(await record(answer)).exitCode, project.exists(`${SERIES}/01-candidate/.appeal-native`)]).toEqual([
     65,
     false,

@@ -211,6 +211,11 @@ test.each<[string, ReviewerScript]>([
   ["has a slip", WITH_SLIP],
   ["has a slip, from a linter", { ...WITH_SLIP, exitCode: 1 }],
   ["says that it could not review", { findings: [INJECTION], result: { verdict: "could_not_review" } }],
+  ["keeps it under another key", { result: { more_findings: [INJECTION] } }],
+  [
+    "is wrapped",
+    { print: JSON.stringify({ result: { Findings: [{ Claim: INJECTION.claim, Location: "head/app.js:1" }] } }) },
+  ],
   ["is cut off", { print: `{"verdict": "blocking_findings", "findings": [${JSON.stringify(INJECTION)}, {"cla` }],
 ])("a defect in an answer that %s is named after a clean rerun", async (_, script) => {
   const project = makeProject({ reviewers: [reviewer("a", script)] });
@@ -234,4 +239,14 @@ test.each([
       project.host,
     );
   expect(await notesOn(project)).toHaveLength(notes);
+});
+
+test("a closed finding with the same words does not hide a later discarded one", async () => {
+  const project = makeProject({ reviewers: [reviewer("a", { findings: [INJECTION] })] });
+  await runRoundIn(project);
+  project.commit({ "more.js": "" });
+  await triageIn(project, "01-candidate", "a-F1");
+  project.configure({ reviewers: [reviewer("a", WITH_SLIP)] });
+  await runRoundIn(project);
+  expect(await notesOn(project)).toEqual([expect.stringMatching(/^02-fixes: .*discarded/)]);
 });

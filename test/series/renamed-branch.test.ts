@@ -314,8 +314,16 @@ test("a branch that is renamed in a fresh clone takes in what was pushed under i
   await push(author);
   const fresh = clone();
   fresh.git("branch", "--move", "new");
+  await runRound({ dryRun: true }, fresh.host);
   expect((await runRound({}, fresh.host)).isNew).toBe(false);
   expect(await countsOf(fresh)).toEqual(DEFECT);
+
+  author.git("commit", "--quiet", "--amend", "--message", "Other words");
+  author.git("push", "--quiet", "--force", "origin", "feature");
+  const reworded = clone("--no-local");
+  reworded.git("branch", "--move", "new");
+  await runRound({}, reworded.host);
+  expect(await countsOf(reworded)).toEqual(DEFECT);
 
   author.git("push", "--quiet", "origin", "feature:main");
   const later = clone();
@@ -337,4 +345,15 @@ test("a defect follows a reworded commit to the branch that continues it, and no
   project.git("switch", "--quiet", "--create", "new");
   project.git("branch", "--delete", "--force", "feature");
   expect([await countsOf(project), await countsOf(project, "early")]).toEqual([DEFECT, NOTHING]);
+});
+
+test("the parent of work that was given up does not take its defect", async () => {
+  const project = makeProject();
+  project.git("branch", "parent");
+  project.commit(BUGGY);
+  await runRoundIn(project);
+  project.git("reset", "--quiet", "--hard", "parent");
+  project.git("switch", "--quiet", "parent");
+  project.git("branch", "--delete", "--force", "feature");
+  expect(await countsOf(project)).toEqual(NOTHING);
 });

@@ -1,8 +1,9 @@
 import { UNREAD_WARNING } from "../../formats/vocabulary.ts";
 import { isOneOf, unique } from "../../support/collections.ts";
-import { asArray, asObject, asText } from "../../support/json.ts";
+import { asText } from "../../support/json.ts";
 import { isBlank, truncate } from "../../support/wording.ts";
 import { findJsonObjects } from "./find-json.ts";
+import { fold } from "./interpret.ts";
 
 const MAX_LISTED = 20;
 
@@ -10,16 +11,18 @@ const MAX_LISTED = 20;
 export function describeDiscardedFindings(answer: string): string[] {
   const found = findJsonObjects(answer);
   // Of a result that cannot be read whole, the findings are found as objects of their own.
-  const objects =
-    "problem" in found ? [] : found.objects.flatMap(({ object }) => [object, ...asArray(object.findings)]);
-  const findings = unique(
-    objects
-      .map(asObject)
-      .filter(({ claim, proposed_class }) => !isBlank(asText(claim)) && !isOneOf(["note", "hardening"], proposed_class))
-      .map(({ location, claim }) => truncate(`at ${asText(location) || "no place"}: ${asText(claim)}`, 2000)),
-  );
+  const findings = unique("problem" in found ? [] : found.objects.flatMap(({ object }) => findClaims(object)));
   const more = findings.length > MAX_LISTED ? [`${findings.length - MAX_LISTED} more findings`] : [];
   return [...findings.slice(0, MAX_LISTED), ...more].map(
     (text) => `${UNREAD_WARNING}an attempt that was discarded reported ${text}`,
   );
+}
+
+/** At any depth, because a finding in the wrong place may be why the answer was discarded. */
+function findClaims(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  const textOf = (name: string) => asText(Object.entries(value).find(([key]) => fold(key) === fold(name))?.[1]);
+  if (isBlank(textOf("claim"))) return Object.values(value).flatMap(findClaims);
+  if (isOneOf(["note", "hardening"], fold(textOf("proposed_class")))) return [];
+  return [truncate(`at ${textOf("location") || "no place"}: ${textOf("claim")}`, 2000)];
 }

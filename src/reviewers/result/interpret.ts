@@ -88,6 +88,6 @@ function plainMeaning(value: unknown, schema: JsonObject): unknown {
   return Array.isArray(value) && value.every((item) => typeof item === "string") ? value.join("\n") : undefined;
 }
 
-function fold(name: string): string {
+export function fold(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, "");
 }

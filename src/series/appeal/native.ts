@@ -49,7 +49,7 @@ export async function recordAppealAnswer(
       verdictsOn: [],
       rechecksOn: lines.map(({ finding }) => findingReference(recorded.name, finding)),
     };
-    const { outcome, model } = await checkNativeAnswer(request, repo, {
+    const { outcome, model, warnings } = await checkNativeAnswer(request, repo, {
       folder,
       round: { ...recorded.round, ...later },
       expected,
@@ -60,6 +60,7 @@ export async function recordAppealAnswer(
         preset: "native",
         head: later?.head,
         model,
+        warnings,
         ...outcome,
       });
       if (outcome.status === "completed" || outcome.status === "workspace_modified") removeTree(folder);

@@ -1,4 +1,4 @@
-import { findCommit } from "../../git/commits.ts";
+import { commitsContainedIn, findCommit } from "../../git/commits.ts";
 import { listEarlierNames, listLoggedBranches, listPastTips, listTipsLeftSince } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
@@ -28,19 +28,22 @@ export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: H
   if (!tip) return;
   for (const { name, folders } of deleted) {
     const series = folders.map(readSeries);
-    const heads = series.flatMap((each) => headsThatLeadTo(repo, name, each, tip.id));
+    const heads = (await Promise.all(series.map((each) => headsThatLeadTo(repo, name, each, tip.id)))).flat();
     if (heads.length === 0 || (await findCommit(repo, `refs/heads/${name}`))) continue;
     if ((await hasHeldUnmerged(repo, branch, heads)) && !(await isStackedOnHeir(repo, branch, series)))
       await tolerateBackupFailure(host, () => handOver(repo, { from: name, to: branch }, host, { keepsSource: true }));
   }
 }
 
-function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string): string[] {
+async function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string): Promise<string[]> {
   const heads = series.rounds.map(({ round }) => round.head);
   if (!hasOpenFinding(series)) return heads.filter((head) => head === tip);
-  // The reviewed commits may have been rewritten before the work moved on.
+  // The reviewed commits may have been rewritten before the work moved on. A tip beneath them is no rewrite.
   const lastReview = Math.max(...series.rounds.map(({ round }) => Date.parse(round.started_at)));
-  return [...heads, ...listTipsLeftSince(repo, branch, lastReview)];
+  const left = listTipsLeftSince(repo, branch, lastReview);
+  const last = await findCommit(repo, heads.at(-1) ?? tip);
+  const beneath = last && (await commitsContainedIn(repo, last.id, left));
+  return [...heads, ...left.filter((id) => !beneath?.has(id))];
 }
 
 /** Whether the branch builds on one that has taken the series over, and has gone on reviewing or closed its findings. */

@@ -1,8 +1,8 @@
 import path from "node:path";
+import { findCommit } from "../../git/commits.ts";
 import { listRenames } from "../../git/reflog.ts";
 import { defaultRemoteOf, withoutPrompts } from "../../git/remote.ts";
 import { withSignal } from "../../git/repository.ts";
-import { holdsRounds } from "../../ledger/read-round.ts";
 import { seriesNameOf } from "../../ledger/series-name.ts";
 import { describeTally } from "../../ledger/sharing/news.ts";
 import type { Records } from "../../ledger/sharing/records.ts";
@@ -35,10 +35,10 @@ export async function takeInRemoteRecords(
   const exchange = { repo, place, remote, ref, onStuckRef };
   const fetched = await fetchOrSayWhyNot(exchange, host);
   if (fetched?.tip) await takeInAndTell({ ...exchange, tip: fetched.tip }, fetched.records, host);
-  else if (fetched && !holdsRounds(place.path)) await takeInFormerNames(exchange, host);
+  else if (fetched) await takeInFormerNames(exchange, host);
 }
 
-/** A branch that was fetched and then renamed has its records on the remote, under the name that it came with. */
+/** Until a renamed branch pushes its records, the remote has them under the name that it had. */
 async function takeInFormerNames(exchange: Exchange, host: Host): Promise<void> {
   const { repo, place } = exchange;
   for (const { from, to } of listRenames(repo)) {
@@ -46,8 +46,9 @@ async function takeInFormerNames(exchange: Exchange, host: Host): Promise<void> 
     const former = { ...exchange, ref: SERIES_REF_PREFIX + seriesNameOf(from) };
     const fetched = await fetchOrSayWhyNot(former, host);
     if (!fetched?.tip) continue;
-    // Other work may have had that name.
-    const heads = fetched.records.rounds.map(({ round }) => round.head);
+    // Other work may have had that name. The remote's branch stands in for reviewed commits that were rewritten.
+    const published = await findCommit(repo, `refs/remotes/${exchange.remote}/${from}`);
+    const heads = [...fetched.records.rounds.map(({ round }) => round.head), ...(published ? [published.id] : [])];
     if (await hasHeldUnmerged(repo, to, heads))
       await takeInAndTell({ ...former, tip: fetched.tip }, fetched.records, host);
   }
