@@ -142,7 +142,8 @@ function describeUnread(rounds: readonly JudgedRound[]): string[] {
     rounds
       .slice(from)
       .flatMap(({ states }) => states)
-      .some((each) => isBlockingClass(each.proposed_class) && text.endsWith(` at ${each.location}: ${each.claim}`));
+      .filter(({ proposed_class }) => isBlockingClass(proposed_class))
+      .some(({ location, claimed_location = location, claim }) => text.endsWith(` at ${claimed_location}: ${claim}`));
   return rounds.flatMap(({ name, round }, index) =>
     Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
       listUnread(warnings).flatMap((text) =>

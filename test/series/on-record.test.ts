@@ -203,6 +203,7 @@ test("run points out a change that edits the documents that it is judged by", as
 });
 
 const INJECTION = { claim: "SQL injection in the search", location: "head/app.js:1" };
+const RESPELLED = { ...INJECTION, location: "head/app.js#L1" };
 const WITH_SLIP = { findings: [INJECTION], result: { verdict: "maybe" } };
 const notesOn = async (project: Project) =>
   (await verifySeries({ base: "main" }, project.host)).notes?.filter((note) => note.includes(INJECTION.claim));
@@ -216,6 +217,7 @@ test.each<[string, ReviewerScript]>([
     "is wrapped",
     { print: JSON.stringify({ result: { Findings: [{ Claim: INJECTION.claim, Location: "head/app.js:1" }] } }) },
   ],
+  ["has a claim of its own", { findings: [INJECTION], result: { verdict: "maybe", claim: "It is unsafe" } }],
   ["is cut off", { print: `{"verdict": "blocking_findings", "findings": [${JSON.stringify(INJECTION)}, {"cla` }],
 ])("a defect in an answer that %s is named after a clean rerun", async (_, script) => {
   const project = makeProject({ reviewers: [reviewer("a", script)] });
@@ -228,12 +230,12 @@ test.each<[string, ReviewerScript]>([
 
 test.each([
   ["drops it", [], 1],
-  ["makes a note of it", [{ ...INJECTION, proposed_class: "note" as const }], 1],
-  ["reports it again", [INJECTION], 0],
+  ["makes a note of it", [{ ...RESPELLED, proposed_class: "note" as const }], 1],
+  ["reports it again", [RESPELLED], 0],
 ])("a native reviewer's discarded defect, when the corrected answer %s", async (_, findings, notes) => {
   const project = makeProject({ reviewers: [] });
   const { head } = (await runRoundIn(project)).round;
-  for (const answer of [{ ...reviewResult(head, [INJECTION]), verdict: "maybe" }, reviewResult(head, findings)])
+  for (const answer of [{ ...reviewResult(head, [RESPELLED]), verdict: "maybe" }, reviewResult(head, findings)])
     await recordAnswer(
       { round: "01-candidate", reviewer: "native", from: "result", text: JSON.stringify(answer) },
       project.host,

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { moveFolder } from "../../src/series/follow/move-series.ts";
 import { recordAnswer } from "../../src/series/record.ts";
+import { restartSeries } from "../../src/series/restart.ts";
 import { runRound } from "../../src/series/run/run-round.ts";
 import { makeTeam, pull, push, verify } from "../ci/team.ts";
 import { gateOf, runRoundIn, triageIn } from "../helpers/engine.ts";
@@ -347,13 +348,58 @@ test("a defect follows a reworded commit to the branch that continues it, and no
   expect([await countsOf(project), await countsOf(project, "early")]).toEqual([DEFECT, NOTHING]);
 });
 
-test("the parent of work that was given up does not take its defect", async () => {
-  const project = makeProject();
-  project.git("branch", "parent");
-  project.commit(BUGGY);
+test.each([false, true])(
+  "the parent of work that was given up takes no defect; it has moved on: %s",
+  async (hasMoved) => {
+    const project = makeProject();
+    project.git("branch", "--move", "parent");
+    project.git("switch", "--quiet", "--create", "child");
+    project.commit(BUGGY);
+    await runRoundIn(project);
+    project.git("switch", "--quiet", "parent");
+    if (hasMoved) project.commit({ "more.js": "" });
+    project.git("switch", "--quiet", "child");
+    project.git("reset", "--quiet", "--hard", "parent");
+    project.git("switch", "--quiet", "parent");
+    project.git("branch", "--delete", "--force", "child");
+    expect(await countsOf(project)).toEqual(NOTHING);
+  },
+);
+
+test("a defect follows work whose last commit was dropped before it moved to a new branch", async () => {
+  const project = makeProject({ change: BUGGY });
+  project.commit({ "more.js": "" });
   await runRoundIn(project);
-  project.git("reset", "--quiet", "--hard", "parent");
-  project.git("switch", "--quiet", "parent");
+  project.git("reset", "--quiet", "--hard", "HEAD~1");
+  project.git("switch", "--quiet", "--create", "new");
   project.git("branch", "--delete", "--force", "feature");
-  expect(await countsOf(project)).toEqual(NOTHING);
+  expect(await countsOf(project)).toEqual(DEFECT);
+});
+
+test("a renamed branch does not take in what is later pushed under its old name", async () => {
+  const { author, clone } = makeTeam({ change: BUGGY });
+  await runRoundIn(author);
+  await push(author);
+  const fresh = clone();
+  fresh.git("branch", "--move", "new");
+  await runRound({}, fresh.host);
+  await restartSeries({ userQuote: "this is other work now" }, author.host);
+  await push(author);
+  await runRound({}, fresh.host);
+  expect(await gateOf(fresh)).toMatchObject({ rounds: [{ sequence: 1 }], open_findings: [{ id: "a-F1" }] });
+});
+
+test("new work that is pushed under a used name, and then renamed, starts empty", async () => {
+  const { author, clone } = makeTeam({ change: BUGGY });
+  await runRoundIn(author);
+  await push(author);
+  const fresh = clone();
+  fresh.git("switch", "--quiet", "main");
+  fresh.git("branch", "--delete", "--force", "feature");
+  fresh.git("switch", "--quiet", "--no-guess", "--create", "feature");
+  fresh.commit(FIXED);
+  fresh.git("push", "--quiet", "--force", "origin", "feature");
+  fresh.git("branch", "--move", "better");
+  await runRoundIn(fresh);
+  expect(await countsOf(fresh)).toEqual({ rounds: 1, open: 0 });
 });

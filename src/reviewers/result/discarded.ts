@@ -22,7 +22,7 @@ export function describeDiscardedFindings(answer: string): string[] {
 function findClaims(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
   const textOf = (name: string) => asText(Object.entries(value).find(([key]) => fold(key) === fold(name))?.[1]);
-  if (isBlank(textOf("claim"))) return Object.values(value).flatMap(findClaims);
-  if (isOneOf(["note", "hardening"], fold(textOf("proposed_class")))) return [];
-  return [truncate(`at ${textOf("location") || "no place"}: ${textOf("claim")}`, 2000)];
+  const inner = Object.values(value).flatMap(findClaims);
+  if (isBlank(textOf("claim")) || isOneOf(["note", "hardening"], fold(textOf("proposed_class")))) return inner;
+  return [truncate(`at ${textOf("location") || "no place"}: ${textOf("claim")}`, 2000), ...inner];
 }

@@ -1,5 +1,11 @@
-import { commitsContainedIn, findCommit } from "../../git/commits.ts";
-import { listEarlierNames, listLoggedBranches, listPastTips, listTipsLeftSince } from "../../git/reflog.ts";
+import { findCommit } from "../../git/commits.ts";
+import {
+  listBorrowedTips,
+  listEarlierNames,
+  listLoggedBranches,
+  listPastTips,
+  listTipsLeftSince,
+} from "../../git/reflog.ts";
 import type { Repo } from "../../git/repository.ts";
 import { findingStates } from "../../ledger/finding-states.ts";
 import { readSeries } from "../../ledger/read-series.ts";
@@ -28,22 +34,22 @@ export async function adoptDeletedBranch(repo: Repo, seriesName: string, host: H
   if (!tip) return;
   for (const { name, folders } of deleted) {
     const series = folders.map(readSeries);
-    const heads = (await Promise.all(series.map((each) => headsThatLeadTo(repo, name, each, tip.id)))).flat();
+    const heads = series.flatMap((each) => headsThatLeadTo(repo, name, each, tip.id));
     if (heads.length === 0 || (await findCommit(repo, `refs/heads/${name}`))) continue;
     if ((await hasHeldUnmerged(repo, branch, heads)) && !(await isStackedOnHeir(repo, branch, series)))
       await tolerateBackupFailure(host, () => handOver(repo, { from: name, to: branch }, host, { keepsSource: true }));
   }
 }
 
-async function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string): Promise<string[]> {
+function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string): string[] {
   const heads = series.rounds.map(({ round }) => round.head);
   if (!hasOpenFinding(series)) return heads.filter((head) => head === tip);
-  // The reviewed commits may have been rewritten before the work moved on. A tip beneath them is no rewrite.
+  // The reviewed commits may have been rewritten before the work moved on. What a living branch made is no rewrite.
   const lastReview = Math.max(...series.rounds.map(({ round }) => Date.parse(round.started_at)));
+  const isMadeBy = (name: string, id: string) =>
+    listPastTips(repo, name).includes(id) && !listBorrowedTips(repo, name).includes(id);
   const left = listTipsLeftSince(repo, branch, lastReview);
-  const last = await findCommit(repo, heads.at(-1) ?? tip);
-  const beneath = last && (await commitsContainedIn(repo, last.id, left));
-  return [...heads, ...left.filter((id) => !beneath?.has(id))];
+  return [...heads, ...left.filter((id) => !listLoggedBranches(repo).some((name) => isMadeBy(name, id)))];
 }
 
 /** Whether the branch builds on one that has taken the series over, and has gone on reviewing or closed its findings. */

@@ -3,9 +3,11 @@ import { findCommit } from "../../git/commits.ts";
 import { listRenames } from "../../git/reflog.ts";
 import { defaultRemoteOf, withoutPrompts } from "../../git/remote.ts";
 import { withSignal } from "../../git/repository.ts";
+import { readSeries } from "../../ledger/read-series.ts";
 import { seriesNameOf } from "../../ledger/series-name.ts";
 import { describeTally } from "../../ledger/sharing/news.ts";
-import type { Records } from "../../ledger/sharing/records.ts";
+import { type Records, recordsOf } from "../../ledger/sharing/records.ts";
+import { roundIdentity } from "../../ledger/sharing/same-round.ts";
 import { ignoreUserError, UserError } from "../../support/errors.ts";
 import type { Host } from "../../support/host.ts";
 import { oneLine } from "../../support/safe-text.ts";
@@ -38,20 +40,26 @@ export async function takeInRemoteRecords(
   else if (fetched) await takeInFormerNames(exchange, host);
 }
 
-/** Until a renamed branch pushes its records, the remote has them under the name that it had. */
+/** Until a branch that was fetched and then renamed pushes its records, the remote has them under its old name. */
 async function takeInFormerNames(exchange: Exchange, host: Host): Promise<void> {
   const { repo, place } = exchange;
-  for (const { from, to } of listRenames(repo)) {
-    if (from === to || seriesNameOf(to) !== path.basename(place.path)) continue;
+  for (const { from, to, since } of listRenames(repo)) {
+    if (since > 0 || from === to || seriesNameOf(to) !== path.basename(place.path)) continue;
     const former = { ...exchange, ref: SERIES_REF_PREFIX + seriesNameOf(from) };
     const fetched = await fetchOrSayWhyNot(former, host);
-    if (!fetched?.tip) continue;
+    // Once the records have come over, what is added under the old name is other work.
+    if (!fetched?.tip || sharesRound(recordsOf(readSeries(place.path)), fetched.records)) continue;
     // Other work may have had that name. The remote's branch stands in for reviewed commits that were rewritten.
     const published = await findCommit(repo, `refs/remotes/${exchange.remote}/${from}`);
     const heads = [...fetched.records.rounds.map(({ round }) => round.head), ...(published ? [published.id] : [])];
     if (await hasHeldUnmerged(repo, to, heads))
       await takeInAndTell({ ...former, tip: fetched.tip }, fetched.records, host);
   }
+}
+
+function sharesRound(own: Records, theirs: Records): boolean {
+  const known = new Set(own.rounds.map(({ round }) => roundIdentity(round)));
+  return theirs.rounds.some(({ round }) => known.has(roundIdentity(round)));
 }
 
 async function takeInAndTell(exchange: Exchange & { tip: string }, records: Records, host: Host): Promise<void> {
