@@ -143,7 +143,9 @@ function describeUnread(rounds: readonly JudgedRound[]): string[] {
       .slice(from)
       .flatMap(({ states }) => states)
       .filter(({ proposed_class }) => isBlockingClass(proposed_class))
-      .some(({ location, claimed_location = location, claim }) => text.endsWith(` at ${claimed_location}: ${claim}`));
+      .some(({ location, claimed_location = location, claim }) =>
+        [location, claimed_location].some((place) => text.endsWith(` at ${place}: ${claim}`)),
+      );
   return rounds.flatMap(({ name, round }, index) =>
     Object.values(round.reviewers).flatMap(({ name: reviewer, warnings }) =>
       listUnread(warnings).flatMap((text) =>

@@ -45,6 +45,11 @@ export function listPastTips(repo: Repo, branch: string): string[] {
   return captures(read(logOf(repo, branch)), /^\w+ (\w+) /gm);
 }
 
+/** The commits that were made on the branch by `git commit`. */
+export function listOwnCommits(repo: Repo, branch: string): string[] {
+  return captures(read(logOf(repo, branch)), /^\w+ (\w+) .*\tcommit\b/gm);
+}
+
 /** The commits that the branch was started at, reset to or fast-forwarded to, which it did not make itself. */
 export function listBorrowedTips(repo: Repo, branch: string): string[] {
   return captures(read(logOf(repo, branch)), /^\w+ (\w+) .*\t(?:branch:|reset:|.*: Fast-forward)/gm);

@@ -229,13 +229,14 @@ test.each<[string, ReviewerScript]>([
 });
 
 test.each([
-  ["drops it", [], 1],
-  ["makes a note of it", [{ ...RESPELLED, proposed_class: "note" as const }], 1],
-  ["reports it again", [RESPELLED], 0],
-])("a native reviewer's discarded defect, when the corrected answer %s", async (_, findings, notes) => {
+  ["drops it", RESPELLED, [], 1],
+  ["makes a note of it", RESPELLED, [{ ...RESPELLED, proposed_class: "note" as const }], 1],
+  ["reports it again", RESPELLED, [RESPELLED], 0],
+  ["spells its place otherwise", INJECTION, [RESPELLED], 0],
+])("a native reviewer's discarded defect, when the corrected answer %s", async (_, first, findings, notes) => {
   const project = makeProject({ reviewers: [] });
   const { head } = (await runRoundIn(project)).round;
-  for (const answer of [{ ...reviewResult(head, [RESPELLED]), verdict: "maybe" }, reviewResult(head, findings)])
+  for (const answer of [{ ...reviewResult(head, [first]), verdict: "maybe" }, reviewResult(head, findings)])
     await recordAnswer(
       { round: "01-candidate", reviewer: "native", from: "result", text: JSON.stringify(answer) },
       project.host,

@@ -403,3 +403,28 @@ test("new work that is pushed under a used name, and then renamed, starts empty"
   await runRoundIn(fresh);
   expect(await countsOf(fresh)).toEqual({ rounds: 1, open: 0 });
 });
+
+test("a renamed branch takes in each review of its own commits that is pushed under its old name", async () => {
+  const { author, clone } = makeTeam({ change: BUGGY });
+  const colleague = clone();
+  await runRoundIn(colleague);
+  await push(colleague);
+  author.git("branch", "--move", "mine");
+  expect((await runRound({}, author.host)).isNew).toBe(false);
+  expect(await countsOf(author)).toEqual(DEFECT);
+
+  colleague.commit({ "more.js": "" });
+  await runRoundIn(colleague);
+  await push(colleague);
+  author.git("pull", "--quiet", "--ff-only", colleague.root, "feature");
+  expect((await runRound({}, author.host)).isNew).toBe(false);
+});
+
+test("a defect follows a reworded commit to a branch that has fetched it", async () => {
+  const project = await reviewed();
+  project.git("commit", "--quiet", "--amend", "--message", "Other words");
+  project.git("fetch", "--quiet", ".", "feature:new");
+  project.git("switch", "--quiet", "new");
+  project.git("branch", "--delete", "--force", "feature");
+  expect(await countsOf(project)).toEqual(DEFECT);
+});

@@ -1,8 +1,8 @@
 import { findCommit } from "../../git/commits.ts";
 import {
-  listBorrowedTips,
   listEarlierNames,
   listLoggedBranches,
+  listOwnCommits,
   listPastTips,
   listTipsLeftSince,
 } from "../../git/reflog.ts";
@@ -46,10 +46,8 @@ function headsThatLeadTo(repo: Repo, branch: string, series: Series, tip: string
   if (!hasOpenFinding(series)) return heads.filter((head) => head === tip);
   // The reviewed commits may have been rewritten before the work moved on. What a living branch made is no rewrite.
   const lastReview = Math.max(...series.rounds.map(({ round }) => Date.parse(round.started_at)));
-  const isMadeBy = (name: string, id: string) =>
-    listPastTips(repo, name).includes(id) && !listBorrowedTips(repo, name).includes(id);
-  const left = listTipsLeftSince(repo, branch, lastReview);
-  return [...heads, ...left.filter((id) => !listLoggedBranches(repo).some((name) => isMadeBy(name, id)))];
+  const ofLiving = new Set(listLoggedBranches(repo).flatMap((name) => listOwnCommits(repo, name)));
+  return [...heads, ...listTipsLeftSince(repo, branch, lastReview).filter((id) => !ofLiving.has(id))];
 }
 
 /** Whether the branch builds on one that has taken the series over, and has gone on reviewing or closed its findings. */

@@ -40,26 +40,22 @@ export async function takeInRemoteRecords(
   else if (fetched) await takeInFormerNames(exchange, host);
 }
 
-/** Until a branch that was fetched and then renamed pushes its records, the remote has them under its old name. */
+/** Until a renamed branch pushes its records, the remote has them under its old name, which other work may use too. */
 async function takeInFormerNames(exchange: Exchange, host: Host): Promise<void> {
-  const { repo, place } = exchange;
+  const { repo, place, remote } = exchange;
   for (const { from, to, since } of listRenames(repo)) {
-    if (since > 0 || from === to || seriesNameOf(to) !== path.basename(place.path)) continue;
+    if (from === to || seriesNameOf(to) !== path.basename(place.path)) continue;
     const former = { ...exchange, ref: SERIES_REF_PREFIX + seriesNameOf(from) };
-    const fetched = await fetchOrSayWhyNot(former, host);
-    // Once the records have come over, what is added under the old name is other work.
-    if (!fetched?.tip || sharesRound(recordsOf(readSeries(place.path)), fetched.records)) continue;
-    // Other work may have had that name. The remote's branch stands in for reviewed commits that were rewritten.
-    const published = await findCommit(repo, `refs/remotes/${exchange.remote}/${from}`);
-    const heads = [...fetched.records.rounds.map(({ round }) => round.head), ...(published ? [published.id] : [])];
-    if (await hasHeldUnmerged(repo, to, heads))
-      await takeInAndTell({ ...former, tip: fetched.tip }, fetched.records, host);
+    const { tip, records } = (await fetchOrSayWhyNot(former, host)) ?? {};
+    if (!tip || !records) continue;
+    const known = new Set(recordsOf(readSeries(place.path)).rounds.map(({ round }) => roundIdentity(round)));
+    const heads = records.rounds.flatMap(({ round }) => (known.has(roundIdentity(round)) ? [] : round.head));
+    // A fetched branch may have been rewritten since its review, so at first the remote's branch stands in for the heads.
+    const isFirstLook = since === 0 && heads.length === records.rounds.length;
+    const published = isFirstLook && (await findCommit(repo, `refs/remotes/${remote}/${from}`));
+    if (await hasHeldUnmerged(repo, to, published ? [...heads, published.id] : heads))
+      await takeInAndTell({ ...former, tip }, records, host);
   }
-}
-
-function sharesRound(own: Records, theirs: Records): boolean {
-  const known = new Set(own.rounds.map(({ round }) => roundIdentity(round)));
-  return theirs.rounds.some(({ round }) => known.has(roundIdentity(round)));
 }
 
 async function takeInAndTell(exchange: Exchange & { tip: string }, records: Records, host: Host): Promise<void> {
